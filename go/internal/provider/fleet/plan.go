@@ -1,0 +1,107 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"karpenter-capi-rig/internal/provider/catalogue"
+)
+
+// view is one MachineDeployment as the scaler sees it.
+type view struct {
+	requests   []request
+	deployment *clusterv1.MachineDeployment // nil if it is gone
+	sets       []clusterv1.MachineSet
+	machines   []*clusterv1.Machine
+}
+
+// plan is the scaler's next step.
+type plan struct {
+	replicas int
+	bind     []binding
+	retire   []*clusterv1.Machine
+	release  []*clusterv1.Machine
+}
+
+type binding struct {
+	machine *clusterv1.Machine
+	request request
+}
+
+// plan keeps one rule: a MachineSet never sees more undeleted Machines than replicas. It would
+// then pick a victim of its own, and that could be another NodeClaim's Machine. So the provider
+// deletes the Machine first, holds it with a finalizer so that it is not replaced, lowers replicas,
+// and lets go once the MachineSet has seen the new count.
+func (v view) plan() plan {
+	held := filter(v.machines, func(m *clusterv1.Machine) bool { return isHeld(m) && isDeleted(m) })
+	next := plan{
+		replicas: replicas(v.deployment),
+		// A crash can fall between the finalizer and the deletion.
+		retire: filter(v.machines, func(m *clusterv1.Machine) bool { return isHeld(m) && !isDeleted(m) }),
+	}
+	if v.deployment == nil || !catalogue.IsMember(v.deployment) {
+		next.release = held
+		return next
+	}
+
+	inUse := filter(v.machines, isInUse)
+	waiting := unserved(v.requests, inUse)
+	wanted := len(inUse)
+	if shape, err := catalogue.Parse(v.deployment); err == nil {
+		wanted = max(wanted, shape.MinSize, min(wanted+len(waiting), shape.MaxSize))
+	}
+
+	spares := filter(v.machines, isSpare)
+	slices.SortFunc(spares, func(a, b *clusterv1.Machine) int { return cmp.Compare(a.Name, b.Name) })
+	needed := min(len(spares), wanted-len(inUse))
+	for i := range min(needed, len(waiting)) {
+		next.bind = append(next.bind, binding{spares[i], waiting[i]})
+	}
+	// A rollout would replace its surge Machines as fast as they were retired.
+	if !v.isRollingOut() {
+		next.retire = append(next.retire, spares[needed:]...)
+	}
+
+	switch {
+	case wanted > next.replicas:
+		next.replicas = wanted
+	case v.isObserved():
+		// The MachineSet may yet fill every place that no held Machine takes up.
+		undeleted := len(v.machines) - lo.CountBy(v.machines, isSeenDeleted)
+		if lowest := max(wanted, undeleted, next.replicas-len(held)); lowest < next.replicas {
+			next.replicas = lowest
+		} else {
+			next.release = filter(held, isSeenDeleted)
+		}
+	}
+	return next
+}
+
+// isObserved tells that no MachineSet is still acting on an earlier, higher count. A lower count
+// is fine, and must be: a MachineDeployment raises its set only as deleted Machines go.
+func (v view) isObserved() bool {
+	total := 0
+	for i := range v.sets {
+		set := &v.sets[i]
+		if set.Status.ObservedGeneration < set.Generation {
+			return false
+		}
+		total += int(lo.FromPtr(set.Spec.Replicas))
+	}
+	return v.deployment.Status.ObservedGeneration >= v.deployment.Generation &&
+		(total <= replicas(v.deployment) || v.isRollingOut())
+}
+
+func (v view) isRollingOut() bool {
+	return lo.CountBy(v.sets, func(set clusterv1.MachineSet) bool { return lo.FromPtr(set.Spec.Replicas) > 0 }) > 1
+}
+
+func replicas(md *clusterv1.MachineDeployment) int {
+	if md == nil {
+		return 0
+	}
+	return int(lo.FromPtr(md.Spec.Replicas))
+}

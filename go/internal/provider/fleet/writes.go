@@ -1,0 +1,123 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/samber/lo"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"karpenter-capi-rig/internal/provider/catalogue"
+)
+
+const (
+	// Cluster API writes to a Machine several times as it comes and goes, so conflicts are routine.
+	writeAttempts = 10
+	cacheTimeout  = 30 * time.Second
+)
+
+// edit changes a Machine under an optimistic lock. The change sees the latest version and may
+// decline it. The result tells whether the change was stored.
+func (f *Fleet) edit(ctx context.Context, machine *clusterv1.Machine, change func(*clusterv1.Machine) bool) (bool, error) {
+	current := machine
+	for attempt := 1; ; attempt++ {
+		changed := current.DeepCopy()
+		if current.UID != machine.UID || !change(changed) {
+			return false, nil
+		}
+		err := f.management.Patch(ctx, changed, client.MergeFromWithOptions(current, client.MergeFromWithOptimisticLock{}))
+		if !apierrors.IsConflict(err) || attempt == writeAttempts {
+			return err == nil, client.IgnoreNotFound(err)
+		}
+		current = &clusterv1.Machine{}
+		if err := f.management.Live.Get(ctx, client.ObjectKeyFromObject(machine), current); err != nil {
+			return false, client.IgnoreNotFound(err)
+		}
+	}
+}
+
+// bind gives a Machine to a request, provided that it is still spare.
+func (f *Fleet) bind(ctx context.Context, machine *clusterv1.Machine, r request) error {
+	nodeLabels, err := json.Marshal(lo.Assign(r.labels))
+	if err != nil {
+		return err
+	}
+	bound, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
+		if !isSpare(m) && claimUID(m) != r.uid {
+			return false
+		}
+		metav1.SetMetaDataLabel(&m.ObjectMeta, catalogue.MemberLabel, "")
+		metav1.SetMetaDataAnnotation(&m.ObjectMeta, ClaimAnnotation, r.name)
+		metav1.SetMetaDataAnnotation(&m.ObjectMeta, claimUIDAnnotation, string(r.uid))
+		metav1.SetMetaDataAnnotation(&m.ObjectMeta, NodeLabelsAnnotation, string(nodeLabels))
+		return true
+	})
+	if !bound {
+		return wrap(err, "binding", machine)
+	}
+	log.FromContext(ctx).V(1).Info("bound machine", "Machine", machine.Name, "NodeClaim", r.name)
+
+	// Until the cache shows the binding, the next round would give this request a second Machine.
+	err = f.claimChanges.await(ctx, r.name, cacheTimeout, func() (bool, error) {
+		var cached clusterv1.Machine
+		err := f.management.Get(ctx, client.ObjectKeyFromObject(machine), &cached)
+		return apierrors.IsNotFound(err) || isClaimed(&cached), client.IgnoreNotFound(err)
+	})
+	return wrap(err, "waiting for the cache to show the binding of", machine)
+}
+
+// retire deletes a Machine, provided that its owner is still the one that the caller saw.
+// The finalizer goes on first, or the MachineSet would replace the Machine.
+func (f *Fleet) retire(ctx context.Context, machine *clusterv1.Machine) error {
+	held, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
+		if isDeleted(m) || claimUID(m) != claimUID(machine) {
+			return false
+		}
+		controllerutil.AddFinalizer(m, holdFinalizer)
+		if isClaimed(m) {
+			// Karpenter drains its own nodes, and has its own rules on when to stop waiting.
+			metav1.SetMetaDataAnnotation(&m.ObjectMeta, clusterv1.ExcludeNodeDrainingAnnotation, "")
+			metav1.SetMetaDataAnnotation(&m.ObjectMeta, clusterv1.ExcludeWaitForNodeVolumeDetachAnnotation, "")
+		}
+		return true
+	})
+	if held {
+		err = client.IgnoreNotFound(f.management.Delete(ctx, machine.DeepCopy(), client.Preconditions{UID: &machine.UID}))
+	}
+	return wrap(err, "deleting", machine)
+}
+
+// release lets a deleted Machine go.
+func (f *Fleet) release(ctx context.Context, machine *clusterv1.Machine) error {
+	_, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
+		return controllerutil.RemoveFinalizer(m, holdFinalizer)
+	})
+	return wrap(err, "releasing", machine)
+}
+
+// setReplicas compares and swaps that one field: a lock on the whole object would keep losing to
+// status updates.
+func (f *Fleet) setReplicas(ctx context.Context, md *clusterv1.MachineDeployment, to int) error {
+	from := replicas(md)
+	patch := fmt.Appendf(nil, `[{"op":"test","path":"/spec/replicas","value":%d},{"op":"replace","path":"/spec/replicas","value":%d}]`, from, to)
+	if err := f.management.Patch(ctx, md.DeepCopy(), client.RawPatch(types.JSONPatchType, patch)); err != nil {
+		return fmt.Errorf("scaling MachineDeployment %s from %d to %d: %w", md.Name, from, to, err)
+	}
+	log.FromContext(ctx).Info("scaled machinedeployment", "MachineDeployment", md.Name, "from", from, "to", to)
+	return nil
+}
+
+func wrap(err error, doing string, machine *clusterv1.Machine) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s Machine %s: %w", doing, machine.Name, err)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,14 +25,17 @@ const (
 	cacheTimeout  = 30 * time.Second
 )
 
-// edit changes a Machine under an optimistic lock. The change sees the latest version and may
-// decline it. The result tells whether the change was stored.
+// edit changes a Machine's metadata under an optimistic lock. The change sees the latest version
+// and may decline it. The result tells whether the change was stored.
 func (f *Fleet) edit(ctx context.Context, machine *clusterv1.Machine, change func(*clusterv1.Machine) bool) (bool, error) {
 	current := machine
 	for attempt := 1; ; attempt++ {
 		changed := current.DeepCopy()
 		if current.UID != machine.UID || !change(changed) {
 			return false, nil
+		}
+		if equality.Semantic.DeepEqual(current.ObjectMeta, changed.ObjectMeta) {
+			return true, nil
 		}
 		err := f.management.Patch(ctx, changed, client.MergeFromWithOptions(current, client.MergeFromWithOptimisticLock{}))
 		if !apierrors.IsConflict(err) || attempt == writeAttempts {

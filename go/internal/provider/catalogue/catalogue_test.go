@@ -1,0 +1,78 @@
+package catalogue_test
+
+import (
+	"testing"
+
+	"github.com/go-logr/logr/funcr"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"karpenter-capi-rig/internal/provider/catalogue"
+	"karpenter-capi-rig/internal/provider/providertest"
+)
+
+func TestParseReadsEveryAnnotation(t *testing.T) {
+	shape, err := catalogue.Parse(providertest.Deployment("md", map[string]string{
+		catalogue.CPUAnnotation:               "1900m",
+		catalogue.DiskAnnotation:              "20Gi",
+		catalogue.LabelsAnnotation:            providertest.Labels("small", "spot"),
+		catalogue.TaintsAnnotation:            "gpu=yes:NoSchedule, bare:NoExecute",
+		catalogue.PriceAnnotation:             "0.25",
+		clusterv1.AutoscalerMinSizeAnnotation: "1",
+		clusterv1.AutoscalerMaxSizeAnnotation: "7",
+	}))
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 7}, []int{shape.MinSize, shape.MaxSize})
+	require.Equal(t, []corev1.Taint{{Key: "gpu", Value: "yes", Effect: "NoSchedule"}, {Key: "bare", Effect: "NoExecute"}}, shape.Taints)
+
+	instanceType := shape.InstanceType(true)
+	allocatable, offering := instanceType.Allocatable(), instanceType.Offerings[0]
+	require.Equal(t, "small", instanceType.Name)
+	require.Equal(t, []string{"1900m", "16Gi", "110", "20Gi"}, []string{
+		allocatable.Cpu().String(), allocatable.Memory().String(), allocatable.Pods().String(), allocatable.StorageEphemeral().String(),
+	})
+	require.Equal(t, []any{"spot", "a", 0.25}, []any{offering.CapacityType(), offering.Zone(), offering.Price})
+}
+
+func TestParseNamesTheBadAnnotation(t *testing.T) {
+	for _, bad := range [][2]string{
+		{catalogue.CPUAnnotation, "four"},
+		{catalogue.CPUAnnotation, ""},
+		{catalogue.MemoryAnnotation, "-1Gi"},
+		{catalogue.LabelsAnnotation, "no-equals-sign"},
+		{catalogue.LabelsAnnotation, "only=this"},
+		{catalogue.LabelsAnnotation, providertest.Labels("md", "reserved")},
+		{catalogue.TaintsAnnotation, "key=value"},
+		{catalogue.PriceAnnotation, "NaN"},
+		{clusterv1.AutoscalerMaxSizeAnnotation, "-1"},
+		{clusterv1.AutoscalerMaxSizeAnnotation, "99999999999"},
+	} {
+		_, err := catalogue.Parse(providertest.Deployment("md", map[string]string{bad[0]: bad[1]}))
+		require.ErrorContains(t, err, bad[0], "value %q", bad[1])
+	}
+}
+
+func TestShapesSkipsOutsidersAndReportsEachFaultOnce(t *testing.T) {
+	good, outsider := providertest.Deployment("good", nil), providertest.Deployment("outsider", nil)
+	outsider.Labels = nil
+	broken := providertest.Deployment("broken", map[string]string{catalogue.CPUAnnotation: "four"})
+	newcomer := providertest.Deployment("a-newcomer", good.Annotations)
+	good.CreationTimestamp, newcomer.CreationTimestamp = metav1.Unix(1, 0), metav1.Unix(2, 0)
+	offered := catalogue.New(providertest.Client().WithObjects(good, outsider, broken, newcomer).Build())
+
+	var lines []string
+	ctx := log.IntoContext(t.Context(), funcr.New(func(_, line string) { lines = append(lines, line) }, funcr.Options{}))
+	for range 2 {
+		shapes, err := offered.Shapes(ctx, labels.Everything())
+		require.NoError(t, err)
+		require.Len(t, shapes, 1)
+		require.Equal(t, "good", shapes[0].Deployment)
+	}
+	require.Len(t, lines, 2)
+	require.Contains(t, lines[0], "broken")
+	require.Contains(t, lines[1], "already belongs to MachineDeployment good")
+}

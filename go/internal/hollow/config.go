@@ -2,36 +2,35 @@ package hollow
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/kubernetes/cmd/kubelet/app/options"
+	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
 	"k8s.io/kubernetes/pkg/features"
 	kubeletconfig "k8s.io/kubernetes/pkg/kubelet/apis/config"
-	"k8s.io/kubernetes/pkg/kubemark"
+	configv1beta1 "k8s.io/kubernetes/pkg/kubelet/apis/config/v1beta1"
 )
 
-// configure starts from Kubemark's configuration and turns off what touches the host or polls for nothing.
-func configure(node Node, rootDir string) (*options.KubeletFlags, *kubeletconfig.KubeletConfiguration, error) {
-	// Kubemark puts the kubelet's folders in the temporary directory.
-	if err := os.Setenv("TMPDIR", rootDir); err != nil {
-		return nil, nil, err
-	}
-	flags, config := kubemark.GetHollowKubeletConfig(&kubemark.HollowKubeletOptions{
-		NodeName:           node.Name,
-		MaxPods:            node.MaxPods,
-		NodeLabels:         node.Labels,
-		RegisterWithTaints: node.Taints,
-	})
+const heartbeatTimeout = 10 * time.Second
 
-	config.EnableServer = false
+// configuration is a kubelet's default one, less what touches the host or polls for nothing.
+func configuration(node Node) (*kubeletconfig.KubeletConfiguration, error) {
+	var defaults kubeletv1beta1.KubeletConfiguration
+	configv1beta1.SetDefaults_KubeletConfiguration(&defaults)
+	config := &kubeletconfig.KubeletConfiguration{}
+	if err := configv1beta1.Convert_v1beta1_KubeletConfiguration_To_config_KubeletConfiguration(&defaults, config, nil); err != nil {
+		return nil, err
+	}
+	config.MaxPods = int32(node.MaxPods)
+
+	config.Port = 0 // The Node advertises it.
+	config.CgroupsPerQOS = false
 	config.MakeIPTablesUtilChains = false // As root it would edit the host's firewall.
 	config.ResolverConfig = ""
-	config.StaticPodPath = ""
+	config.EnableControllerAttachDetach = false
 
 	// Nothing uses memory or disk, so there is nothing to measure, evict, rotate or collect.
 	config.EvictionHard = nil
@@ -47,11 +46,11 @@ func configure(node Node, rootDir string) (*options.KubeletFlags, *kubeletconfig
 	err := utilfeature.DefaultMutableFeatureGate.SetFromMap(map[string]bool{
 		string(features.KubeletEnsureSecretPulledImages): false, // It records every pull on disk.
 	})
-	return flags, config, err
+	return config, err
 }
 
 // newClients returns the kubelet's two clients, which share one connection. The second has a time limit, for heartbeats.
-func newClients(kubeconfig string, heartbeatTimeout time.Duration) (client, heartbeat *kubernetes.Clientset, err error) {
+func newClients(kubeconfig string) (client, heartbeat *kubernetes.Clientset, err error) {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading the kubeconfig: %w", err)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/kubernetes/pkg/kubelet"
 	"k8s.io/kubernetes/pkg/kubelet/pluginmanager"
 	kubetypes "k8s.io/kubernetes/pkg/kubelet/types"
@@ -37,6 +38,14 @@ func keepPlatform(k *kubelet.Kubelet, p platform) {
 	if p != hostPlatform {
 		lister := field[corelisters.NodeLister](k, "nodeLister")
 		*lister = hostPlatformLister{*lister}
+	}
+}
+
+// cachesOf returns the caches without which the kubelet cannot start a pod.
+func cachesOf(k *kubelet.Kubelet) []cache.InformerSynced {
+	return []cache.InformerSynced{
+		*field[cache.InformerSynced](k, "nodeHasSynced"),
+		*field[cache.InformerSynced](k, "serviceHasSynced"),
 	}
 }
 

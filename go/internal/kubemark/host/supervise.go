@@ -74,7 +74,8 @@ func (h *Host) runOnce(ctx context.Context, pod *corev1.Pod, dir string, status 
 		"--exit-with-stdin",
 	})...)
 	// From the environment, the limit also covers the Go runtime's own start.
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
+	// With its own home, the kubelet does not read the user's registry credentials.
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", "HOME="+dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = h.lifeline, logFile, logFile
 	err = cmd.Start()
 	logFile.Close()

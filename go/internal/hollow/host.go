@@ -7,6 +7,7 @@ import (
 	"k8s.io/kubernetes/pkg/kubelet/config"
 	containertest "k8s.io/kubernetes/pkg/kubelet/container/testing"
 	plugincache "k8s.io/kubernetes/pkg/kubelet/pluginmanager/cache"
+	"k8s.io/kubernetes/pkg/volume/util/hostutil"
 )
 
 // forgetfulOS is Kubemark's fake file system without its ever-growing record of calls.
@@ -21,3 +22,8 @@ type noPlugins struct{}
 
 func (noPlugins) Run(context.Context, config.SourcesReady, <-chan struct{}) {}
 func (noPlugins) AddHandler(string, plugincache.PluginHandler)              {}
+
+// hostPaths is Kubemark's fake, completed so that a container can mount a subPath.
+type hostPaths struct{ *hostutil.FakeHostUtil }
+
+func (hostPaths) GetMode(string) (os.FileMode, error) { return 0o755, nil }

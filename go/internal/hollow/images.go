@@ -10,7 +10,9 @@ import (
 type images struct{}
 
 func (images) ImageStatus(_ context.Context, spec *runtimeapi.ImageSpec, _ bool) (*runtimeapi.ImageStatusResponse, error) {
-	return &runtimeapi.ImageStatusResponse{Image: &runtimeapi.Image{Id: spec.Image, Spec: spec}}, nil
+	// Not root, or the kubelet would refuse a container that sets runAsNonRoot.
+	user := &runtimeapi.Int64Value{Value: 65532}
+	return &runtimeapi.ImageStatusResponse{Image: &runtimeapi.Image{Id: spec.Image, Spec: spec, Uid: user}}, nil
 }
 
 func (images) PullImage(_ context.Context, spec *runtimeapi.ImageSpec, _ *runtimeapi.AuthConfig, _ *runtimeapi.PodSandboxConfig) (string, error) {

@@ -97,7 +97,7 @@ func dependencies(node Node, client, heartbeatClient kubernetes.Interface) *kube
 		CAdvisorInterface: &cadvisortest.Fake{NodeName: node.Name},
 		Mounter:           &mount.FakeMounter{},
 		Subpather:         &subpath.FakeSubpath{},
-		HostUtil:          hostutil.NewFakeHostUtil(nil),
+		HostUtil:          hostPaths{hostutil.NewFakeHostUtil(nil)},
 	}
 }
 

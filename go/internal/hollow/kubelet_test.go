@@ -68,9 +68,10 @@ func TestKubeletRegistersAndRunsPods(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the kubelet dialled a pod") }))
 	defer server.Close()
 	dial := &corev1.HTTPGetAction{Host: "127.0.0.1", Port: intstr.FromInt(server.Listener.Addr().(*net.TCPAddr).Port)}
-	mounting := testPod("mounting", corev1.Container{VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/data"}}})
+	mounting := testPod("mounting", corev1.Container{VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/data", SubPath: "part"}}})
 	mounting.Spec.Volumes = []corev1.Volume{{Name: "data"}}
 	mounting.Spec.NodeSelector = node.Labels
+	mounting.Spec.SecurityContext = &corev1.PodSecurityContext{RunAsNonRoot: new(true)}
 	hooked := testPod("hooked", corev1.Container{Lifecycle: &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{HTTPGet: dial}}})
 	probed := testPod("probed", corev1.Container{ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: dial}}})
 	pods := []*corev1.Pod{mounting, hooked, probed}

@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { type Manifest, readManifests } from "../lib/manifests.ts";
+import { grant, rulesOf } from "../lib/rbac.ts";
+import type { Executable } from "../lib/slots/executable.ts";
+import { applyCrds, applyManifests, applyRbac } from "./objects.ts";
+import type { Cluster, Runtime, Webhook } from "./runtime/runtime.ts";
+
+export interface ClusterApiArgs {
+  runtime: Runtime;
+  management: Cluster;
+  executable: Executable;
+  /** The `config` folder of Cluster API's source. */
+  config: string;
+}
+
+const account = { namespace: "capi-system", name: "capi-manager" };
+
+/** Cluster API's core controller, with its CRDs, admission webhooks and conversion. */
+export class ClusterApi extends pulumi.ComponentResource {
+  constructor(name: string, args: ClusterApiArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("rig:index:ClusterApi", name, {}, opts);
+    const { runtime, management, executable, config } = args;
+    const read = (path: string): Manifest[] => readManifests(join(config, path));
+    const webhook = runtime.webhook(`${name}-webhook`, management, this);
+    const rbac = grant(account, rulesOf(read("rbac/role.yaml")));
+
+    const converted = read("crd/patches").map(({ metadata }) => metadata.name);
+    const crds = read("crd/bases").map((crd) =>
+      converted.includes(crd.metadata.name) ? withConversion(crd, webhook) : crd,
+    );
+    const admission = read("webhook/manifests.yaml").map((object) => servedBy(object, webhook));
+    const served = applyCrds(management, crds, { parent: this });
+    applyManifests(management, admission, { parent: this });
+
+    runtime.controller(
+      name,
+      {
+        executable,
+        identity: { cluster: management, account },
+        args: ({ host, healthPort }) => [
+          pulumi.interpolate`--health-addr=${host}:${healthPort}`,
+          pulumi.interpolate`--webhook-port=${webhook.port}`,
+          pulumi.interpolate`--webhook-cert-dir=${webhook.certificateDir}`,
+          "--diagnostics-address=0",
+          // The defaults spare a shared API server, and would be what a scale test measured.
+          "--feature-gates=ReconcilerRateLimiting=false",
+          "--clustercache-client-qps=100",
+          "--clustercache-client-burst=200",
+          // These CRDs are new, and Pulumi owns them.
+          "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
+        ],
+      },
+      { parent: this, dependsOn: [...served, ...applyRbac(management, rbac, { parent: this })] },
+    );
+    this.registerOutputs();
+  }
+}
+
+function withConversion(crd: Manifest, webhook: Webhook): Manifest {
+  const conversion = {
+    strategy: "Webhook",
+    webhook: { conversionReviewVersions: ["v1"], clientConfig: webhook.clientConfig("/convert") },
+  };
+  return { ...crd, spec: { ...(crd.spec as object), conversion } };
+}
+
+function servedBy(configuration: Manifest, webhook: Webhook): Manifest {
+  const hooks = configuration.webhooks as { clientConfig: { service: { path: string } } }[];
+  return {
+    ...configuration,
+    metadata: { name: `capi-${configuration.metadata.name}` },
+    webhooks: hooks.map((hook) => ({
+      ...hook,
+      clientConfig: webhook.clientConfig(hook.clientConfig.service.path),
+    })),
+  };
+}

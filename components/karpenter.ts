@@ -1,0 +1,60 @@
+import * as pulumi from "@pulumi/pulumi";
+import { providerComponent } from "../lib/description.ts";
+import { accountOf, grant, rulesOf } from "../lib/rbac.ts";
+import type { ProviderSlot } from "../lib/slots/provider.ts";
+import type { Catalogue } from "./catalogue.ts";
+import type { KarpenterCrds } from "./karpenter-crds.ts";
+import { applyRbac } from "./objects.ts";
+import type { Cluster, Runtime } from "./runtime/runtime.ts";
+
+export interface KarpenterArgs {
+  runtime: Runtime;
+  management: Cluster;
+  workload: Cluster;
+  catalogue: Catalogue;
+  crds: KarpenterCrds;
+  slot: ProviderSlot;
+  /** Added after the rig's own, so they win. */
+  extraArgs: string[];
+}
+
+const clusterApiGroup = "cluster.x-k8s.io";
+const managementAccount = { namespace: "default", name: "karpenter-machines" };
+
+/** The provider under test, with no more permissions than it ships with. */
+export class Karpenter extends pulumi.ComponentResource {
+  constructor(name: string, args: KarpenterArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("rig:index:Karpenter", name, {}, opts);
+    const { runtime, management, workload, catalogue, crds, slot, extraArgs } = args;
+    const account = accountOf(slot.rbac);
+    // No provider ships an identity for the management cluster, so it gets its Cluster API rules there.
+    const machineRules = rulesOf(slot.rbac)
+      .filter(({ apiGroups }) => apiGroups?.some((group) => [clusterApiGroup, "*"].includes(group)))
+      .map((rule) => ({ ...rule, apiGroups: [clusterApiGroup] }));
+    const rbac = [
+      ...applyRbac(workload, slot.rbac, { parent: this }),
+      ...applyRbac(management, grant(managementAccount, machineRules), { parent: this }),
+    ];
+    const gates = Object.entries(slot.featureGates).map(([gate, on]) => `${gate}=${on}`);
+
+    runtime.controller(
+      providerComponent,
+      {
+        executable: slot.executable,
+        identity: { cluster: workload, account },
+        env: { SYSTEM_NAMESPACE: account.namespace },
+        failWhenForbidden: true,
+        args: ({ healthPort, port, kubeconfig }) => [
+          pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,
+          pulumi.interpolate`--health-probe-port=${healthPort}`,
+          pulumi.interpolate`--metrics-port=${port("metrics")}`,
+          "--disable-leader-election",
+          ...(gates.length > 0 ? [`--feature-gates=${gates.join(",")}`] : []),
+          ...extraArgs,
+        ],
+      },
+      { parent: this, dependsOn: [catalogue, crds, ...rbac] },
+    );
+    this.registerOutputs();
+  }
+}

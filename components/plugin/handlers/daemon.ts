@@ -1,0 +1,73 @@
+import { get as getHttp } from "node:http";
+import { get as getHttps } from "node:https";
+import { RigError } from "../../../lib/errors.ts";
+import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/logs.ts";
+import { StackFolder } from "../../../lib/paths.ts";
+import { Daemons, isRunning, type ProcessRecord } from "../../../lib/processes.ts";
+import { waitFor } from "../../../lib/wait.ts";
+import type { Handler } from "../handler.ts";
+
+export type Readiness = { url: string; authority?: string } | { logLine: string };
+
+interface Inputs {
+  folder: string;
+  name: string;
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  ready: Readiness;
+  /** Its permissions are in place before it starts, so being refused is final. */
+  failWhenForbidden: boolean;
+  /** Whatever else should restart it by changing, such as its binary's hash. */
+  triggers: string[];
+}
+
+const readySeconds = 90;
+const refusalsBeforeFailing = 3;
+
+function probe(url: string, ca?: string): Promise<true | string> {
+  return new Promise((resolve) => {
+    const options = { ca, agent: false, signal: AbortSignal.timeout(5000) };
+    (ca ? getHttps : getHttp)(url, options, (response) => {
+      response.resume();
+      resolve(response.statusCode === 200 || `${url} answered ${response.statusCode}`);
+    }).on("error", (error) => resolve(error.message));
+  });
+}
+
+/** A host process: created when it is healthy, and gone when it has died. */
+export const daemon: Handler<Inputs, ProcessRecord> = {
+  async create({ name, file, args, env, ready, failWhenForbidden, ...inputs }, { signal }) {
+    const folder = new StackFolder(inputs.folder);
+    const daemons = new Daemons(folder);
+    const cwd = folder.workDir(name);
+    const tail = new LogTail(folder.log(name));
+    const lines: string[] = [];
+    // The user's environment holds credentials and proxies that are not for this world.
+    const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
+    const record = await daemons.start(name, { file, args, cwd, env: { ...bare, ...env } });
+
+    const isReady = async (): Promise<true | string> => {
+      const alive = isRunning(record);
+      lines.push(...tail.newLines());
+      if (!alive) throw new RigError(`${name} exited as it started: ${decidingLine(lines)}`);
+      const refusal =
+        failWhenForbidden && lines.filter(isPermanentError)[refusalsBeforeFailing - 1];
+      if (refusal) throw new RigError(`${name} cannot start: ${shorten(refusal)}`);
+      const seen =
+        "url" in ready
+          ? await probe(ready.url, ready.authority)
+          : lines.some((line) => line.includes(ready.logLine)) || "no sign of it in its log";
+      return seen === true || `${seen}. Its log says: ${decidingLine(lines)}`;
+    };
+    try {
+      await waitFor(`${name} to be ready`, isReady, { seconds: readySeconds, signal });
+    } catch (error) {
+      await daemons.stop(name);
+      throw error;
+    }
+    return record;
+  },
+  exists: isRunning,
+  delete: ({ folder, name }) => new Daemons(new StackFolder(folder)).stop(name),
+};

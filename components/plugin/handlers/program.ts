@@ -1,0 +1,13 @@
+import { existsSync } from "node:fs";
+import { ensureProgram, type ProgramName } from "../../../lib/toolchain/programs.ts";
+import type { Handler } from "../handler.ts";
+
+/** A program in the cache. Other stacks share it, so it outlives this one. */
+export const program: Handler<{ name: ProgramName; path: string }> = {
+  async create({ name, path }, { signal, status }) {
+    if (!existsSync(path)) status(`building ${name}; the first build takes minutes`);
+    await ensureProgram(name, signal);
+    return {};
+  },
+  exists: ({ path }) => existsSync(path),
+};

@@ -1,0 +1,57 @@
+import { credentials } from "@grpc/grpc-js";
+import * as pulumi from "@pulumi/pulumi";
+import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
+import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
+import type { Handler } from "./handler.ts";
+import { handlers } from "./handlers/index.ts";
+
+type Properties = Record<string, unknown>;
+
+const args = process.argv.slice(2);
+const engineAddress = args.find((arg) => /:\d+$/.test(arg)) ?? "";
+const engine = new engineRpc.EngineClient(engineAddress, credentials.createInsecure());
+const cancellation = new AbortController();
+
+function handlerOf(urn: string): Handler<Properties, Properties> {
+  const type = /rig:index:(\w+)::/.exec(urn)?.[1] as keyof typeof handlers;
+  return handlers[type] as unknown as Handler<Properties, Properties>;
+}
+
+async function create(urn: string, inputs: Properties): Promise<Properties> {
+  const status = (message: string): void => {
+    const request = new engineProto.LogRequest()
+      .setSeverity(engineProto.LogSeverity.INFO)
+      .setUrn(urn)
+      .setMessage(message)
+      .setEphemeral(true);
+    engine.log(request, () => undefined);
+  };
+  const outputs = await handlerOf(urn).create(inputs, { signal: cancellation.signal, status });
+  return { ...inputs, ...outputs };
+}
+
+// With no `diff`, the engine compares the inputs itself.
+const provider: pulumi.provider.Provider & { cancel(): Promise<void> } = {
+  version: "1.0.0",
+  async create(urn, inputs: Properties) {
+    return { id: urn.slice(urn.lastIndexOf("::") + 2), outs: await create(urn, inputs) };
+  },
+  read(id, urn, state: Properties) {
+    return Promise.resolve(
+      handlerOf(urn).exists(state) ? { id, props: state } : { id: "", props: {} },
+    );
+  },
+  async update(_id, urn, state: Properties, inputs: Properties) {
+    await handlerOf(urn).delete?.(state);
+    return { outs: await create(urn, inputs) };
+  },
+  async delete(_id, urn, state: Properties) {
+    await handlerOf(urn).delete?.(state);
+  },
+  cancel() {
+    cancellation.abort(new Error("Interrupted."));
+    return Promise.resolve();
+  },
+};
+
+await pulumi.provider.main(provider, args);

@@ -1,0 +1,74 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { ClusterRole } from "../runtime.ts";
+import { type Certificate, loopback } from "./host.ts";
+
+type Flags = pulumi.Input<string>[];
+
+// Relative to etcd's own private folder: other users cannot reach it, however long its path is.
+const etcdSocket = "client.sock:0";
+
+export const etcdFlags: Flags = [
+  "--data-dir=data",
+  `--listen-client-urls=unix://${etcdSocket}`,
+  `--advertise-client-urls=unix://${etcdSocket}`,
+  "--listen-peer-urls=unix://peer.sock:0",
+  "--initial-advertise-peer-urls=unix://peer.sock:0",
+  "--initial-cluster=default=unix://peer.sock:0",
+  "--unsafe-no-fsync",
+  // A lone member waits out one election before it serves.
+  "--heartbeat-interval=50",
+  "--election-timeout=250",
+];
+
+export function servingFlags(port: pulumi.Input<number>, serving: Certificate): Flags {
+  return [
+    `--bind-address=${loopback}`,
+    pulumi.interpolate`--secure-port=${port}`,
+    pulumi.interpolate`--tls-cert-file=${serving.path}/tls.crt`,
+    pulumi.interpolate`--tls-private-key-file=${serving.path}/tls.key`,
+    "--profiling=false",
+  ];
+}
+
+export function apiServerFlags(etcd: string, authority: Certificate, signer: Certificate): Flags {
+  return [
+    `--etcd-servers=unix:../${etcd}/${etcdSocket}`,
+    `--advertise-address=${loopback}`,
+    // Endpoints cannot hold a loopback address, and no pod here would dial one.
+    "--endpoint-reconciler-type=none",
+    "--service-cluster-ip-range=10.96.0.0/16",
+    "--authorization-mode=Node,RBAC",
+    "--enable-admission-plugins=NodeRestriction",
+    "--enable-priority-and-fairness=false",
+    "--max-requests-inflight=2000",
+    "--max-mutating-requests-inflight=2000",
+    "--allow-privileged",
+    "--shutdown-watch-termination-grace-period=1s",
+    pulumi.interpolate`--client-ca-file=${authority.path}/tls.crt`,
+    "--service-account-issuer=https://kubernetes.default.svc",
+    pulumi.interpolate`--service-account-key-file=${signer.path}/tls.crt`,
+    pulumi.interpolate`--service-account-signing-key-file=${signer.path}/tls.key`,
+  ];
+}
+
+export function clientFlags(kubeconfig: pulumi.Input<string>): Flags {
+  return [
+    pulumi.interpolate`--kubeconfig=${kubeconfig}`,
+    "--leader-elect=false",
+    "--kube-api-qps=200",
+    "--kube-api-burst=400",
+  ];
+}
+
+export function controllerManagerFlags(role: ClusterRole, authority: Certificate): Flags {
+  // No pod runs in the management cluster.
+  const controllers =
+    role === "workload" ? "*" : "garbagecollector,namespace,serviceaccount,clusterrole-aggregation";
+  return [
+    `--controllers=${controllers}`,
+    "--use-service-account-credentials",
+    // The default is a folder of the host's, which root would create.
+    "--flex-volume-plugin-dir=volume-plugins",
+    pulumi.interpolate`--root-ca-file=${authority.path}/tls.crt`,
+  ];
+}

@@ -1,0 +1,71 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { StackFolder } from "../../../lib/paths.ts";
+import type { Executable } from "../../../lib/slots/executable.ts";
+import { type RigArgs, type RigResource, rigResource } from "../../plugin/resource.ts";
+
+export const loopback = "127.0.0.1";
+
+export type Certificate = RigResource<"Certificate">;
+
+type DaemonArgs = Pick<RigArgs<"Daemon">, "args" | "ready"> & {
+  executable: Executable;
+  env?: RigArgs<"Daemon">["env"];
+  failWhenForbidden?: boolean;
+};
+
+/** The ports, files and processes of one stack on this machine. */
+export class Host {
+  readonly root: RigResource<"Folder">;
+  readonly daemons: string[] = [];
+  private readonly programs = new Map<string, pulumi.Output<string>>();
+
+  constructor(readonly folder: StackFolder) {
+    this.root = rigResource("Folder", "stack-folder", { path: folder.path }, {});
+  }
+
+  port(name: string, parent: pulumi.Resource): pulumi.Output<number> {
+    return rigResource("Port", name, { folder: this.root.path }, { parent }).port;
+  }
+
+  /** Writes a private file and returns its path. */
+  file(name: string, args: RigArgs<"File">, parent: pulumi.Resource): pulumi.Output<string> {
+    return rigResource("File", name, args, { parent, dependsOn: this.root }).path;
+  }
+
+  certificate(
+    name: string,
+    { issuer, ...args }: Omit<RigArgs<"Certificate">, "path" | "issuer"> & { issuer?: Certificate },
+    parent: pulumi.Resource,
+  ): Certificate {
+    const signed = issuer && { issuer: { path: issuer.path, certificate: issuer.certificate } };
+    const inputs = { ...args, ...signed, path: this.folder.keyPair(name) };
+    return rigResource("Certificate", name, inputs, { parent, dependsOn: this.root });
+  }
+
+  /** The program's path, once it exists. */
+  program(executable: Executable): pulumi.Input<string> {
+    if (!("build" in executable)) return executable.path;
+    const { build: name, path } = executable;
+    const built = this.programs.get(name) ?? rigResource("Program", name, { name, path }, {}).path;
+    this.programs.set(name, built);
+    return built;
+  }
+
+  daemon(
+    name: string,
+    { executable, ...args }: DaemonArgs,
+    opts: pulumi.ResourceOptions,
+  ): RigResource<"Daemon"> {
+    this.daemons.push(name);
+    const inputs = {
+      ...args,
+      name,
+      folder: this.root.path,
+      file: this.program(executable),
+      env: args.env ?? {},
+      failWhenForbidden: args.failWhenForbidden ?? false,
+      triggers: "sha256" in executable ? [executable.sha256] : [],
+    };
+    return rigResource("Daemon", name, inputs, opts);
+  }
+}

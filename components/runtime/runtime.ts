@@ -1,0 +1,66 @@
+import type * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import type { ServiceAccount } from "../../lib/rbac.ts";
+import type { Executable } from "../../lib/slots/executable.ts";
+
+export type ClusterRole = "management" | "workload";
+
+export interface Cluster extends pulumi.ComponentResource {
+  readonly provider: k8s.Provider;
+  /** Deleting this takes the cluster's objects with it, so they need no deletes of their own. */
+  readonly storage: pulumi.Resource;
+  /** The path of an admin's kubeconfig, with the address as the host sees it. */
+  readonly kubeconfigPath: pulumi.Output<string>;
+  /** A whole admin's kubeconfig, with the address as a controller sees it. Secret. */
+  readonly controllerKubeconfig: pulumi.Output<string>;
+  /** The CA that signs kubelet certificates. Its key is secret. */
+  readonly authority: { certificate: pulumi.Output<string>; key: pulumi.Output<string> };
+}
+
+/** Who a controller is in one cluster. */
+export interface Identity {
+  cluster: Cluster;
+  account: ServiceAccount;
+}
+
+/** Where a controller's webhooks will listen. It is known before the controller starts. */
+export interface Webhook {
+  /** How an API server calls one of them. */
+  clientConfig(path: string): pulumi.Input<object>;
+  readonly port: pulumi.Output<number>;
+  /** Where the controller finds `tls.crt` and `tls.key`. */
+  readonly certificateDir: pulumi.Output<string>;
+}
+
+/** What a controller's arguments can ask of the place where it runs. */
+export interface Placement {
+  /** The address to bind, where a program lets us choose. */
+  host: string;
+  /** Where it must serve `/readyz`. */
+  healthPort: pulumi.Output<number>;
+  port: (purpose: string) => pulumi.Output<number>;
+  /** The path of a kubeconfig for a second cluster. */
+  kubeconfig: (purpose: string, identity: Identity) => pulumi.Output<string>;
+}
+
+export interface ControllerArgs {
+  executable: Executable;
+  identity: Identity;
+  args: (placement: Placement) => pulumi.Input<string>[];
+  env?: Record<string, string>;
+  /** Fail at once, with the log line, if it is refused a permission as it starts. */
+  failWhenForbidden?: boolean;
+}
+
+/** The one seam between the components and what they run on. */
+export interface Runtime {
+  /** Holds the stack's description and logs. */
+  readonly folder: pulumi.Output<string>;
+  /** The long-lived programs declared so far. */
+  readonly components: readonly string[];
+  cluster(role: ClusterRole): Cluster;
+  webhook(name: string, caller: Cluster, parent: pulumi.Resource): Webhook;
+  controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource;
+  /** Gives the hollow pods in this cluster somewhere to run. */
+  hostHollowNodes(management: Cluster, parent: pulumi.Resource): void;
+}

@@ -1,0 +1,67 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { closest } from "fastest-levenshtein";
+import { badInput, messageOf } from "./errors.ts";
+import { run } from "./exec.ts";
+import { quickSpecs } from "./quick-specs.ts";
+import type { Settings } from "./settings.ts";
+
+/** The part of Ginkgo's JSON report that the rig reads. */
+export interface GinkgoSpec {
+  ContainerHierarchyTexts: string[] | null;
+  LeafNodeType: string;
+  LeafNodeText: string;
+  State: string;
+  Failure?: {
+    Message: string;
+    ForwardedPanic?: string;
+    Location: { FileName: string; LineNumber: number };
+  };
+}
+
+export function readGinkgoReport(path: string): GinkgoSpec[] {
+  const suites = JSON.parse(readFileSync(path, "utf8")) as { SpecReports: GinkgoSpec[] | null }[];
+  return suites.flatMap(({ SpecReports }) => SpecReports ?? []);
+}
+
+/** A spec's full text, which is what `--focus` and `--skip` match. */
+export function specName({ ContainerHierarchyTexts, LeafNodeText }: GinkgoSpec): string {
+  return [...(ContainerHierarchyTexts ?? []), LeafNodeText].join(" ");
+}
+
+/** Asks the suite itself which specs the settings select, so that patterns mean what they do upstream. */
+export async function selectSpecs(
+  suite: string,
+  { specs, focus, skip, suite: suiteName }: Settings,
+): Promise<string[]> {
+  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
+  const report = join(scratch, "specs.json");
+  const filters = [focus && `--ginkgo.focus=${focus}`, skip && `--ginkgo.skip=${skip}`].filter(
+    (flag) => flag !== undefined,
+  );
+  try {
+    await run(suite, ["--ginkgo.dry-run", `--ginkgo.json-report=${report}`, ...filters], {
+      cwd: scratch,
+    }).catch((error: unknown) => {
+      const complaint = /regexp: Compile.*/.exec(messageOf(error));
+      throw complaint
+        ? badInput(`focus and skip must be Go regular expressions: ${complaint[0]}`)
+        : error;
+    });
+    const all = readGinkgoReport(report).filter(({ LeafNodeType }) => LeafNodeType === "It");
+    const matching = all
+      .filter(({ State }) => State === "passed")
+      .map(specName)
+      .sort();
+    const isQuick = specs === "quick" && !focus && suiteName === "regression";
+    const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
+    if (selected.length > 0) return selected;
+    throw badInput(
+      `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
+        `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,
+    );
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import { badInput } from "./errors.ts";
+import type { StackFolder } from "./paths.ts";
+import type { Settings } from "./settings.ts";
+
+/** What is under test. */
+export interface Subject {
+  name: string;
+  source: string;
+  karpenterVersion: string;
+  /** The reference provider is in the slot, so the run says nothing about the user's code. */
+  selfTest: boolean;
+  sha256?: string;
+  commit?: string;
+  warnings: string[];
+}
+
+/** The component whose failures are the provider's; any other's are the rig's. */
+export const providerComponent = "provider";
+
+/** The namespace of the adopted Cluster, its machines and their hollow pods. */
+export const machineNamespace = "default";
+
+/** All that the tests and the `rig` command know of a stack. It holds no credential. */
+export interface StackDescription {
+  stack: string;
+  folder: string;
+  kubeconfigs: { management: string; workload: string };
+  /** The daemons that should be running. */
+  components: string[];
+  /** Absent at `until: platform`. */
+  subject?: Subject;
+  settings: Settings;
+}
+
+export function readDescription(folder: StackFolder): StackDescription {
+  if (!existsSync(folder.description)) {
+    throw badInput(`No stack is up in ${folder.path}. Run \`rig up\`, or name one with --stack.`);
+  }
+  return JSON.parse(readFileSync(folder.description, "utf8")) as StackDescription;
+}

@@ -1,0 +1,53 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+
+const longestLine = 1200;
+
+/** Reads the lines that a log gains from now on. */
+export class LogTail {
+  private offset: number;
+
+  constructor(private readonly path: string) {
+    this.offset = this.size();
+  }
+
+  newLines(): string[] {
+    const gained = Buffer.alloc(Math.max(0, this.size() - this.offset));
+    if (gained.length === 0) return [];
+    const file = openSync(this.path, "r");
+    readSync(file, gained, 0, gained.length, this.offset);
+    closeSync(file);
+    const whole = gained.subarray(0, gained.lastIndexOf("\n") + 1);
+    this.offset += whole.length;
+    return whole.toString().split("\n").filter(Boolean);
+  }
+
+  private size(): number {
+    return statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+  }
+}
+
+/** A Go panic, whether it ended the process or a controller recovered from it. */
+export function isPanic(line: string): boolean {
+  return /^panic: |^fatal error: |Observed a panic/.test(line);
+}
+
+/** An error that no retry can mend: a missing permission, or a NodeClaim that its CRD rejects. */
+export function isPermanentError(line: string): boolean {
+  return /is forbidden: User \S+ cannot |NodeClaim\.karpenter\.sh \S+ is invalid/.test(line);
+}
+
+/** The line most likely to say why a process failed. */
+export function decidingLine(lines: string[]): string {
+  const line =
+    lines.findLast(isPanic) ??
+    // Go's flag package follows its complaint with pages of usage.
+    lines.findLast((each) => /^(flag provided but|unknown flag|invalid .*value )/.test(each)) ??
+    lines.findLast((each) => /^[EF]\d{4} |"level":"(error|fatal)"|^error\b/i.test(each)) ??
+    lines.at(-1);
+  return line === undefined ? "(it logged nothing)" : shorten(line);
+}
+
+export function shorten(line: string): string {
+  const half = longestLine / 2;
+  return line.length <= longestLine ? line : `${line.slice(0, half)} … ${line.slice(-half)}`;
+}

@@ -1,0 +1,63 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseAllDocuments } from "yaml";
+import { z } from "zod";
+import { badInput } from "./errors.ts";
+
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  [field: string]: unknown;
+}
+
+const maxManifestBytes = 4 * 2 ** 20;
+
+const manifestSchema = z.looseObject({
+  apiVersion: z.string(),
+  kind: z.string(),
+  metadata: z.looseObject({ name: z.string() }),
+});
+
+/** The Kubernetes objects in a YAML file, or in each YAML file of a folder. */
+export function readManifests(path: string): Manifest[] {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat) throw badInput(`${path} does not exist. Name a YAML file or a folder of them.`);
+  if (stat.isDirectory()) {
+    return readdirSync(path)
+      .filter((file) => /^[^.].*\.ya?ml$/i.test(file))
+      .sort()
+      .flatMap((file) => readManifests(join(path, file)));
+  }
+  if (stat.size > maxManifestBytes) {
+    throw badInput(`${path} has ${stat.size} bytes; a manifest may have 4 MiB. Split it.`);
+  }
+  const text = new TextDecoder().decode(readFileSync(path));
+  return parseAllDocuments(text, { merge: true }).flatMap((document, index) => {
+    const [error] = document.errors;
+    if (error)
+      throw badInput(`${path} is not valid YAML. Save it as UTF-8 and fix: ${error.message}`);
+    return objectsIn(document.toJS(), `${path}, document ${index + 1}`);
+  });
+}
+
+function objectsIn(value: unknown, where: string): Manifest[] {
+  if (value === null) return [];
+  const list = z.object({ kind: z.literal("List"), items: z.array(z.unknown()) }).safeParse(value);
+  if (list.success) return list.data.items.flatMap((item) => objectsIn(item, where));
+  const object = manifestSchema.safeParse(value);
+  if (object.success) return [object.data];
+  throw badInput(
+    `${where} is not a Kubernetes object: it needs apiVersion, kind and metadata.name. ` +
+      "If it is a Helm template, render it first with `helm template`.",
+  );
+}
+
+export function ofKind(manifests: Manifest[], ...kinds: string[]): Manifest[] {
+  return manifests.filter(({ kind }) => kinds.includes(kind));
+}

@@ -1,0 +1,57 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { sha256 } from "./hash.ts";
+
+export const projectName = "karpenter-capi-rig";
+export const projectRoot = resolve(import.meta.dirname, "..");
+export const defaultStack = "dev";
+
+/** State and stack folders. Each checkout has its own, so two can both have a `dev` stack. */
+export function rigHome(): string {
+  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
+  return resolve(process.env.RIG_HOME || join(state, projectName, sha256(projectRoot).slice(0, 8)));
+}
+
+/** Built programs and upstream manifests, shared by all checkouts. */
+export function rigCache(): string {
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+  return resolve(process.env.RIG_CACHE || join(cache, projectName));
+}
+
+/** Everything a running stack keeps on disk. Only its owner can enter it. */
+export class StackFolder {
+  constructor(readonly path: string) {}
+
+  static of(stack: string): StackFolder {
+    return new StackFolder(join(rigHome(), "stacks", stack));
+  }
+
+  get description(): string {
+    return join(this.path, "stack.json");
+  }
+
+  get logs(): string {
+    return join(this.path, "logs");
+  }
+
+  get processRecords(): string {
+    return join(this.path, "processes");
+  }
+
+  log(component: string): string {
+    return join(this.logs, `${component}.log`);
+  }
+
+  workDir(component: string): string {
+    return join(this.path, "work", component);
+  }
+
+  /** Holds `tls.crt` and `tls.key`. */
+  keyPair(name: string): string {
+    return join(this.path, "pki", name);
+  }
+
+  kubeconfig(name: string): string {
+    return join(this.path, `${name}.kubeconfig`);
+  }
+}

@@ -1,0 +1,118 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import { execaSync } from "execa";
+import { writePrivate } from "./files.ts";
+import type { StackFolder } from "./paths.ts";
+import { TimeoutError, waitFor } from "./wait.ts";
+
+/** A process ID alone can be recycled, so the start time goes with it. */
+export interface ProcessRecord {
+  pid: number;
+  started: string;
+}
+
+export interface Command {
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+const graceSeconds = 2;
+
+/** When the process began, in the system's own terms; nothing if it has ended. */
+export function startTime(pid: number): string | undefined {
+  if (process.platform !== "linux") {
+    const env = { LC_ALL: "C", TZ: "UTC" };
+    const ps = execaSync("ps", ["-o", "state=,lstart=", "-p", `${pid}`], { env, reject: false });
+    return /^[^Z]\S*\s+(.+)/.exec(ps.stdout.trim())?.[1];
+  }
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    return fields[0] === "Z" ? undefined : `${boot}/${fields[19]}`;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRunning({ pid, started }: ProcessRecord): boolean {
+  return startTime(pid) === started;
+}
+
+/** The long-lived processes of one stack, recorded in its folder as soon as they start. */
+export class Daemons {
+  constructor(private readonly folder: StackFolder) {}
+
+  names(): string[] {
+    if (!existsSync(this.folder.processRecords)) return [];
+    return readdirSync(this.folder.processRecords)
+      .filter((file) => file.endsWith(".json"))
+      .map((file) => basename(file, ".json"));
+  }
+
+  /** The daemon's process, if it is alive. */
+  running(name: string): ProcessRecord | undefined {
+    if (!existsSync(this.recordPath(name))) return undefined;
+    const record = JSON.parse(readFileSync(this.recordPath(name), "utf8")) as ProcessRecord;
+    return isRunning(record) ? record : undefined;
+  }
+
+  /** Starts a daemon in a process group of its own, so that it outlives `pulumi up`. */
+  async start(name: string, { file, args, env, cwd }: Command): Promise<ProcessRecord> {
+    await this.stop(name);
+    for (const dir of [cwd, this.folder.logs]) mkdirSync(dir, { recursive: true, mode: 0o700 });
+    const log = openSync(this.folder.log(name), "a", 0o600);
+    const child = spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", log, log] });
+    closeSync(log);
+    if (child.pid === undefined) throw (await once(child, "error"))[0];
+    const record = { pid: child.pid, started: startTime(child.pid) ?? "ended at once" };
+    writePrivate(this.recordPath(name), JSON.stringify(record));
+    child.unref();
+    return record;
+  }
+
+  async stop(name: string): Promise<void> {
+    const record = this.running(name);
+    if (record) {
+      await endGroup(record, "SIGTERM", graceSeconds).catch((error: unknown) => {
+        if (!(error instanceof TimeoutError)) throw error;
+        return endGroup(record, "SIGKILL", 30);
+      });
+    }
+    rmSync(this.recordPath(name), { force: true });
+  }
+
+  private recordPath(name: string): string {
+    return join(this.folder.processRecords, `${name}.json`);
+  }
+}
+
+async function endGroup(record: ProcessRecord, signal: string, seconds: number): Promise<void> {
+  try {
+    process.kill(-record.pid, signal);
+  } catch (error) {
+    if (isRunning(record)) throw error;
+  }
+  const ended = (): true | string => !isRunning(record) || "it still runs";
+  await waitFor(`process ${record.pid} to end after ${signal}`, ended, { seconds });
+}
+
+/** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
+export async function removeStackFolder(folder: StackFolder): Promise<void> {
+  const daemons = new Daemons(folder);
+  await Promise.all(daemons.names().map((name) => daemons.stop(name)));
+  // Retries cover a child process that writes one last file as its parent's group ends.
+  rmSync(folder.path, { recursive: true, force: true, maxRetries: 5 });
+}

@@ -1,0 +1,56 @@
+import { accessSync, constants, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { badInput } from "../errors.ts";
+import { run } from "../exec.ts";
+import { sha256 } from "../hash.ts";
+import { type BuildInfo, buildInfo, hostPlatform } from "../toolchain/go.ts";
+
+/** A program that the user built. */
+export interface UserBinary {
+  path: string;
+  sha256: string;
+  buildInfo?: BuildInfo;
+}
+
+export async function inspectBinary(setting: string, path: string): Promise<UserBinary> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw badInput(`${setting}: there is no binary at ${path}. Build it first; the rig does not.`);
+  }
+  try {
+    accessSync(path, constants.X_OK);
+  } catch {
+    throw badInput(`${setting}: ${path} is not executable. Run \`chmod +x\` on it.`);
+  }
+  const info = await buildInfo(path);
+  const built = (key: string): string | undefined =>
+    info?.Settings?.find(({ Key }) => Key === key)?.Value;
+  const target = `${built("GOOS")}/${built("GOARCH")}`;
+  const host = `${hostPlatform.GOOS}/${hostPlatform.GOARCH}`;
+  if (built("GOOS") && target !== host) {
+    throw badInput(
+      `${setting}: ${path} was built for ${target}. Rebuild it for this host, ${host}.`,
+    );
+  }
+  return { path, sha256: sha256(readFileSync(path)), buildInfo: info };
+}
+
+/** A warning if the checkout has Go sources that changed after the binary was built. */
+export function staleness(checkout: string, binary: string): string[] {
+  const builtAt = statSync(binary).mtimeMs;
+  const newer = goSources(checkout).find((file) => statSync(file).mtimeMs > builtAt);
+  return newer ? [`${binary} is older than ${newer}. Rebuild it to test your latest changes.`] : [];
+}
+
+function goSources(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return /^(\.|vendor$)/.test(entry.name) ? [] : goSources(path);
+    return entry.isFile() && /^go\.mod$|(?<!_test)\.go$/.test(entry.name) ? [path] : [];
+  });
+}
+
+/** The checkout's commit, marked if tracked files have changed; nothing outside a git repository. */
+export function commitOf(checkout: string): Promise<string | undefined> {
+  const args = ["--git-dir=.git", "describe", "--always", "--dirty", "--exclude=*"];
+  return run("git", args, { cwd: checkout }).catch(() => undefined);
+}

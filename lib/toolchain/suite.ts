@@ -1,0 +1,82 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import semver from "semver";
+import type { Subject } from "../description.ts";
+import { badInput } from "../errors.ts";
+import { sha256 } from "../hash.ts";
+import { rigCache } from "../paths.ts";
+import type { Settings } from "../settings.ts";
+import { ensureCached } from "./cache.ts";
+import { go, goEnv } from "./go.ts";
+import { ensureProgram } from "./programs.ts";
+import { coreCrds, moduleSource } from "./upstream.ts";
+import { modules } from "./versions.ts";
+
+const firstWithRegressionSuite = "v1.5.0";
+
+/** The release of core whose suite matches the provider, unless the user chose one. */
+export function suiteVersion(settings: Settings, { karpenterVersion }: Subject): string {
+  if (settings.coreVersion) return settings.coreVersion;
+  // A replaced module may record no real release.
+  if (!semver.satisfies(karpenterVersion, ">=0.1", { includePrerelease: true })) {
+    return modules.karpenter.version;
+  }
+  return semver.lt(karpenterVersion, firstWithRegressionSuite)
+    ? firstWithRegressionSuite
+    : karpenterVersion;
+}
+
+/** The folder of CRDs that goes with the suite. */
+export async function suiteCrds(settings: Settings, subject: Subject): Promise<string> {
+  if (!settings.coreDir) return coreCrds(suiteVersion(settings, subject));
+  suitePackage(settings.coreDir, settings.suite);
+  return join(settings.coreDir, "pkg", "apis", "crds");
+}
+
+/** Compiles core's suite, unmodified, unless the cache has it, and returns the test binary. */
+export async function ensureSuite(
+  settings: Settings,
+  subject: Subject,
+  signal?: AbortSignal,
+): Promise<string> {
+  const { suite, coreDir, programs } = settings;
+  const compile = async (source: string, folder: string): Promise<void> => {
+    const flags = ["-vet=off", "-ldflags=-s -w", "-o", join(folder, suite)];
+    await go(["test", "-c", ...flags, suitePackage(source, suite)], {
+      cwd: source,
+      cancelSignal: signal,
+    });
+  };
+  const cached = (...key: string[]): string =>
+    join(
+      rigCache(),
+      "programs",
+      `${suite}-suite-${sha256(JSON.stringify([key, goEnv])).slice(0, 16)}`,
+    );
+
+  if (coreDir) {
+    // A checkout changes, so Go's own cache decides what to compile again.
+    await compile(coreDir, cached(coreDir));
+    return join(cached(coreDir), suite);
+  }
+  const version = suiteVersion(settings, subject);
+  if (suite === "regression" && version === modules.karpenter.version) {
+    return programs["regression-suite"] ?? ensureProgram("regression-suite", signal);
+  }
+  const make = async (draft: string): Promise<void> =>
+    compile(await moduleSource({ path: modules.karpenter.path, version }), draft);
+  await ensureCached(cached(version), make, signal);
+  return join(cached(version), suite);
+}
+
+function suitePackage(source: string, suite: string): string {
+  const suites = join(source, "test", "suites");
+  if (!existsSync(suites)) {
+    throw badInput(`coreDir: ${source} has no test/suites. Name a checkout of Karpenter core.`);
+  }
+  const names = readdirSync(suites);
+  if (!names.includes(suite)) {
+    throw badInput(`suite is "${suite}", which ${suites} lacks. Choose from: ${names.join(", ")}.`);
+  }
+  return `./test/suites/${suite}`;
+}

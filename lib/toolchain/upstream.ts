@@ -1,0 +1,52 @@
+import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { badInput, messageOf } from "../errors.ts";
+import { rigCache } from "../paths.ts";
+import { ensureCached } from "./cache.ts";
+import { go } from "./go.ts";
+import { type GoModule, modules } from "./versions.ts";
+
+/** Downloads a module's source, compiling nothing, and returns its folder. */
+export async function moduleSource({ path, version }: GoModule): Promise<string> {
+  const isPinned = Object.values(modules).some(
+    (pin) => pin.path === path && pin.version === version,
+  );
+  try {
+    // Any other release is fetched from outside our module, so that go.sum stays as it is.
+    const json = await go(
+      ["mod", "download", "-json", `${path}@${version}`],
+      isPinned ? {} : { cwd: "/" },
+    );
+    return (JSON.parse(json) as { Dir: string }).Dir;
+  } catch (error) {
+    if (isPinned) throw error;
+    throw badInput(
+      `Could not download ${path} ${version}. Name a published release with --core-version, ` +
+        `or a checkout with KARPENTER_CORE_DIR.\n${messageOf(error)}`,
+    );
+  }
+}
+
+/** A copy of the YAML in one folder of a module, so that a warm cache needs no module cache. */
+async function manifestsOf(module: GoModule, folder: string): Promise<string> {
+  const cached = join(rigCache(), "manifests", `${module.path}@${module.version}`);
+  await ensureCached(cached, async (draft) => {
+    const source = join(await moduleSource(module), folder);
+    for (const file of readdirSync(source, { recursive: true, encoding: "utf8" })) {
+      if (!file.endsWith(".yaml")) continue;
+      mkdirSync(dirname(join(draft, file)), { recursive: true });
+      copyFileSync(join(source, file), join(draft, file));
+    }
+  });
+  return cached;
+}
+
+/** Cluster API's `config` folder. */
+export function clusterApiConfig(): Promise<string> {
+  return manifestsOf(modules.clusterApi, "config");
+}
+
+/** The CRDs of a release of Karpenter core. */
+export function coreCrds(version: string = modules.karpenter.version): Promise<string> {
+  return manifestsOf({ path: modules.karpenter.path, version }, "pkg/apis/crds");
+}

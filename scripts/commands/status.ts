@@ -1,0 +1,34 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { readDescription } from "../../lib/description.ts";
+import { exitCodes } from "../../lib/errors.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { Daemons } from "../../lib/processes.ts";
+import { type Flags, stackName } from "../flags.ts";
+
+export function status(flags: Flags): number {
+  const name = stackName(flags.stack);
+  const folder = StackFolder.of(name);
+  if (!existsSync(folder.path)) {
+    const others = existsSync(dirname(folder.path)) ? readdirSync(dirname(folder.path)) : [];
+    console.log(
+      `Stack ${name} is not up.${others.length > 0 ? ` These are: ${others.join(", ")}.` : ""}`,
+    );
+    return exitCodes.ok;
+  }
+  const daemons = new Daemons(folder);
+  const expected = existsSync(folder.description) ? readDescription(folder).components : [];
+  const components = [...new Set([...expected, ...daemons.names()])];
+  console.log(`Stack ${name}, in ${folder.path}`);
+  let dead = 0;
+  for (const component of components) {
+    const record = daemons.running(component);
+    if (!record) dead++;
+    console.log(
+      `  ${component.padEnd(31)}${record ? `running, process ${record.pid}` : "NOT RUNNING"}`,
+    );
+  }
+  if (dead === 0) return exitCodes.ok;
+  console.log("`rig logs <component>` may say why. `rig up` starts what is not running.");
+  return exitCodes.rigFailed;
+}

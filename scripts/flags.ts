@@ -1,0 +1,77 @@
+import { type Command, Option } from "commander";
+import { resolve } from "node:path";
+import { badInput } from "../lib/errors.ts";
+import { sha256 } from "../lib/hash.ts";
+import { defaultStack } from "../lib/paths.ts";
+import { pathSettings, type RawSettings, settingNames } from "../lib/settings.ts";
+
+/** A command's options by their camel-case names. Most are settings. */
+export interface Flags extends RawSettings {
+  stack?: string;
+}
+
+export function withStackFlag(command: Command): Command {
+  return command.option("--stack <name>", `the stack (default: $RIG_STACK, or ${defaultStack})`);
+}
+
+export function withTestFlags(command: Command): Command {
+  return withStackFlag(command)
+    .option("--nodes <n>", "how many nodes the scale test asks for (default: 10)")
+    .option("--specs <set>", "quick or all (default: quick)")
+    .option("--focus <regexp>", "run the specs that match, out of all")
+    .option("--skip <regexp>", "leave out the specs that match")
+    .addOption(new Option("--suite <name>", "a folder of core's test/suites").env("TEST_SUITE"))
+    .option("--core-version <release>", "the suite's release (default: the provider's)")
+    .addOption(
+      new Option("--core-dir <path>", "a checkout to take the suite from").env(
+        "KARPENTER_CORE_DIR",
+      ),
+    )
+    .option("--out <dir>", "where reports go (default: out/<stack>)");
+}
+
+export function withStackSettingFlags(command: Command): Command {
+  const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  return withTestFlags(command)
+    .option("--tests <a,b>", "scenarios to run (default: scale,core)")
+    .option("--runtime <name>", "what the stack runs on (default: process)")
+    .option(
+      "--provider <path>",
+      "a provider's checkout or binary (default: the reference provider)",
+    )
+    .option("--crds <path>", "the provider's CRDs")
+    .option("--rbac <path>", "the provider's service account, roles and bindings")
+    .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
+    .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
+    .option("--kubemark <path>", "a checkout of upstream's Kubemark controller");
+}
+
+/** The settings among the flags, with paths made absolute, since Pulumi runs in another folder. */
+export function settingsOf({ providerArg, ...flags }: Flags): RawSettings {
+  const given = Object.entries({ ...flags, providerArgs: providerArg }).filter(
+    ([name, value]) => settingNames.includes(name) && value !== undefined,
+  );
+  const isPath = (name: string): boolean => (pathSettings as readonly string[]).includes(name);
+  return Object.fromEntries(
+    given.map(([name, value]) => [name, isPath(name) && value ? resolve(value as string) : value]),
+  );
+}
+
+/** Stored settings with the flags laid over them. An empty flag restores the default. */
+export function overlay(stored: RawSettings, flags: Flags): RawSettings {
+  return Object.fromEntries(
+    Object.entries({ ...stored, ...settingsOf(flags) }).filter(([, value]) => value !== ""),
+  );
+}
+
+/** A name that Pulumi and the file system accept. Any other, such as a branch's, maps to one. */
+export function stackName(given: string = process.env.RIG_STACK || defaultStack): string {
+  if (given.trim() === "") throw badInput("--stack is empty. Give a name, or leave the flag out.");
+  if (/^\w[\w.-]{0,63}$/.test(given)) return given;
+  const readable =
+    given
+      .match(/[A-Za-z0-9]+/g)
+      ?.join("-")
+      .slice(0, 48) ?? "stack";
+  return `${readable}-${sha256(given).slice(0, 8)}`;
+}

@@ -1,0 +1,40 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Document, isMap, parseDocument } from "yaml";
+import { badInput } from "../../lib/errors.ts";
+import { writePrivate } from "../../lib/files.ts";
+import { rigHome } from "../../lib/paths.ts";
+import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings.ts";
+
+/** A stack's Pulumi configuration. It lives beside the state, so the checkout can be read-only. */
+export class ConfigFile {
+  readonly path: string;
+
+  constructor(stack: string) {
+    this.path = join(rigHome(), "config", `Pulumi.${stack}.yaml`);
+  }
+
+  read(): RawSettings {
+    const content = this.document().toJS() as { config?: RawSettings } | null;
+    return settingsIn(content?.config ?? {});
+  }
+
+  /** Sets these keys and keeps the rest, comments too. An empty text removes a key. */
+  update(changes: RawSettings): void {
+    const document = this.document();
+    if (!isMap(document.get("config"))) document.set("config", document.createNode({}));
+    for (const [key, value] of Object.entries(changes)) {
+      document.deleteIn(["config", key]);
+      if (value === "") document.deleteIn(["config", configPrefix + key]);
+      else document.setIn(["config", configPrefix + key], value);
+    }
+    writePrivate(this.path, document.toString());
+  }
+
+  private document(): Document {
+    const document = parseDocument(existsSync(this.path) ? readFileSync(this.path, "utf8") : "");
+    const [error] = document.errors;
+    if (error) throw badInput(`${this.path} is not valid YAML. Fix it: ${error.message}`);
+    return document;
+  }
+}

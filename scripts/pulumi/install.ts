@@ -1,0 +1,89 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, linkSync, rmSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import semver from "semver";
+import { run, shellQuote } from "../../lib/exec.ts";
+import { writePrivate } from "../../lib/files.ts";
+import { rigCache, rigHome } from "../../lib/paths.ts";
+import type { Settings } from "../../lib/settings.ts";
+import { type ProgramName, programPath } from "../../lib/toolchain/programs.ts";
+import { kubernetesPluginVersion, modules } from "../../lib/toolchain/versions.ts";
+import { buildMissing } from "../build.ts";
+
+export interface PulumiInstall {
+  cli: string;
+  /** Points Pulumi at the rig's own backend and plugins, away from the user's login. */
+  env: Record<string, string>;
+}
+
+/** The user's own Pulumi CLI, unless it is older than the one that the rig would build. */
+export async function cliOnPath(): Promise<string | undefined> {
+  const cli = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => folder && !folder.startsWith(rigCache()))
+    .map((folder) => join(folder, "pulumi"))
+    .find((path) => existsSync(path));
+  if (!cli) return undefined;
+  const version = await run(cli, ["version"], { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
+  return semver.gte(semver.coerce(version) ?? "0.0.0", modules.pulumi.version) ? cli : undefined;
+}
+
+/** Makes sure of a Pulumi CLI, its plugins, a local backend and that backend's passphrase. */
+export async function installPulumi(own: Settings["programs"]): Promise<PulumiInstall> {
+  const home = join(rigHome(), "pulumi");
+  const usersCli = own.pulumi ?? (await cliOnPath());
+  const locate = (name: ProgramName): string => own[name] ?? programPath(name);
+  const plugin = (folder: string, name: ProgramName, ...flags: string[]): void => {
+    const script = join(home, "plugins", folder, name);
+    writePrivate(
+      script,
+      `#!/bin/sh\nexec ${[locate(name), ...flags].map(shellQuote).join(" ")} "$@"\n`,
+      0o700,
+    );
+  };
+
+  await buildMissing(["pulumi-resource-kubernetes"], own);
+  plugin(`resource-kubernetes-v${kubernetesPluginVersion}`, "pulumi-resource-kubernetes");
+  if (!usersCli) {
+    await buildMissing(["pulumi", "pulumi-language-nodejs"], own);
+    // The newest language host that is a Go module ignores the options in Pulumi.yaml.
+    plugin(
+      "language-nodejs-v3.68.0",
+      "pulumi-language-nodejs",
+      "-typescript=false",
+      "-nodeargs=--import tsx",
+    );
+  }
+  const cli = usersCli ?? locate("pulumi");
+  return {
+    cli,
+    env: {
+      ...(!usersCli || own.pulumi
+        ? { PATH: [dirname(cli), process.env.PATH].join(delimiter) }
+        : {}),
+      RIG_HOME: rigHome(),
+      RIG_CACHE: rigCache(),
+      PULUMI_HOME: home,
+      PULUMI_BACKEND_URL: `file://${rigHome()}`,
+      PULUMI_CONFIG_PASSPHRASE_FILE: ensurePassphrase(),
+      PULUMI_SKIP_UPDATE_CHECK: "true",
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+    },
+  };
+}
+
+function ensurePassphrase(): string {
+  const path = join(rigHome(), "passphrase");
+  if (existsSync(path)) return path;
+  const draft = `${path}.${process.pid}`;
+  writePrivate(draft, randomBytes(32).toString("hex"));
+  try {
+    // Unlike a rename, a link cannot replace the passphrase of a run that got there first.
+    linkSync(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+  return path;
+}

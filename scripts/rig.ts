@@ -1,0 +1,72 @@
+import { Command, CommanderError } from "commander";
+import { exitCodes, RigError } from "../lib/errors.ts";
+import { scenarios } from "../lib/settings.ts";
+import { type Flags, withStackFlag, withStackSettingFlags, withTestFlags } from "./flags.ts";
+import { interruption } from "./interruption.ts";
+
+const program = new Command("rig")
+  .description("Builds a disposable Cluster API world and tests a Karpenter provider in it.")
+  .exitOverride();
+
+function command(usage: string, description: string): Command {
+  return program.command(usage).description(description);
+}
+
+function withUntil(each: Command): Command {
+  return withStackSettingFlags(each).option(
+    "--until <step>",
+    "platform, karpenter or tests (default: tests)",
+  );
+}
+
+// A reader such as `head` may leave early, and clean-up must still go on.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+
+// Each command loads when it is called, so that the quick ones stay quick.
+let exitCode: number = exitCodes.ok;
+
+withStackSettingFlags(command("run", "a fresh stack: up, test, report, destroy"))
+  .option("--keep", "do not destroy the stack")
+  .action(async (flags: Flags) => {
+    exitCode = await (await import("./commands/run.ts")).run(flags);
+  });
+withUntil(command("up", "create or update a stack")).action(async (flags: Flags) => {
+  exitCode = await (await import("./commands/up.ts")).up(flags);
+});
+withUntil(command("preview", "show what `up` would do")).action(async (flags: Flags) =>
+  (await import("./commands/preview.ts")).preview(flags),
+);
+withStackFlag(command("destroy", "stop a stack and remove its folder"))
+  .option("--remove", "forget its configuration too")
+  .action(async (flags: Flags) => (await import("./commands/destroy.ts")).destroy(flags));
+withTestFlags(
+  command("test [scenarios...]", `test a running stack: ${scenarios.join(", ")}`),
+).action(async (names: string[], flags: Flags) => {
+  exitCode = await (await import("./commands/test.ts")).test(names, flags);
+});
+withUntil(command("env", "print shell exports for plain pulumi and kubectl")).action(
+  async (flags: Flags) => (await import("./commands/env.ts")).env(flags),
+);
+withStackFlag(command("status", "show what runs")).action(async (flags: Flags) => {
+  exitCode = (await import("./commands/status.ts")).status(flags);
+});
+withStackFlag(command("logs [component]", "print a component's log, or list the logs")).action(
+  async (component: string | undefined, flags: Flags) =>
+    (await import("./commands/logs.ts")).logs(component, flags),
+);
+command("setup", "build every program into the cache").action(async () =>
+  (await import("./commands/setup.ts")).setup(),
+);
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  const error: unknown = interruption.aborted ? interruption.reason : thrown;
+  if (error instanceof CommanderError) {
+    exitCode = error.exitCode === 0 ? exitCodes.ok : exitCodes.badInput;
+  } else if ((error as NodeJS.ErrnoException).code !== "EPIPE") {
+    console.error(error instanceof RigError ? error.message : error);
+    exitCode = error instanceof RigError ? error.exitCode : exitCodes.rigFailed;
+  }
+}
+process.exitCode = exitCode;

@@ -1,0 +1,32 @@
+import { exitCodes, messageOf } from "../lib/errors.ts";
+import { secondsSince } from "../lib/wait.ts";
+import { interruption } from "./interruption.ts";
+import type { Plan } from "./prepare.ts";
+import { OperationError, type Stack } from "./pulumi/stack.ts";
+import { newReport, type Report } from "./report/report.ts";
+
+// The provider's own process, CRDs and RBAC, as they appear in a URN.
+const providersResource = /rig:index:Karpenter(Crds)?\$(rig:index:Daemon|kubernetes:)/;
+
+/** Runs `pulumi up`. There is a report if the tests ran or the update failed. */
+export async function update(stack: Stack, { subject, out }: Plan): Promise<Report | undefined> {
+  const start = Date.now();
+  let failure: unknown;
+  await stack.up(interruption).catch((error: unknown) => {
+    if ((error as { exitCode?: number }).exitCode === exitCodes.badInput) throw error;
+    failure = error;
+  });
+  let report = out.read(start);
+  if (failure && (!report || report.verdict === "pass")) {
+    const isProviders = failure instanceof OperationError && providersResource.test(failure.urn);
+    report ??= newReport(stack.name, subject, "error");
+    report.verdict = isProviders ? "fail" : "error";
+    report.error = messageOf(failure);
+    out.check();
+    out.copyLogs(stack.folder);
+  }
+  if (!report) return undefined;
+  report.timings.upSeconds = secondsSince(start, Date.parse(report.startedAt));
+  out.write(report);
+  return report;
+}

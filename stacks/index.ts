@@ -1,0 +1,65 @@
+import * as pulumi from "@pulumi/pulumi";
+import { AdoptedCluster } from "../components/adopted-cluster.ts";
+import { Catalogue } from "../components/catalogue.ts";
+import { ClusterApi } from "../components/cluster-api.ts";
+import { Description } from "../components/description.ts";
+import { KarpenterCrds } from "../components/karpenter-crds.ts";
+import { Karpenter } from "../components/karpenter.ts";
+import { Kubemark } from "../components/kubemark.ts";
+import { ProcessRuntime } from "../components/runtime/process/index.ts";
+import { TestStage } from "../components/test-stage.ts";
+import { StackFolder } from "../lib/paths.ts";
+import { readConfig } from "./config.ts";
+
+export default async function stack(): Promise<Record<string, pulumi.Output<string>>> {
+  const { settings, slots } = await readConfig();
+  const runtime = await ProcessRuntime.create(StackFolder.of(pulumi.getStack()), settings);
+  const management = runtime.cluster("management");
+  const workload = runtime.cluster("workload");
+  const world = { runtime, management, workload };
+
+  const clusterApi = new ClusterApi("cluster-api", { ...world, ...slots.clusterApi });
+  const kubemark = new Kubemark("kubemark", { ...world, clusterApi, slot: slots.kubemark });
+  const cluster = new AdoptedCluster("workload", { ...world, clusterApi });
+  const catalogue = new Catalogue("catalogue", {
+    management,
+    cluster,
+    kubemark,
+    shapes: settings.shapes,
+    awaitNodeLabels: slots.provider.subject.selfTest,
+  });
+
+  let karpenter: Karpenter | undefined;
+  if (settings.until !== "platform") {
+    const { provider: slot, coreCrds } = slots;
+    const crds = new KarpenterCrds("karpenter-crds", {
+      workload,
+      providers: slot.crds,
+      core: coreCrds,
+    });
+    karpenter = new Karpenter("karpenter", {
+      ...world,
+      catalogue,
+      crds,
+      slot,
+      extraArgs: settings.providerArgs,
+    });
+  }
+
+  const subject = karpenter && slots.provider.subject;
+  const description = new Description("description", { ...world, subject, settings });
+  if (karpenter && settings.until === "tests") {
+    new TestStage(
+      "tests",
+      { description, tested: slots },
+      { dependsOn: [management, workload, karpenter] },
+    );
+  }
+
+  // Nothing here may depend on the stage: if it failed, a fresh stack would have no outputs at all.
+  return {
+    folder: runtime.folder,
+    kubeconfig: workload.kubeconfigPath,
+    managementKubeconfig: management.kubeconfigPath,
+  };
+}

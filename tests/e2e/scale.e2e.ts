@@ -1,0 +1,168 @@
+import { providerComponent } from "../../lib/description.ts";
+import { decidingLine, LogTail } from "../../lib/logs.ts";
+import { manualDeployment } from "../../lib/shape.ts";
+import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
+import { Fatal } from "./support/controllers.ts";
+import { lonePod, nodeClass, nodePool } from "./support/defaults.ts";
+import { hasCondition, isRunning, kinds, type Pod } from "./support/objects.ts";
+import { folder, stack } from "./support/stack.ts";
+import { type Scene, test } from "./support/test.ts";
+import { Timeline } from "./support/timeline.ts";
+import {
+  count,
+  countsAre,
+  describeCounts,
+  machineCounts,
+  setReplicas,
+  type World,
+} from "./support/world.ts";
+
+const { nodes } = stack.settings;
+const stepSeconds = 60 + 3 * nodes;
+const firstClaimSeconds = 25;
+const holdSeconds = 5;
+/** The share of the pods that exists after each burst. */
+const bursts = [0.1, 0.8, 1];
+
+test("a MachineDeployment scales up and down by hand", async ({ world, signal }) => {
+  for (const replicas of [2, 1, 0]) {
+    await setReplicas(world, manualDeployment, replicas);
+    const settled = (): true | string => {
+      const unready = world.nodes.list().find((node) => !hasCondition(node, "Ready"));
+      return unready
+        ? `${unready.metadata.name} is not Ready`
+        : countsAre(world, machineCounts(replicas, false));
+    };
+    await waitFor(`${replicas} Ready Nodes`, settled, { seconds: 60, signal }).catch(
+      (error: unknown) => {
+        // No provider has a part in this, and no other test can pass without it.
+        throw error instanceof TimeoutError ? new Fatal(error.message, "stack") : error;
+      },
+    );
+  }
+});
+
+test("pending pods drive Karpenter out, half-way back, and to zero", async (scene) => {
+  const { world, invariants, findings, signal } = scene;
+  if (!stack.subject) scene.skip("The stack has no provider (until: platform).");
+  const step = { seconds: stepSeconds, signal };
+  const hold = { seconds: holdSeconds, signal };
+  const log = new LogTail(folder.log(providerComponent));
+  await world.workload.create(nodeClass("scale"));
+  await world.workload.create(
+    nodePool("scale", { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" }),
+  );
+  const poolIsReady = async (): Promise<true | string> => {
+    const pool = await world.workload.get(kinds.nodePool, "scale");
+    return (pool && hasCondition(pool, "Ready")) || "it is not Ready";
+  };
+  await expectSignOfLife("the NodePool to be Ready", poolIsReady, log, signal);
+
+  const timeline = new Timeline(world, signal);
+  await createInBursts(scene, log);
+  await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
+  const outSeconds = secondsSince(timeline.start);
+
+  const pods = [...world.pods.list()];
+  await invariants.countsSettle("at full scale", machineCounts(nodes, true), {
+    seconds: 60,
+    signal,
+  });
+  await holdFor("every node to stay", untouched(world, pods), hold);
+
+  const leaving = pods.filter((_, index) => index % 2 === 1);
+  const staying = pods.filter((_, index) => index % 2 === 0);
+  const othersUntouched = untouched(world, staying);
+  await deleteAll(world, leaving);
+  const halfLeft = async (): Promise<true | string> => {
+    const harm = await othersUntouched();
+    if (harm !== true) throw new Error(`Removing half of the nodes harmed another: ${harm}`);
+    return count(world).Nodes <= staying.length || describeCounts(count(world));
+  };
+  await waitFor(`${leaving.length} empty nodes to go`, halfLeft, step);
+  await invariants.countsSettle("at half scale", machineCounts(staying.length, true), {
+    seconds: 60,
+    signal,
+  });
+  await holdFor("the other nodes to stay", othersUntouched, hold);
+
+  const inStart = Date.now();
+  await deleteAll(world, staying);
+  await waitFor("every node to go", () => countsAre(world, machineCounts(0, false)), step);
+  findings.scale = {
+    nodes,
+    outSeconds,
+    inSeconds: secondsSince(inStart),
+    perNode: timeline.perNode(),
+  };
+});
+
+/** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
+async function createInBursts({ world, signal }: Scene, log: LogTail): Promise<void> {
+  let created = 0;
+  for (const total of new Set(bursts.map((share) => Math.ceil(share * nodes)))) {
+    const before = created;
+    const names = Array.from({ length: total - before }, () => `scale-${created++}`);
+    await Promise.all(names.map((name) => world.workload.create(lonePod(name))));
+    const claimed = (): true | string =>
+      count(world).NodeClaims > before || describeCounts(count(world));
+    if (before === 0) await expectSignOfLife("a first NodeClaim", claimed, log, signal);
+    else await waitFor(`more than ${before} NodeClaims`, claimed, { seconds: stepSeconds, signal });
+  }
+}
+
+/** A provider that cannot get this far would only time out in every test that follows. */
+async function expectSignOfLife(
+  what: string,
+  condition: Condition,
+  log: LogTail,
+  signal: AbortSignal,
+): Promise<void> {
+  await waitFor(what, condition, { seconds: firstClaimSeconds, signal }).catch((error: unknown) => {
+    if (!(error instanceof TimeoutError)) throw error;
+    throw new Fatal(
+      `${error.message}. The provider's log says: ${decidingLine(log.newLines())}`,
+      providerComponent,
+    );
+  });
+}
+
+function podsRunning(world: World, expected: number): true | string {
+  const running = world.pods.list().filter(isRunning).length;
+  return running === expected || `${running} Running pods, ${describeCounts(count(world))}`;
+}
+
+/** Whether each of these pods still runs, on a Node and a Machine that nothing is removing. */
+function untouched(world: World, pods: Pod[]): Condition {
+  return () => {
+    const running = new Set(
+      world.pods
+        .list()
+        .filter(isRunning)
+        .map(({ metadata }) => metadata.uid),
+    );
+    const [liveNodes, liveMachines] = [world.nodes.list(), world.machines.list()].map(
+      (objects) =>
+        new Set(
+          objects
+            .filter(({ metadata }) => !metadata.deletionTimestamp)
+            .map(({ metadata }) => metadata.name),
+        ),
+    );
+    for (const {
+      metadata,
+      spec: { nodeName = "" },
+    } of pods) {
+      if (!liveMachines?.has(nodeName))
+        return `Machine ${nodeName} is being removed under pod ${metadata.name}`;
+      if (!liveNodes?.has(nodeName))
+        return `Node ${nodeName} is being removed under pod ${metadata.name}`;
+      if (!running.has(metadata.uid)) return `pod ${metadata.name} no longer runs on ${nodeName}`;
+    }
+    return true;
+  };
+}
+
+async function deleteAll({ workload }: World, pods: Pod[]): Promise<void> {
+  await Promise.all(pods.map((pod) => workload.delete(kinds.pod, pod)));
+}

@@ -1,0 +1,84 @@
+import {
+  ApiException,
+  type Informer,
+  KubeConfig,
+  KubernetesObjectApi,
+  makeInformer,
+  type ObjectCache,
+  PatchStrategy,
+} from "@kubernetes/client-node";
+import type { Kind, Resource } from "./objects.ts";
+
+/** Every object of one kind, kept current by a watch. */
+export interface Watched<T> {
+  list(): readonly T[];
+  /** Calls the listener for each change until the signal fires. */
+  onChange(listener: (object: T, isGone: boolean) => void, until: AbortSignal): void;
+}
+
+const reconnectMs = 500;
+
+/** An admin's access to one cluster. */
+export class Client {
+  private readonly config = new KubeConfig();
+  private readonly api: KubernetesObjectApi;
+
+  constructor(kubeconfig: string) {
+    this.config.loadFromFile(kubeconfig);
+    this.api = KubernetesObjectApi.makeApiClient(this.config);
+  }
+
+  async create(object: Resource): Promise<void> {
+    await this.api.create(object);
+  }
+
+  async get<T extends Resource>({ apiVersion, kind }: Kind, name: string): Promise<T | undefined> {
+    return this.api.read<T>({ apiVersion, kind, metadata: { name } }).catch(ifNotFound);
+  }
+
+  async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
+    const none = undefined;
+    return (await this.api.list<T>(apiVersion, kind, none, none, none, none, none, labelSelector))
+      .items;
+  }
+
+  async patch(
+    { apiVersion, kind }: Kind,
+    { metadata: { name, namespace } }: Resource,
+    changes: object,
+  ): Promise<void> {
+    const { metadata, ...rest } = changes as Partial<Resource>;
+    const patch = { apiVersion, kind, metadata: { name, namespace, ...metadata }, ...rest };
+    const none = undefined;
+    await this.api.patch(patch, none, none, none, none, PatchStrategy.MergePatch).catch(ifNotFound);
+  }
+
+  async delete({ apiVersion, kind }: Kind, { metadata }: Resource): Promise<void> {
+    await this.api.delete({ apiVersion, kind, metadata }).catch(ifNotFound);
+  }
+
+  async watch<T extends Resource>({ apiVersion, kind, plural }: Kind): Promise<Watched<T>> {
+    const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}/${plural}`;
+    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, () =>
+      this.api.list<T>(apiVersion, kind),
+    );
+    await informer.start();
+    // The library stops at the first broken connection.
+    informer.on("error", () => setTimeout(() => void informer.start(), reconnectMs).unref());
+    return {
+      list: () => informer.list(),
+      onChange(listener, until) {
+        for (const verb of ["add", "update", "delete"] as const) {
+          const callback = (object: T): void => listener(object, verb === "delete");
+          informer.on(verb, callback);
+          until.addEventListener("abort", () => informer.off(verb, callback));
+        }
+      },
+    };
+  }
+}
+
+function ifNotFound(error: unknown): undefined {
+  if (error instanceof ApiException && error.code === 404) return undefined;
+  throw error;
+}

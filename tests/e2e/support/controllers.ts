@@ -1,0 +1,87 @@
+import { providerComponent, type StackDescription } from "../../../lib/description.ts";
+import { decidingLine, isPanic, isPermanentError, LogTail, shorten } from "../../../lib/logs.ts";
+import { StackFolder } from "../../../lib/paths.ts";
+import { Daemons } from "../../../lib/processes.ts";
+import type { Invariants } from "./invariants.ts";
+
+/** Something after which no test can pass. */
+export class Fatal extends Error {
+  constructor(
+    message: string,
+    /** The component at fault. */
+    readonly component: string,
+  ) {
+    super(message);
+  }
+}
+
+interface Controller {
+  name: string;
+  pid?: number;
+  tail: LogTail;
+  recent: string[];
+  panics: number;
+}
+
+const linesKept = 500;
+const refusalsBeforeFailing = 2;
+
+/** Watches the stack's processes and their logs during one test. */
+export class Controllers {
+  private readonly daemons: Daemons;
+  private readonly controllers: Controller[];
+  private refusals = 0;
+
+  constructor(
+    { folder: path, components }: StackDescription,
+    private readonly invariants: Pick<Invariants, "report">,
+  ) {
+    const folder = new StackFolder(path);
+    this.daemons = new Daemons(folder);
+    this.controllers = components.map((name) => {
+      const pid = this.daemons.running(name)?.pid;
+      return { name, pid, tail: new LogTail(folder.log(name)), recent: [], panics: 0 };
+    });
+  }
+
+  /** Reports panics and deaths since the last look, and returns what should end the run, if anything. */
+  look(): Fatal | undefined {
+    return this.controllers.map((controller) => this.lookAt(controller)).find(Boolean);
+  }
+
+  private lookAt(controller: Controller): Fatal | undefined {
+    const { name } = controller;
+    const pid = this.daemons.running(name)?.pid;
+    const lines = controller.tail.newLines();
+    controller.recent = [...controller.recent, ...lines].slice(-linesKept);
+    const crashed = (key: string, message: string): void =>
+      this.invariants.report(`${name} ${key}`, {
+        invariant: "controller-crash",
+        component: name,
+        message,
+      });
+
+    const panics = lines.filter(isPanic);
+    controller.panics += panics.length;
+    if (panics.length > 0) {
+      crashed(
+        "panic",
+        `${name} panicked ${controller.panics} time(s), last with: ${decidingLine(panics)}`,
+      );
+    }
+    if (pid === undefined || pid !== controller.pid) {
+      const message = `${name} ${pid ? "restarted" : "exited"}: ${decidingLine(controller.recent)}`;
+      crashed("exit", message);
+      return new Fatal(message, name);
+    }
+    const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];
+    this.refusals += refusals.length;
+    if (refusals[0] && this.refusals >= refusalsBeforeFailing) {
+      return new Fatal(
+        `${name} repeats an error that no retry can mend: ${shorten(refusals[0])}`,
+        name,
+      );
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,58 @@
+import { kinds, type Resource } from "./objects.ts";
+
+/** Core's suite marks what it makes with this label. Ours does too, so one sweep clears both. */
+export const testLabel = "testing/cluster";
+const labels = { [testLabel]: "unspecified" };
+
+type Manifest = Resource & { spec: object };
+
+export function nodeClass(name: string): Manifest {
+  const { apiVersion, kind } = kinds.nodeClass;
+  return { apiVersion, kind, metadata: { name, labels }, spec: {} };
+}
+
+/** A NodePool for the NodeClass of the same name. */
+export function nodePool(name: string, disruption: object): Manifest {
+  const { apiVersion, kind } = kinds.nodePool;
+  const requirements = [
+    { key: "kubernetes.io/os", operator: "In", values: ["linux"] },
+    { key: "karpenter.sh/capacity-type", operator: "In", values: ["on-demand"] },
+  ];
+  const nodeClassRef = {
+    group: kinds.nodeClass.apiVersion.split("/")[0],
+    kind: kinds.nodeClass.kind,
+    name,
+  };
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, labels },
+    spec: {
+      disruption: { budgets: [{ nodes: "100%" }], ...disruption },
+      template: {
+        metadata: { labels },
+        spec: { expireAfter: "Never", requirements, nodeClassRef },
+      },
+    },
+  };
+}
+
+/** A pod that needs a node to itself: all of them want the same host port. */
+export function lonePod(name: string): Manifest {
+  const container = {
+    name: "pause",
+    image: "registry.k8s.io/pause:3.10",
+    ports: [{ containerPort: 80, hostPort: 80 }],
+    resources: { requests: { cpu: "50m" } },
+  };
+  return {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name, namespace: "default", labels },
+    spec: {
+      containers: [container],
+      automountServiceAccountToken: false,
+      terminationGracePeriodSeconds: 0,
+    },
+  };
+}

@@ -83,7 +83,7 @@ export function withoutDescriptions(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutDescriptions);
   // Outputs, such as a webhook's address, are not plain objects.
   if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const entries = Object.entries(value as object)
+  const entries = Object.entries(value)
     // A field that is named "description" has a schema there, not text.
     .filter(([key, child]) => key !== "description" || typeof child !== "string")
     .map(([key, child]: [string, unknown]) => {

@@ -3,7 +3,7 @@ import type { Subject } from "../lib/description.ts";
 import { projectRoot } from "../lib/paths.ts";
 import { parseSettings, type Settings } from "../lib/settings.ts";
 import { resolveSlots } from "../lib/slots/index.ts";
-import { programNames } from "../lib/toolchain/programs.ts";
+import { everydayPrograms } from "../lib/toolchain/programs.ts";
 import { ensureSuite, suiteVersion } from "../lib/toolchain/suite.ts";
 import { type Flags, overlay, settingsOf } from "./flags.ts";
 import { interruption } from "./interruption.ts";
@@ -54,7 +54,7 @@ export async function prepareUpdate({ settings, subject, out }: Plan): Promise<v
   const unused = (name: string): boolean =>
     name.startsWith("pulumi") || (!subject.selfTest && /^(reference|regression)-/.test(name));
   await buildMissing(
-    programNames.filter((name) => !unused(name)),
+    everydayPrograms.filter((name) => !unused(name)),
     settings.programs,
   );
   if (settings.until === "tests") await checkSelection(settings, subject);

@@ -54,8 +54,8 @@ withStackFlag(command("logs [component]", "print a component's log, or list the 
   async (component: string | undefined, flags: Flags) =>
     (await import("./commands/logs.ts")).logs(component, flags),
 );
-command("setup", "build every program into the cache").action(async () =>
-  (await import("./commands/setup.ts")).setup(),
+command("setup [programs...]", "build programs into the cache, and print their paths").action(
+  async (names: string[]) => (await import("./commands/setup.ts")).setup(names),
 );
 
 try {

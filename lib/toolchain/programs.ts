@@ -33,7 +33,8 @@ function own(command: string, ...internal: string[]): Recipe {
   return { package: `./cmd/${command}`, sources };
 }
 
-const recipes = {
+/** What a run on the process runtime needs. `make setup` builds these. */
+const everyday = {
   etcd: { package: "go.etcd.io/etcd/server/v3" },
   "kube-apiserver": kubernetes("kube-apiserver"),
   "kube-controller-manager": kubernetes("kube-controller-manager"),
@@ -63,8 +64,21 @@ const recipes = {
   },
 } satisfies Record<string, Recipe>;
 
+/** Built when first asked for: by the kind runtime, a Helm chart, or the node image's script. */
+const occasional = {
+  kind: { package: "sigs.k8s.io/kind" },
+  helm: { package: "helm.sh/helm/v3/cmd/helm" },
+  kubelet: kubernetes("kubelet"),
+  kubeadm: kubernetes("kubeadm"),
+  kubectl: kubernetes("kubectl"),
+  "kube-proxy": kubernetes("kube-proxy"),
+} satisfies Record<string, Recipe>;
+
+const recipes = { ...everyday, ...occasional };
+
 export type ProgramName = keyof typeof recipes;
 export const programNames = Object.keys(recipes) as ProgramName[];
+export const everydayPrograms = Object.keys(everyday) as ProgramName[];
 
 /** Where the program is, or will be once built. The path changes with anything that it is made from. */
 export function programPath(name: ProgramName): string {

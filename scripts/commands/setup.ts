@@ -1,15 +1,29 @@
-import { rigCache } from "../../lib/paths.ts";
-import { programNames } from "../../lib/toolchain/programs.ts";
+import { badInput } from "../../lib/errors.ts";
+import {
+  everydayPrograms,
+  type ProgramName,
+  programNames,
+  programPath,
+} from "../../lib/toolchain/programs.ts";
 import { clusterApiConfig, coreCrds } from "../../lib/toolchain/upstream.ts";
-import { cliOnPath } from "../pulumi/install.ts";
 import { buildMissing } from "../build.ts";
+import { cliOnPath } from "../pulumi/install.ts";
 
-export async function setup(): Promise<void> {
+/** With no names, all that a run on the process runtime needs. */
+export async function setup(names: string[]): Promise<void> {
+  const unknown = names.find((name) => !programNames.includes(name as ProgramName));
+  if (unknown)
+    throw badInput(`There is no program "${unknown}". Choose from: ${programNames.join(", ")}.`);
+  if (names.length > 0) {
+    await buildMissing(names as ProgramName[], {});
+    for (const name of names) console.log(programPath(name as ProgramName));
+    return;
+  }
   const spared = (await cliOnPath()) ? ["pulumi", "pulumi-language-nodejs"] : [];
   await buildMissing(
-    programNames.filter((name) => !spared.includes(name)),
+    everydayPrograms.filter((name) => !spared.includes(name)),
     {},
   );
   await Promise.all([clusterApiConfig(), coreCrds()]);
-  console.log(`Every program is built, in ${rigCache()}.`);
+  console.error("Every program is built.");
 }

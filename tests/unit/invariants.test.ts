@@ -1,0 +1,152 @@
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { maxSizeAnnotation } from "../../lib/shape.ts";
+import { Invariants } from "../e2e/support/invariants.ts";
+import { machineCounts } from "../e2e/support/world.ts";
+
+/** Stands in for a watch. The test plays the API server with `put` and `remove`. */
+function watched() {
+  const objects = new Map();
+  const listeners = [];
+  const notify = (object, isGone) => {
+    for (const { listener, until } of listeners) if (!until.aborted) listener(object, isGone);
+  };
+  return {
+    list: () => [...objects.values()],
+    onChange: (listener, until) => listeners.push({ listener, until }),
+    put(object) {
+      objects.set(object.metadata.name, object);
+      notify(object, false);
+    },
+    remove(object) {
+      objects.delete(object.metadata.name);
+      notify(object, true);
+    },
+  };
+}
+
+const at = (second) => new Date(Date.UTC(2025, 0, 1, 0, 0, second));
+const named = (name, deletionTimestamp) => ({ metadata: { name, deletionTimestamp } });
+const claim = (name, providerID, deleted) => ({ ...named(name, deleted), status: { providerID } });
+const machine = (name, providerID, deleted) => ({ ...named(name, deleted), spec: { providerID } });
+const deployment = (replicas, max) => ({
+  metadata: { name: "small", annotations: max && { [maxSizeAnnotation]: `${max}` } },
+  spec: { replicas },
+});
+const violation = (invariant, text) => ({ invariant, message: expect.stringContaining(text) });
+
+let world, invariants, end;
+
+beforeEach(() => {
+  const kinds = ["nodeClaims", "machines", "machineDeployments", "kubelets", "nodes"];
+  world = Object.fromEntries(kinds.map((kind) => [kind, watched()]));
+  const get = async (_, name) => world.nodeClaims.list().find((each) => each.metadata.name === name);
+  world.workload = { get: vi.fn(get) };
+  end = new AbortController();
+  invariants = new Invariants(world, end.signal);
+});
+
+describe("unique-provider-id", () => {
+  test("names all who shared an ID, once, even after they are gone", async () => {
+    const claims = ["b", "a", "c"].map((name) => claim(name, "id-1"));
+    claims.forEach(world.nodeClaims.put);
+    claims.forEach(world.nodeClaims.remove);
+    expect(await invariants.violations()).toEqual([
+      violation("unique-provider-id", "a and b and c share the provider ID id-1"),
+    ]);
+  });
+
+  test("allows different IDs, claims with none yet, and reuse after a claim is gone", async () => {
+    [claim("a", "id-1"), claim("b", "id-2"), claim("c"), claim("d")].forEach(world.nodeClaims.put);
+    world.nodeClaims.remove(claim("a", "id-1"));
+    world.nodeClaims.put(claim("c", "id-1"));
+    expect(await invariants.violations()).toEqual([]);
+  });
+});
+
+describe("max-size", () => {
+  test("catches an excess that is put right at once", async () => {
+    [deployment(4, 3), deployment(3, 3)].forEach(world.machineDeployments.put);
+    expect(await invariants.violations()).toEqual([
+      violation("max-size", "small has 4 replicas; its maximum is 3"),
+    ]);
+  });
+
+  test("allows the maximum itself, unset replicas, and any size with no maximum", async () => {
+    const allowed = [deployment(3, 3), deployment(undefined, 3), deployment(5000)];
+    allowed.forEach(world.machineDeployments.put);
+    expect(await invariants.violations()).toEqual([]);
+  });
+
+  test("is not held against a test that has ended", async () => {
+    end.abort();
+    world.machineDeployments.put(deployment(4, 3));
+    expect(await invariants.violations()).toEqual([]);
+  });
+});
+
+describe("machine-lost", () => {
+  const lost = violation("machine-lost", "Machine m was removed while its NodeClaim a lived");
+  beforeEach(() => world.nodeClaims.put(claim("a", "id-1")));
+
+  test.each([
+    ["is being deleted", () => world.machines.put(machine("m", "id-1", at(10)))],
+    ["vanishes", () => world.machines.remove(machine("m", "id-1"))],
+  ])("is reported when a claimed Machine %s", async (_, lose) => {
+    lose();
+    expect(await invariants.violations()).toEqual([lost]);
+  });
+
+  test.each([
+    ["was deleted before the Machine", claim("a", "id-1", at(9)), []],
+    ["was deleted in the same second", claim("a", "id-1", at(10)), []],
+    ["is gone", undefined, []],
+    ["was deleted only afterwards", claim("a", "id-1", at(11)), [lost]],
+  ])("believes the API server over a lagging watch: the claim %s", async (_, fresh, expected) => {
+    world.workload.get.mockResolvedValue(fresh);
+    world.machines.put(machine("m", "id-1", at(10)));
+    expect(await invariants.violations()).toEqual(expected);
+  });
+
+  test("ignores a Machine that lives, and the removal of one that is unclaimed", async () => {
+    world.nodeClaims.put(claim("not-launched"));
+    world.machines.put(machine("m", "id-1"));
+    [machine("spare", "id-2"), machine("unborn")].forEach(world.machines.remove);
+    expect(await invariants.violations()).toEqual([]);
+  });
+
+  test("does not blame the provider when the API server cannot answer", async () => {
+    world.workload.get.mockRejectedValue(new Error("connection refused"));
+    world.machines.remove(machine("m", "id-1"));
+    expect(await invariants.violations()).toEqual([]);
+  });
+});
+
+describe("counts-agree", () => {
+  const settle = (options) => invariants.countsSettle("at rest", machineCounts(0, true), options);
+
+  test.each([
+    ["nodeClaims", claim("a"), "1 NodeClaims"],
+    ["machines", machine("m"), "1 Machines"],
+    ["machineDeployments", deployment(2), "2 replicas"],
+    ["kubelets", named("k"), "1 kubelets"],
+    ["nodes", named("n"), "1 Nodes"],
+  ])("is broken by a leak of %s", async (kind, leaked, seen) => {
+    world[kind].put(leaked);
+    expect(await settle({ seconds: 0 })).toBe(false);
+    expect(await invariants.violations()).toEqual([violation("counts-agree", seen)]);
+  });
+
+  test("gives the world time to come to rest", async () => {
+    world.nodes.put(named("n"));
+    const settling = settle({ seconds: 3600 });
+    world.nodes.remove(named("n"));
+    expect(await settling).toBe(true);
+    expect(await invariants.violations()).toEqual([]);
+  });
+
+  test("does not take an interrupt for a violation", async () => {
+    const signal = AbortSignal.abort(new Error("interrupted"));
+    await expect(settle({ seconds: 3600, signal })).rejects.toThrow("interrupted");
+    expect(await invariants.violations()).toEqual([]);
+  });
+});

@@ -1,0 +1,91 @@
+import { appendFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { decidingLine, isPanic, isPermanentError, LogTail } from "../../lib/logs.ts";
+import { check } from "./support/property.ts";
+import { useScratch } from "./support/scratch.ts";
+
+describe("LogTail", () => {
+  const scratch = useScratch();
+
+  test("gives each new line once, and none from before it began", () => {
+    const log = scratch.write("log", "old\n");
+    const tail = new LogTail(log);
+    appendFileSync(log, "one\ntwo\n");
+    expect(tail.newLines()).toEqual(["one", "two"]);
+    expect(tail.newLines()).toEqual([]);
+  });
+
+  test("can begin before the log exists", () => {
+    const tail = new LogTail(scratch.path("log"));
+    expect(tail.newLines()).toEqual([]);
+    scratch.write("log", "first\n");
+    expect(tail.newLines()).toEqual(["first"]);
+  });
+
+  test("keeps lines whole wherever a write ends, even inside a character", () => {
+    const anyLines = fc.array(fc.string({ unit: "grapheme", minLength: 1, maxLength: 5 }));
+    check(
+      fc.property(anyLines, fc.integer({ min: 1, max: 20 }), (lines, step) => {
+        const log = scratch.write("log", "");
+        const tail = new LogTail(log);
+        const bytes = Buffer.from(lines.map((line) => `${line}\n`).join(""));
+        const seen = [];
+        for (let start = 0; start < bytes.length; start += step) {
+          appendFileSync(log, bytes.subarray(start, start + step));
+          seen.push(...tail.newLines());
+        }
+        expect(seen).toEqual(lines);
+      }),
+    );
+  });
+});
+
+describe("decidingLine", () => {
+  const info = "I0102 10:00:00.000000 1 main.go:9] shutting down";
+  const error = "E0102 10:00:00.000000 1 main.go:7] no such host";
+
+  test.each([
+    ["a panic", "panic: nil map", ["goroutine 1 [running]:", error]],
+    ["a bad flag", "flag provided but not defined: -x", ["Usage:", "error output goes to stderr"]],
+    ["a klog error", error, [info]],
+    ["a JSON error", '{"level":"ERROR","message":"no CRD"}', ['{"level":"INFO"}']],
+    ["a plain error", "Error: no kubeconfig", ["bye"]],
+  ])("prefers %s to what follows it", (_, deciding, after) => {
+    expect(decidingLine([info, deciding, ...after])).toBe(deciding);
+  });
+
+  test("takes the last error, or else the last line", () => {
+    expect(decidingLine(["Error: early", error, info])).toBe(error);
+    expect(decidingLine(["starting", info])).toBe(info);
+  });
+
+  test("says when the log is empty", () => {
+    expect(decidingLine([])).toBe("(it logged nothing)");
+  });
+
+  test("keeps both ends of a very long line", () => {
+    const line = decidingLine([`start ${"x".repeat(100_000)} cause`]);
+    expect(line).toMatch(/^start x+ … x+ cause$/);
+    expect(line.length).toBeLessThan(2000);
+  });
+});
+
+test.each([
+  ["panic: runtime error: index out of range", true],
+  ["fatal error: concurrent map writes", true],
+  ['{"level":"ERROR","message":"Observed a panic"}', true],
+  ["I0102 recover-panic: true", false],
+])("isPanic(%j) is %s", (line, expected) => {
+  expect(isPanic(line)).toBe(expected);
+});
+
+test.each([
+  ['nodes is forbidden: User "system:serviceaccount:a:b" cannot list resource "nodes"', true],
+  ['{"error":"nodes is forbidden: User \\"karpenter\\" cannot list resource"}', true],
+  ['NodeClaim.karpenter.sh "default-x" is invalid: spec.requirements', true],
+  ['pods "a" is forbidden: unable to create new content in namespace b', false],
+  ["the object has been modified; please apply your changes to the latest version", false],
+])("isPermanentError(%j) is %s", (line, expected) => {
+  expect(isPermanentError(line)).toBe(expected);
+});

@@ -1,0 +1,155 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseSettings, settingNames, settingsIn } from "../../lib/settings.ts";
+import { defaultShapes } from "../../lib/shape.ts";
+import { refusal } from "./support/errors.ts";
+import { check } from "./support/property.ts";
+
+const parse = (raw) => parseSettings(raw, "/base");
+const complaint = (raw) => refusal(() => parse(raw));
+const shape = (fields = {}) => ({ name: "small", cpu: 2, memory: "4Gi", ...fields });
+const shapes = (count) => Array.from({ length: count }, (_, n) => shape({ name: `s${n}` }));
+
+describe("valid settings", () => {
+  test("default to a quick self-test on host processes", () => {
+    const settings = parse({});
+    expect(settings).toMatchObject({
+      runtime: "process",
+      until: "tests",
+      tests: ["scale", "core"],
+      specs: "quick",
+      suite: "regression",
+      nodes: 10,
+      shapes: defaultShapes,
+    });
+    expect(settings.provider).toBeUndefined();
+  });
+
+  test.each([
+    ["runtime", "Process", "process"],
+    ["until", " PLATFORM ", "platform"],
+    ["specs", "All", "all"],
+    ["suite", "Regression", "regression"],
+    ["focus", "Drift", "Drift"],
+    ["focus", "[Ss]pot", "[Ss]pot"],
+    ["nodes", "25", 25],
+    ["rerun", 7, "7"],
+    ["tests", "Core, scale,", ["core", "scale"]],
+    ["coreVersion", "1.5.0", "v1.5.0"],
+    ["coreVersion", "V1.5.0-rc.1", "v1.5.0-rc.1"],
+    ["providerArgs", "--zones=a,b", ["--zones=a,b"]],
+    ["featureGates", "NodeRepair=true, Spot=False", { NodeRepair: true, Spot: false }],
+  ])("%s: %j means %j", (name, given, expected) => {
+    expect(parse({ [name]: given })[name]).toEqual(expected);
+  });
+
+  test.each([
+    ["tests", ["core"]],
+    ["providerArgs", ["--log-level", "debug"]],
+    ["featureGates", { NodeRepair: false }],
+    ["programs", { etcd: "/opt/etcd" }],
+    ["shapes", [shape()]],
+  ])("%s reads the same as a structure and as Pulumi's JSON text", (name, value) => {
+    expect(parse({ [name]: value })[name]).toMatchObject(value);
+    expect(parse({ [name]: JSON.stringify(value) })).toEqual(parse({ [name]: value }));
+  });
+
+  test("relative paths start at the base folder", () => {
+    const raw = { provider: "../fork", out: "/reports", programs: { etcd: "bin/etcd" } };
+    expect(parse(raw)).toMatchObject({
+      provider: "/fork",
+      out: "/reports",
+      programs: { etcd: "/base/bin/etcd" },
+    });
+  });
+
+  test("keys of other Pulumi namespaces are ignored", () => {
+    const config = { "karpenter-capi-rig:nodes": "3", specs: "all", "kubernetes:context": "prod" };
+    expect(settingsIn(config)).toEqual({ nodes: "3", specs: "all" });
+  });
+});
+
+describe("mistakes", () => {
+  test("are reported in one go, a line each", async () => {
+    const message = await complaint({ nodes: "ten", until: "done", shapes: [shape({ memory: 4 })] });
+    expect(message.split("\n  - ").slice(1).sort()).toEqual([
+      'nodes is "ten": use a whole number.',
+      'shapes[0].memory is "4": use a whole number with a unit, such as 16Gi.',
+      expect.stringMatching(/^until is "done": .*platform.*karpenter.*tests/),
+    ]);
+  });
+
+  test.each([
+    [{ nodes: 2.5 }, /nodes is 2\.5: .*whole number/],
+    [{ tests: "scale,cor" }, /tests\[1\] is "cor": .*scale.*core/],
+    [{ tests: "," }, /tests is \[\]/],
+    [{ tests: '["scale"' }, /tests is .*scale/],
+    [{ focus: "" }, /focus is "": give a value, or remove the setting/],
+    [{ focus: { secure: "v1:abc" } }, /focus is .*no setting is a secret/],
+    [{ suite: "../other" }, /suite is "\.\.\/other": name a folder/],
+    [{ coreVersion: "1.5" }, /coreVersion is "v?1\.5": name a release, such as v\d/],
+    [{ featureGates: "Spot=maybe" }, /featureGates\.Spot is "maybe": .*Name=true or Name=false/],
+    [{ featureGates: "Spot" }, /featureGates\.Spot is missing: .*Name=true or Name=false/],
+    [{ shapes: [shape({ name: "manual" })] }, /name is "manual": .*reserved; choose another/],
+    [{ shapes: [shape({ name: "Big_One" })] }, /name is "Big_One": use at most 40 of a-z/],
+    [{ shapes: [shape(), shape()] }, /two named small.*Rename one/],
+    [{ crds: "crds" }, /Set provider too/],
+    [{ rbac: "rbac.yaml" }, /Set provider too/],
+    [{ coreDir: "core", coreVersion: "v1.5.0" }, /core and coreVersion is v1\.5\.0: set only one/],
+  ])("%j is refused with its value and a remedy", async (raw, expected) => {
+    expect(await complaint(raw)).toMatch(expected);
+  });
+
+  test.each([
+    [{ node: 3 }, "node is not a setting. Did you mean nodes?"],
+    [{ "core-version": "v1.5.0" }, "Did you mean coreVersion?"],
+    [{ Provider: "fork" }, "Did you mean provider?"],
+    [{ programs: { etdc: "x" } }, "programs.etdc is not a setting. Did you mean etcd?"],
+    [{ shapes: [shape({ zones: "a" })] }, "shapes[0].zones is not a setting. Did you mean zone?"],
+  ])("%j is answered with the nearest key", async (raw, expected) => {
+    expect(await complaint(raw)).toContain(expected);
+  });
+
+  test("no value of any setting causes a crash", () => {
+    const values = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.json({ maxDepth: 2 }), fc.string());
+    check(
+      fc.property(fc.constantFrom(...settingNames), values, (name, value) => {
+        try {
+          parse({ [name]: value });
+        } catch (error) {
+          expect(error.message).toMatch(/^The configuration is not valid/);
+        }
+      }),
+    );
+  });
+});
+
+describe("limits", () => {
+  test.each([1, 1000])("%i nodes are allowed", (nodes) => {
+    expect(parse({ nodes }).nodes).toBe(nodes);
+  });
+
+  test.each([0, 1001])("%i nodes are not", async (nodes) => {
+    expect(await complaint({ nodes })).toContain(`nodes is ${nodes}:`);
+  });
+
+  test("there may be 50 shapes, and the complaint about more is short", async () => {
+    expect(parse({ shapes: shapes(50) }).shapes).toHaveLength(50);
+    const message = await complaint({ shapes: shapes(51) });
+    expect(message).toMatch(/shapes is .*50/);
+    expect(message.length).toBeLessThan(300);
+  });
+
+  const roomForThree = [shape({ max: 3 }), shape({ name: "cheap", capacityType: "spot" })];
+
+  test("the scale test must fit the on-demand shapes", async () => {
+    expect(parse({ shapes: roomForThree, nodes: 3 }).nodes).toBe(3);
+    expect(await complaint({ shapes: roomForThree, nodes: 4 })).toContain(
+      "nodes is 4: the on-demand shapes allow 3. Lower it, or raise a max.",
+    );
+  });
+
+  test.each([{ tests: "core" }, { until: "karpenter" }])("with %j it need not fit", (raw) => {
+    expect(parse({ shapes: roomForThree, nodes: 4, ...raw }).nodes).toBe(4);
+  });
+});

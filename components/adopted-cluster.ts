@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { machineNamespace } from "../lib/description.ts";
 import type { Manifest } from "../lib/manifests.ts";
 import type { ClusterApi } from "./cluster-api.ts";
-import { applyCrds, applyManifests, readyWhen } from "./objects.ts";
+import { applyCrds, applyManifests, readyWhen, secret } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
 export interface AdoptedClusterArgs {
@@ -96,21 +96,9 @@ export class AdoptedCluster extends pulumi.ComponentResource {
   }
 
   private secret(name: string, data: Record<string, pulumi.Input<string>>): Manifest {
-    const encoded = Object.entries(data).map(([key, value]) => [
-      key,
-      pulumi.output(value).apply(btoa),
-    ]);
-    return {
-      apiVersion: "v1",
-      kind: "Secret",
-      // Cluster API sees only Secrets with this label.
-      metadata: {
-        name,
-        namespace: machineNamespace,
-        labels: { "cluster.x-k8s.io/cluster-name": this.clusterName },
-      },
-      type: "cluster.x-k8s.io/secret",
-      data: Object.fromEntries(encoded),
-    };
+    // Cluster API sees only Secrets with this label.
+    const labels = { "cluster.x-k8s.io/cluster-name": this.clusterName };
+    const metadata = { name, namespace: machineNamespace, labels };
+    return { ...secret(metadata, data), type: "cluster.x-k8s.io/secret" };
   }
 }

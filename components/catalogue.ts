@@ -39,7 +39,7 @@ export class Catalogue extends pulumi.ComponentResource {
       .slice(0, 1)
       .map((shape) => ({ ...shape, name: manualDeployment, max: 1000 }));
     for (const shape of [...shapes, ...manual]) {
-      const template = applyManifests(management, [machineTemplate(shape)], {
+      const template = applyManifests(management, [machineTemplate(shape, kubemark)], {
         parent: this,
         dependsOn: kubemark,
       });
@@ -50,7 +50,7 @@ export class Catalogue extends pulumi.ComponentResource {
   }
 }
 
-function machineTemplate(shape: Shape): Manifest {
+function machineTemplate(shape: Shape, { hollowNodes }: Kubemark): Manifest {
   const kubemarkOptions = {
     extendedResources: capacityOf(shape),
     nodeLabels: nodeLabelsOf(shape),
@@ -60,7 +60,7 @@ function machineTemplate(shape: Shape): Manifest {
     apiVersion: `${infrastructure.apiGroup}/v1alpha4`,
     kind: infrastructure.kind,
     metadata: { name: shape.name, namespace: machineNamespace },
-    spec: { template: { spec: { kubemarkOptions } } },
+    spec: { template: { spec: { kubemarkOptions, ...hollowNodes.machineSpec } } },
   };
 }
 

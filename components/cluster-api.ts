@@ -16,13 +16,22 @@ export interface ClusterApiArgs {
 
 const account = { namespace: "capi-system", name: "capi-manager" };
 
+/** Its schema allows this. Only the webhook knows that a Cluster must refer to something. */
+const clusterOfNothing: Manifest = {
+  apiVersion: "cluster.x-k8s.io/v1beta2",
+  kind: "Cluster",
+  metadata: { name: "webhook-probe", namespace: "default" },
+  spec: { paused: true },
+};
+
 /** Cluster API's core controller, with its CRDs, admission webhooks and conversion. */
 export class ClusterApi extends pulumi.ComponentResource {
   constructor(name: string, args: ClusterApiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("rig:index:ClusterApi", name, {}, opts);
     const { runtime, management, executable, config } = args;
     const read = (path: string): Manifest[] => readManifests(join(config, path));
-    const webhook = runtime.webhook(`${name}-webhook`, management, this);
+    const identity = { cluster: management, account };
+    const webhook = runtime.webhook(name, identity, this);
     const rbac = grant(account, rulesOf(read("rbac/role.yaml")));
 
     const converted = read("crd/patches").map(({ metadata }) => metadata.name);
@@ -37,7 +46,8 @@ export class ClusterApi extends pulumi.ComponentResource {
       name,
       {
         executable,
-        identity: { cluster: management, account },
+        identity,
+        denied: clusterOfNothing,
         args: ({ host, healthPort }) => [
           pulumi.interpolate`--health-addr=${host}:${healthPort}`,
           pulumi.interpolate`--webhook-port=${webhook.port}`,

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { StackDescription } from "../lib/description.ts";
 import { StackFolder } from "../lib/paths.ts";
+import type { Kubemark } from "./kubemark.ts";
 import { rigResource } from "./plugin/resource.ts";
 import type { Cluster, Runtime } from "./runtime/runtime.ts";
 
@@ -8,6 +9,7 @@ export interface DescriptionArgs extends Pick<StackDescription, "subject" | "set
   runtime: Runtime;
   management: Cluster;
   workload: Cluster;
+  kubemark: Kubemark;
 }
 
 /** The stack, told in a file: outputs exist only after the update, and the tests run within it. */
@@ -19,13 +21,19 @@ export class Description extends pulumi.ComponentResource {
     const { runtime, subject, settings } = args;
     const components = [...runtime.components];
     const content = pulumi
-      .all([runtime.folder, args.management.kubeconfigPath, args.workload.kubeconfigPath])
-      .apply(([folder, management, workload]) => {
+      .all([
+        runtime.folder,
+        args.management.kubeconfigPath,
+        args.workload.kubeconfigPath,
+        args.kubemark.hollowNodes.pods,
+      ])
+      .apply(([folder, management, workload, hollowPods]) => {
         const kubeconfigs = { management, workload };
         const description: StackDescription = {
           stack: pulumi.getStack(),
           folder,
           kubeconfigs,
+          hollowPods,
           components,
           subject,
           settings,

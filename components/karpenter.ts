@@ -42,12 +42,14 @@ export class Karpenter extends pulumi.ComponentResource {
       {
         executable: slot.executable,
         identity: { cluster: workload, account },
-        env: { SYSTEM_NAMESPACE: account.namespace },
+        shipped: slot.shipped,
+        // A variable, not a flag, as only the reference provider knows of a bind address.
+        env: ({ host }) => ({ SYSTEM_NAMESPACE: account.namespace, BIND_ADDRESS: host }),
         failWhenForbidden: true,
-        args: ({ healthPort, port, kubeconfig }) => [
+        args: ({ healthPort, metricsPort, kubeconfig }) => [
           pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,
           pulumi.interpolate`--health-probe-port=${healthPort}`,
-          pulumi.interpolate`--metrics-port=${port("metrics")}`,
+          pulumi.interpolate`--metrics-port=${metricsPort()}`,
           "--disable-leader-election",
           ...(gates.length > 0 ? [`--feature-gates=${gates.join(",")}`] : []),
           ...extraArgs,

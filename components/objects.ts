@@ -1,36 +1,39 @@
 import * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { type Manifest, ofKind } from "../lib/manifests.ts";
 import { accountOf } from "../lib/rbac.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
 type Options = Pick<pulumi.ResourceOptions, "parent" | "dependsOn">;
 
+/** A cluster to put objects in. With no `storage`, it outlives the stack, and each is deleted. */
+export type Target = Pick<Cluster, "provider"> & Partial<Pick<Cluster, "storage">>;
+
 // Every other kind's Pulumi type is its apiVersion and kind, which is what CustomResource makes.
-const coreKinds = {
-  Namespace: k8s.core.v1.Namespace,
-  Secret: k8s.core.v1.Secret,
-  ServiceAccount: k8s.core.v1.ServiceAccount,
-};
+const coreKinds = k8s.core.v1 as unknown as Record<string, typeof k8s.core.v1.Secret | undefined>;
 const builtInNamespaces = ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+export function optionsIn(
+  cluster: Target,
+  opts: pulumi.ResourceOptions,
+): pulumi.CustomResourceOptions {
+  return { ...opts, provider: cluster.provider, deletedWith: cluster.storage };
+}
 
 /** Declares each object as a resource of its own, so that a preview lists it with no cluster. */
 export function applyManifests(
-  cluster: Cluster,
+  cluster: Target,
   manifests: Manifest[],
   opts: Options,
 ): pulumi.Resource[] {
-  const options = { ...opts, provider: cluster.provider, deletedWith: cluster.storage };
+  const options = optionsIn(cluster, opts);
   return manifests.map((manifest) => {
     const { namespace, name } = manifest.metadata;
     const resourceName = namespace ? `${namespace}/${name}` : name;
-    if (manifest.apiVersion !== "v1")
-      return new k8s.apiextensions.CustomResource(resourceName, manifest, options);
-    return new coreKinds[manifest.kind as keyof typeof coreKinds](
-      resourceName,
-      manifest as object,
-      options,
-    );
+    const CoreKind = manifest.apiVersion === "v1" && coreKinds[manifest.kind];
+    return CoreKind
+      ? new CoreKind(resourceName, manifest as object, options)
+      : new k8s.apiextensions.CustomResource(resourceName, manifest, options);
   });
 }
 
@@ -68,13 +71,29 @@ export function applyCrds(
   return applyManifests(cluster, crds, opts);
 }
 
+export function secret(
+  metadata: Manifest["metadata"],
+  files: Record<string, pulumi.Input<string>>,
+): Manifest {
+  const data = Object.entries(files).map(([key, text]) => [key, pulumi.output(text).apply(btoa)]);
+  return { apiVersion: "v1", kind: "Secret", metadata, data: Object.fromEntries(data) };
+}
+
 /** Makes Pulumi wait for a condition or a JSONPath on the object. */
 export function readyWhen(condition: string, manifest: Manifest): Manifest {
-  const annotations = {
-    ...manifest.metadata.annotations,
+  return annotated(manifest, {
     "pulumi.com/waitFor": condition,
     "pulumi.com/timeoutSeconds": "120",
-  };
+  });
+}
+
+/** For an object that cannot be ready until a later one is, as a Service before its pod. */
+export function withoutWaiting(manifest: Manifest): Manifest {
+  return annotated(manifest, { "pulumi.com/skipAwait": "true" });
+}
+
+function annotated(manifest: Manifest, added: Record<string, string>): Manifest {
+  const annotations = { ...manifest.metadata.annotations, ...added };
   return { ...manifest, metadata: { ...manifest.metadata, annotations } };
 }
 

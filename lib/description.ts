@@ -26,6 +26,7 @@ export interface StackDescription {
   stack: string;
   folder: string;
   kubeconfigs: { management: string; workload: string };
+  hollowPods: { kubeconfig: string; namespace: string };
   /** The daemons that should be running. */
   components: string[];
   /** Absent at `until: platform`. */

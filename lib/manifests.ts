@@ -37,12 +37,16 @@ export function readManifests(path: string): Manifest[] {
   if (stat.size > maxManifestBytes) {
     throw badInput(`${path} has ${stat.size} bytes; a manifest may have 4 MiB. Split it.`);
   }
-  const text = new TextDecoder().decode(readFileSync(path));
+  return parseManifests(new TextDecoder().decode(readFileSync(path)), path);
+}
+
+/** The Kubernetes objects in a YAML text. Messages name it as `origin`. */
+export function parseManifests(text: string, origin: string): Manifest[] {
   return parseAllDocuments(text, { merge: true }).flatMap((document, index) => {
     const [error] = document.errors;
     if (error)
-      throw badInput(`${path} is not valid YAML. Save it as UTF-8 and fix: ${error.message}`);
-    return objectsIn(document.toJS(), `${path}, document ${index + 1}`);
+      throw badInput(`${origin} is not valid YAML. Save it as UTF-8 and fix: ${error.message}`);
+    return objectsIn(document.toJS(), `${origin}, document ${index + 1}`);
   });
 }
 

@@ -38,6 +38,15 @@ export class StackFolder {
     return join(this.path, "processes");
   }
 
+  get kindClusters(): string {
+    return join(this.path, "kind");
+  }
+
+  /** Holds the cluster's configuration, its CA and its node's address. */
+  kindCluster(name: string): string {
+    return join(this.kindClusters, name);
+  }
+
   log(component: string): string {
     return join(this.logs, `${component}.log`);
   }

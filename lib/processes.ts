@@ -108,11 +108,3 @@ async function endGroup(record: ProcessRecord, signal: string, seconds: number):
   const ended = (): true | string => !isRunning(record) || "it still runs";
   await waitFor(`process ${record.pid} to end after ${signal}`, ended, { seconds });
 }
-
-/** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
-export async function removeStackFolder(folder: StackFolder): Promise<void> {
-  const daemons = new Daemons(folder);
-  await Promise.all(daemons.names().map((name) => daemons.stop(name)));
-  // Retries cover a child process that writes one last file as its parent's group ends.
-  rmSync(folder.path, { recursive: true, force: true, maxRetries: 5 });
-}

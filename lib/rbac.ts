@@ -13,22 +13,28 @@ export interface Rule {
 }
 
 const rbacApi = "rbac.authorization.k8s.io";
+const namespacedKinds = ["ServiceAccount", "Role", "RoleBinding"];
+const clusterKinds = ["ClusterRole", "ClusterRoleBinding"];
+export const rbacKinds = [...namespacedKinds, ...clusterKinds];
 
-/** A controller's service account, roles and bindings, out of a file that may hold more. */
 export function rbacIn(path: string): Manifest[] {
-  const all = readManifests(path);
+  return rbacOf(readManifests(path), path);
+}
+
+/** A controller's service account, roles and bindings, out of manifests that may hold more. */
+export function rbacOf(all: Manifest[], origin: string): Manifest[] {
   const accounts = ofKind(all, "ServiceAccount").length;
   if (accounts !== 1) {
     throw badInput(
-      `rbac: ${path} has ${accounts} ServiceAccounts. It needs exactly one, with its roles and ` +
+      `rbac: ${origin} has ${accounts} ServiceAccounts. It needs exactly one, with its roles and ` +
         "bindings, for the controller to run as.",
     );
   }
-  const namespaced = ofKind(all, "ServiceAccount", "Role", "RoleBinding").map((object) => ({
+  const namespaced = ofKind(all, ...namespacedKinds).map((object) => ({
     ...object,
     metadata: { namespace: "default", ...object.metadata },
   }));
-  return [...namespaced, ...ofKind(all, "ClusterRole", "ClusterRoleBinding")];
+  return [...namespaced, ...ofKind(all, ...clusterKinds)];
 }
 
 export function accountOf(rbac: Manifest[]): ServiceAccount {
@@ -41,17 +47,21 @@ export function rulesOf(rbac: Manifest[]): Rule[] {
   return ofKind(rbac, "ClusterRole", "Role").flatMap(({ rules }) => (rules ?? []) as Rule[]);
 }
 
-/** A service account with exactly these rules, cluster-wide. */
-export function grant(account: ServiceAccount, rules: Rule[]): Manifest[] {
-  const metadata = { name: account.name };
+/** A service account with exactly these rules, cluster-wide or in its own namespace. */
+export function grant(
+  account: ServiceAccount,
+  rules: Rule[],
+  kind: "ClusterRole" | "Role" = "ClusterRole",
+): Manifest[] {
+  const metadata = kind === "Role" ? { ...account } : { name: account.name };
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { ...account } },
-    { apiVersion: `${rbacApi}/v1`, kind: "ClusterRole", metadata, rules },
+    { apiVersion: `${rbacApi}/v1`, kind, metadata, rules },
     {
       apiVersion: `${rbacApi}/v1`,
-      kind: "ClusterRoleBinding",
+      kind: `${kind}Binding`,
       metadata,
-      roleRef: { apiGroup: rbacApi, kind: "ClusterRole", name: account.name },
+      roleRef: { apiGroup: rbacApi, kind, name: account.name },
       subjects: [{ kind: "ServiceAccount", ...account }],
     },
   ];

@@ -2,9 +2,12 @@ import { resolve } from "node:path";
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "./errors.ts";
+import { isImage } from "./images.ts";
 import { projectName } from "./paths.ts";
 import { defaultShapes, shapeSchema } from "./shape.ts";
 import { programNames } from "./toolchain/programs.ts";
+import { isUrl } from "./toolchain/upstream.ts";
+import { modules, publishedNodeImage } from "./toolchain/versions.ts";
 
 export const scenarios = ["scale", "core"] as const;
 export type Scenario = (typeof scenarios)[number];
@@ -44,17 +47,33 @@ const text = z
   .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
   .pipe(z.string().min(1, "give a value, or remove the setting").max(4096));
 
+const image = text.refine(isImage, "name an image with its tag or digest, such as name:v1");
+const imageNames = ["cluster-api", "hollow-kubelet"] as const;
+
 /** Every setting of a stack. Flags, `pulumi config set` and stack files all end here. */
 const settingsSchema = z.strictObject({
-  runtime: choice(["process"]).default("process"),
+  runtime: choice(["process", "kind"]).default("process"),
   until: choice(["platform", "karpenter", "tests"]).default("tests"),
   shapes: structured(z.array(shapeSchema).min(1).max(maxShapes)).default(defaultShapes),
   programs: structured(z.partialRecord(z.enum(programNames), text)).default({}),
   kubemark: text.optional(),
 
+  nodeImage: image.default(publishedNodeImage),
+  images: structured(z.partialRecord(z.enum(imageNames), image)).default({}),
+  registryMirror: text
+    .pipe(
+      z.string().regex(/^[\w.-]+(:\d+)?(\/[\w.-]+)*$/, "give a host and path, with no https://"),
+    )
+    .optional(),
+  kubemarkManifest: text.optional(),
+  hollowCluster: text.optional(),
+  workloadAddress: text.pipe(z.ipv4("give an IPv4 address of this machine")).optional(),
+
   provider: text.optional(),
   crds: text.optional(),
   rbac: text.optional(),
+  chart: text.optional(),
+  values: text.optional(),
   providerArgs: structured(z.array(text), (arg) => [arg]).default([]),
   featureGates: structured(
     z.record(
@@ -90,7 +109,28 @@ export type Settings = z.output<typeof settingsSchema>;
 export type RawSettings = Record<string, unknown>;
 
 export const settingNames = Object.keys(settingsSchema.shape);
-export const pathSettings = ["provider", "crds", "rbac", "kubemark", "coreDir", "out"] as const;
+const pathSettings = [
+  "provider",
+  "crds",
+  "rbac",
+  "chart",
+  "values",
+  "kubemark",
+  "kubemarkManifest",
+  "hollowCluster",
+  "coreDir",
+  "out",
+];
+
+/** The settings with each path made absolute. An image or a URL stays as it is. */
+export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: string): T {
+  const entries = Object.entries(settings).map(([name, value]) => {
+    if (!pathSettings.includes(name) || typeof value !== "string" || !value) return [name, value];
+    const isRemote = ["provider", "kubemark"].includes(name) ? isImage(value) : isUrl(value);
+    return [name, isRemote ? value : resolve(baseDir, value)];
+  });
+  return Object.fromEntries(entries) as T;
+}
 
 export const configPrefix = `${projectName}:`;
 
@@ -109,8 +149,7 @@ export function parseSettings(raw: RawSettings, baseDir: string): Settings {
   if (!parsed.success || problems.length > 0) {
     throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
   }
-  const settings = parsed.data;
-  for (const name of pathSettings) settings[name] &&= resolve(baseDir, settings[name]);
+  const settings = withAbsolutePaths(parsed.data, baseDir);
   settings.programs = Object.fromEntries(
     Object.entries(settings.programs).map(([name, path]) => [name, resolve(baseDir, path)]),
   );
@@ -123,19 +162,20 @@ function explain(issue: z.core.$ZodIssue): string[] {
     const value = issue.input === undefined ? "missing" : JSON.stringify(issue.input).slice(0, 120);
     return [`${path} is ${value}: ${issue.message}.`];
   }
-  const known =
-    path === ""
-      ? settingNames
-      : path === "programs"
-        ? programNames
-        : Object.keys(shapeSchema.shape);
+  const keys: Record<string, readonly string[]> = {
+    "": settingNames,
+    programs: programNames,
+    images: imageNames,
+  };
+  const known = keys[path] ?? Object.keys(shapeSchema.shape);
   return issue.keys.map(
     (key) => `${path && `${path}.`}${key} is not a setting. Did you mean ${closest(key, known)}?`,
   );
 }
 
 function conflicts(settings: Settings): string[] {
-  const { shapes, nodes, tests, until, provider, crds, rbac, coreDir, coreVersion } = settings;
+  const { shapes, nodes, tests, until, provider, crds, rbac, chart, values } = settings;
+  const { coreDir, coreVersion } = settings;
   const names = shapes.map(({ name }) => name);
   const problems = names
     .filter((name, index) => names.indexOf(name) !== index)
@@ -148,11 +188,41 @@ function conflicts(settings: Settings): string[] {
       `nodes is ${nodes}: the on-demand shapes allow ${room}. Lower it, or raise a max.`,
     );
   }
-  if (!provider && (crds ?? rbac)) {
-    problems.push("crds and rbac describe your own provider. Set provider too, or remove them.");
+  if (!provider && (crds ?? rbac ?? chart)) {
+    problems.push(
+      "crds, rbac and chart describe your own provider. Set provider too, or remove them.",
+    );
   }
+  if (chart && rbac)
+    problems.push("chart and rbac both install the provider: set only one of them.");
+  if (values && !chart) problems.push(`values is ${values}: it is for a chart. Set chart too.`);
   if (coreDir && coreVersion) {
     problems.push(`coreDir is ${coreDir} and coreVersion is ${coreVersion}: set only one of them.`);
   }
-  return problems;
+  return [...problems, ...runtimeConflicts(settings)];
+}
+
+function runtimeConflicts(settings: Settings): string[] {
+  const { runtime, images, provider = "", kubemark = "" } = settings;
+  if (runtime === "kind") {
+    const { "hollow-kubelet": kubelet } = images;
+    const { version } = modules.kubernetes;
+    return !kubelet || kubelet.endsWith(`:${version}`)
+      ? []
+      : [`images.hollow-kubelet is ${kubelet}: its tag must be the Machines' version, ${version}.`];
+  }
+  const needingKind = {
+    images: Object.values(images)[0],
+    provider: isImage(provider) && provider,
+    kubemark: isImage(kubemark) && kubemark,
+    kubemarkManifest: settings.kubemarkManifest,
+    hollowCluster: settings.hollowCluster,
+    workloadAddress: settings.workloadAddress,
+  };
+  return Object.entries(needingKind)
+    .filter(([, value]) => value)
+    .map(
+      ([name, value]) =>
+        `${name} is ${value}: the process runtime runs no image or pod. Add --runtime kind.`,
+    );
 }

@@ -7,6 +7,8 @@ export type Condition = () => true | string | Promise<true | string>;
 export interface WaitOptions {
   seconds: number;
   signal?: AbortSignal;
+  /** How often to look. */
+  everyMs?: number;
 }
 
 export class TimeoutError extends RigError {}
@@ -17,7 +19,7 @@ const pollMs = 100;
 export async function waitFor(
   what: string,
   condition: Condition,
-  { seconds, signal }: WaitOptions,
+  { seconds, signal, everyMs = pollMs }: WaitOptions,
 ): Promise<void> {
   const deadline = performance.now() + seconds * 1000;
   for (;;) {
@@ -29,7 +31,7 @@ export async function waitFor(
         `Timed out after ${seconds} s waiting for ${what}. Last seen: ${seen}`,
       );
     }
-    await pause(pollMs);
+    await pause(everyMs);
   }
 }
 

@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
-import { resolve } from "node:path";
 import { badInput } from "../lib/errors.ts";
 import { sha256 } from "../lib/hash.ts";
 import { defaultStack } from "../lib/paths.ts";
-import { pathSettings, type RawSettings, settingNames } from "../lib/settings.ts";
+import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings.ts";
 
 /** A command's options by their camel-case names. Most are settings. */
 export interface Flags extends RawSettings {
@@ -34,16 +33,22 @@ export function withStackSettingFlags(command: Command): Command {
   const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   return withTestFlags(command)
     .option("--tests <a,b>", "scenarios to run (default: scale,core)")
-    .option("--runtime <name>", "what the stack runs on (default: process)")
+    .option("--runtime <name>", "process or kind (default: process)")
     .option(
-      "--provider <path>",
-      "a provider's checkout or binary (default: the reference provider)",
+      "--provider <source>",
+      "a provider's checkout, binary or image (default: the reference provider)",
     )
     .option("--crds <path>", "the provider's CRDs")
     .option("--rbac <path>", "the provider's service account, roles and bindings")
+    .option("--chart <path>", "the provider's Helm chart, in place of --rbac")
+    .option("--values <file>", "values for that chart")
     .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
     .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
-    .option("--kubemark <path>", "a checkout of upstream's Kubemark controller");
+    .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
+    .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")
+    .option("--node-image <image>", "kind's node image")
+    .option("--registry-mirror <host>", "pull public images from here")
+    .option("--hollow-cluster <kubeconfig>", "run the hollow pods in this cluster");
 }
 
 /** The settings among the flags, with paths made absolute, since Pulumi runs in another folder. */
@@ -51,10 +56,7 @@ export function settingsOf({ providerArg, ...flags }: Flags): RawSettings {
   const given = Object.entries({ ...flags, providerArgs: providerArg }).filter(
     ([name, value]) => settingNames.includes(name) && value !== undefined,
   );
-  const isPath = (name: string): boolean => (pathSettings as readonly string[]).includes(name);
-  return Object.fromEntries(
-    given.map(([name, value]) => [name, isPath(name) && value ? resolve(value as string) : value]),
-  );
+  return withAbsolutePaths(Object.fromEntries(given), process.cwd());
 }
 
 /** Stored settings with the flags laid over them. An empty flag restores the default. */

@@ -1,13 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RigError } from "../lib/errors.ts";
 import { projectRoot } from "../lib/paths.ts";
+import { presetOf } from "../lib/presets.ts";
 import { parseSettings, type Settings, settingsIn } from "../lib/settings.ts";
 import { resolveSlots, type Slots } from "../lib/slots/index.ts";
 
 /** The stack's configuration, checked before any resource is declared. */
 export async function readConfig(): Promise<{ settings: Settings; slots: Slots }> {
   try {
-    const settings = parseSettings(settingsIn(pulumi.runtime.allConfig()), projectRoot);
+    const raw = { ...presetOf(pulumi.getStack()), ...settingsIn(pulumi.runtime.allConfig()) };
+    const settings = parseSettings(raw, projectRoot);
     const slots = await resolveSlots(settings);
     for (const warning of slots.warnings) await pulumi.log.warn(warning);
     return { settings, slots };

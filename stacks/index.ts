@@ -6,14 +6,14 @@ import { Description } from "../components/description.ts";
 import { KarpenterCrds } from "../components/karpenter-crds.ts";
 import { Karpenter } from "../components/karpenter.ts";
 import { Kubemark } from "../components/kubemark.ts";
-import { ProcessRuntime } from "../components/runtime/process/index.ts";
+import { createRuntime } from "../components/runtime/index.ts";
 import { TestStage } from "../components/test-stage.ts";
 import { StackFolder } from "../lib/paths.ts";
 import { readConfig } from "./config.ts";
 
 export default async function stack(): Promise<Record<string, pulumi.Output<string>>> {
   const { settings, slots } = await readConfig();
-  const runtime = await ProcessRuntime.create(StackFolder.of(pulumi.getStack()), settings);
+  const runtime = await createRuntime(StackFolder.of(pulumi.getStack()), slots.runtime);
   const management = runtime.cluster("management");
   const workload = runtime.cluster("workload");
   const world = { runtime, management, workload };
@@ -47,7 +47,7 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
   }
 
   const subject = karpenter && slots.provider.subject;
-  const description = new Description("description", { ...world, subject, settings });
+  const description = new Description("description", { ...world, kubemark, subject, settings });
   if (karpenter && settings.until === "tests") {
     new TestStage(
       "tests",

@@ -9,6 +9,6 @@ export interface Operation {
 export interface Handler<Inputs, Outputs = object> {
   create(inputs: Inputs, operation: Operation): Promise<Outputs> | Outputs;
   /** Asked by a refresh. What no longer exists is created again by the same `up`. */
-  exists(state: Inputs & Outputs): boolean;
+  exists(state: Inputs & Outputs): Promise<boolean> | boolean;
   delete?(state: Inputs & Outputs): Promise<void> | void;
 }

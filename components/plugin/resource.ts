@@ -18,6 +18,7 @@ export type RigResource<T extends Type> = pulumi.CustomResource & {
 const outputs: Partial<Record<Type, object>> = {
   Certificate: { certificate: undefined },
   Daemon: { pid: undefined, started: undefined },
+  KindClaim: { instance: undefined },
   Port: { port: undefined },
 };
 

@@ -36,10 +36,8 @@ const provider: pulumi.provider.Provider & { cancel(): Promise<void> } = {
   async create(urn, inputs: Properties) {
     return { id: urn.slice(urn.lastIndexOf("::") + 2), outs: await create(urn, inputs) };
   },
-  read(id, urn, state: Properties) {
-    return Promise.resolve(
-      handlerOf(urn).exists(state) ? { id, props: state } : { id: "", props: {} },
-    );
+  async read(id, urn, state: Properties) {
+    return (await handlerOf(urn).exists(state)) ? { id, props: state } : { id: "", props: {} };
   },
   async update(_id, urn, state: Properties, inputs: Properties) {
     await handlerOf(urn).delete?.(state);

@@ -1,5 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import type { Manifest } from "../../lib/manifests.ts";
 import type { ServiceAccount } from "../../lib/rbac.ts";
 import type { Executable } from "../../lib/slots/executable.ts";
 
@@ -27,9 +28,9 @@ export interface Identity {
 export interface Webhook {
   /** How an API server calls one of them. */
   clientConfig(path: string): pulumi.Input<object>;
-  readonly port: pulumi.Output<number>;
+  readonly port: pulumi.Input<number>;
   /** Where the controller finds `tls.crt` and `tls.key`. */
-  readonly certificateDir: pulumi.Output<string>;
+  readonly certificateDir: pulumi.Input<string>;
 }
 
 /** What a controller's arguments can ask of the place where it runs. */
@@ -37,19 +38,33 @@ export interface Placement {
   /** The address to bind, where a program lets us choose. */
   host: string;
   /** Where it must serve `/readyz`. */
-  healthPort: pulumi.Output<number>;
-  port: (purpose: string) => pulumi.Output<number>;
+  healthPort: pulumi.Input<number>;
+  metricsPort: () => pulumi.Input<number>;
   /** The path of a kubeconfig for a second cluster. */
-  kubeconfig: (purpose: string, identity: Identity) => pulumi.Output<string>;
+  kubeconfig: (purpose: string, identity: Identity) => pulumi.Input<string>;
 }
 
 export interface ControllerArgs {
   executable: Executable;
   identity: Identity;
   args: (placement: Placement) => pulumi.Input<string>[];
-  env?: Record<string, string>;
+  env?: (placement: Placement) => Record<string, string>;
+  /** Its own Deployment and what goes with that, for a runtime that runs pods. */
+  shipped?: Manifest[];
+  /** An object that its webhook denies. Where a network lies between, that proves the way open. */
+  denied?: Manifest;
   /** Fail at once, with the log line, if it is refused a permission as it starts. */
   failWhenForbidden?: boolean;
+}
+
+/** What it takes to get a hollow kubelet for each Machine. */
+export interface HollowNodes {
+  /** For the Kubemark controller. */
+  controllerArgs: pulumi.Input<string>[];
+  /** For the spec of each KubemarkMachine. */
+  machineSpec: object;
+  /** Where the host finds the hollow pods. */
+  pods: { kubeconfig: pulumi.Input<string>; namespace: string };
 }
 
 /** The one seam between the components and what they run on. */
@@ -59,8 +74,8 @@ export interface Runtime {
   /** The long-lived programs declared so far. */
   readonly components: readonly string[];
   cluster(role: ClusterRole): Cluster;
-  webhook(name: string, caller: Cluster, parent: pulumi.Resource): Webhook;
+  webhook(controller: string, identity: Identity, parent: pulumi.Resource): Webhook;
   controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource;
-  /** Gives the hollow pods in this cluster somewhere to run. */
-  hostHollowNodes(management: Cluster, parent: pulumi.Resource): void;
+  /** Gives the hollow pods somewhere to run. */
+  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes;
 }

@@ -12,7 +12,11 @@ export interface UserBinary {
   buildInfo?: BuildInfo;
 }
 
-export async function inspectBinary(setting: string, path: string): Promise<UserBinary> {
+export async function inspectBinary(
+  setting: string,
+  path: string,
+  os: string,
+): Promise<UserBinary> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw badInput(`${setting}: there is no binary at ${path}. Build it first; the rig does not.`);
   }
@@ -25,10 +29,10 @@ export async function inspectBinary(setting: string, path: string): Promise<User
   const built = (key: string): string | undefined =>
     info?.Settings?.find(({ Key }) => Key === key)?.Value;
   const target = `${built("GOOS")}/${built("GOARCH")}`;
-  const host = `${hostPlatform.GOOS}/${hostPlatform.GOARCH}`;
-  if (built("GOOS") && target !== host) {
+  const needed = `${os}/${hostPlatform.GOARCH}`;
+  if (built("GOOS") && target !== needed) {
     throw badInput(
-      `${setting}: ${path} was built for ${target}. Rebuild it for this host, ${host}.`,
+      `${setting}: ${path} was built for ${target}. Rebuild it with GOOS=${os} GOARCH=${hostPlatform.GOARCH}.`,
     );
   }
   return { path, sha256: sha256(readFileSync(path)), buildInfo: info };

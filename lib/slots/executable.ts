@@ -1,13 +1,44 @@
+import { localImageHash, mirrored } from "../images.ts";
 import type { Settings } from "../settings.ts";
+import { hostPlatform } from "../toolchain/go.ts";
 import { programPath, type ProgramName } from "../toolchain/programs.ts";
 import { inspectBinary } from "./binary.ts";
 
-/** A program to run: one that the rig builds, or the user's, whose hash tells when it changed. */
-export type Executable = { path: string; build: ProgramName } | { path: string; sha256: string };
+/** A program that the rig builds, or the user's, whose hash tells when it changed. */
+export type Binary =
+  { path: string; build: ProgramName; os: string } | { path: string; sha256: string };
 
-export async function executable(name: ProgramName, settings: Settings): Promise<Executable> {
+/** It has a hash if it is in the local Docker; otherwise a node pulls it. */
+export interface Image {
+  image: string;
+  sha256?: string;
+}
+
+export type Executable = Binary | Image;
+
+/** The system that controllers and hollow kubelets run on. */
+export function controllerOs({ runtime }: Settings): string {
+  return runtime === "kind" ? "linux" : hostPlatform.GOOS;
+}
+
+export async function binary(
+  name: ProgramName,
+  settings: Settings,
+  os: string = hostPlatform.GOOS,
+): Promise<Binary> {
   const own = settings.programs[name];
-  if (!own) return { path: programPath(name), build: name };
-  const { path, sha256 } = await inspectBinary(`programs.${name}`, own);
+  if (!own) return { path: programPath(name, os), build: name, os };
+  const { path, sha256 } = await inspectBinary(`programs.${name}`, own, os);
   return { path, sha256 };
+}
+
+export async function image(reference: string, { registryMirror }: Settings): Promise<Image> {
+  const name = mirrored(reference, registryMirror);
+  return { image: name, sha256: await localImageHash(name) };
+}
+
+/** A controller or the hollow kubelet, in the form that the settings ask for. */
+export function executable(name: ProgramName, settings: Settings): Promise<Executable> {
+  const reference = (settings.images as Partial<Record<ProgramName, string>>)[name];
+  return reference ? image(reference, settings) : binary(name, settings, controllerOs(settings));
 }

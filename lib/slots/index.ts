@@ -1,13 +1,14 @@
 import type { Settings } from "../settings.ts";
 import { suiteCrds } from "../toolchain/suite.ts";
-import { programNames } from "../toolchain/programs.ts";
 import { clusterApiConfig, coreCrds } from "../toolchain/upstream.ts";
 import { type Executable, executable } from "./executable.ts";
 import { type KubemarkSlot, resolveKubemark } from "./kubemark.ts";
 import { type ProviderSlot, resolveProvider } from "./provider.ts";
+import { resolveRuntime, type RuntimeSlot } from "./runtime.ts";
 
 /** The programs and manifests that the settings stand for. */
 export interface Slots {
+  runtime: RuntimeSlot;
   clusterApi: { executable: Executable; config: string };
   kubemark: KubemarkSlot;
   provider: ProviderSlot;
@@ -16,18 +17,15 @@ export interface Slots {
   warnings: string[];
 }
 
-/** Reads and checks everything that the settings name. It compiles nothing and starts nothing. */
+/** Reads and checks everything that the settings name. It starts nothing. */
 export async function resolveSlots(settings: Settings): Promise<Slots> {
-  await Promise.all(
-    programNames
-      .filter((name) => settings.programs[name])
-      .map((name) => executable(name, settings)),
-  );
-  const [provider, kubemark] = await Promise.all([
+  const [runtime, provider, kubemark] = await Promise.all([
+    resolveRuntime(settings),
     resolveProvider(settings),
     resolveKubemark(settings),
   ]);
   return {
+    runtime,
     clusterApi: {
       executable: await executable("cluster-api", settings),
       config: await clusterApiConfig(),
@@ -37,4 +35,10 @@ export async function resolveSlots(settings: Settings): Promise<Slots> {
     coreCrds: [await suiteCrds(settings, provider.subject), await coreCrds()],
     warnings: [...provider.subject.warnings, ...kubemark.warnings],
   };
+}
+
+/** Every program that the stack runs. */
+export function executablesOf({ runtime, clusterApi, kubemark, provider }: Slots): Executable[] {
+  const controllers = [clusterApi, kubemark, provider].map((slot) => slot.executable);
+  return [...Object.values<Executable>(runtime.programs), ...controllers];
 }

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
-import { type Manifest, readManifests } from "../manifests.ts";
+import { isImage } from "../images.ts";
+import { type Manifest, ofKind, readManifests } from "../manifests.ts";
 import { grant, rbacIn, rulesOf } from "../rbac.ts";
 import type { Settings } from "../settings.ts";
+import { downloaded } from "../toolchain/upstream.ts";
 import { goRoot } from "../toolchain/versions.ts";
 import { inspectBinary, staleness } from "./binary.ts";
-import { type Executable, executable } from "./executable.ts";
+import { controllerOs, type Executable, executable, image } from "./executable.ts";
 
 /** The controller behind KubemarkMachines, with the CRDs and RBAC that it ships. */
 export interface KubemarkSlot {
@@ -19,8 +21,12 @@ export interface KubemarkSlot {
 
 export const builtInManifests = join(goRoot, "cmd", "kubemark-controller", "manifests");
 
+const machineCrd = "kubemarkmachines.infrastructure.cluster.x-k8s.io";
+
 export async function resolveKubemark(settings: Settings): Promise<KubemarkSlot> {
-  if (settings.kubemark) return upstreamCheckout(settings.kubemark);
+  const { kubemark, kubemarkManifest } = settings;
+  if (kubemarkManifest) return upstreamRelease(kubemarkManifest, settings);
+  if (kubemark) return upstreamCheckout(kubemark, settings);
   return {
     executable: await executable("kubemark-controller", settings),
     args: ["machines"],
@@ -30,29 +36,51 @@ export async function resolveKubemark(settings: Settings): Promise<KubemarkSlot>
   };
 }
 
-async function upstreamCheckout(checkout: string): Promise<KubemarkSlot> {
-  const crds = join(checkout, "config", "crd", "bases");
-  if (!existsSync(join(crds, "infrastructure.cluster.x-k8s.io_kubemarkmachines.yaml"))) {
+async function upstreamCheckout(checkout: string, settings: Settings): Promise<KubemarkSlot> {
+  const parts = ["crd/bases", "rbac/role.yaml"].map((part) => join(checkout, "config", part));
+  const manifests = parts.filter(existsSync).flatMap(readManifests);
+  if (!hasMachineCrd(manifests)) {
     throw badInput(
-      `kubemark: ${checkout} has no KubemarkMachine CRD in config/crd/bases. ` +
-        "Name a checkout of cluster-api-provider-kubemark.",
+      `kubemark: ${checkout} has no KubemarkMachine CRD in config/crd/bases. Name a checkout of ` +
+        "cluster-api-provider-kubemark, or an image with --kubemark-manifest.",
     );
   }
-  const { path, sha256 } = await inspectBinary("kubemark", join(checkout, "bin", "manager"));
-  const rules = rulesOf(readManifests(join(checkout, "config", "rbac", "role.yaml")));
-  // Upstream leaves these to kustomize.
-  const contracts = {
-    "cluster.x-k8s.io/v1beta1": "v1alpha4",
-    "cluster.x-k8s.io/v1beta2": "v1alpha4",
-  };
+  const binary = join(checkout, "bin", "manager");
+  const { path, sha256 } = await inspectBinary("kubemark", binary, controllerOs(settings));
+  return upstream({ path, sha256 }, manifests, staleness(checkout, path));
+}
+
+async function upstreamRelease(source: string, settings: Settings): Promise<KubemarkSlot> {
+  const manifests = readManifests(await downloaded("kubemarkManifest", source));
+  const [deployment] = ofKind(manifests, "Deployment") as {
+    spec?: { template?: { spec?: { containers?: { image?: string }[] } } };
+  }[];
+  const reference = settings.kubemark ?? deployment?.spec?.template?.spec?.containers?.[0]?.image;
+  if (!hasMachineCrd(manifests) || !reference || !isImage(reference)) {
+    throw badInput(
+      `kubemarkManifest: ${source} must hold the KubemarkMachine CRD and name an image. Use a ` +
+        "release's infrastructure-components.yaml, and set kubemark only to another image.",
+    );
+  }
+  return upstream(await image(reference, settings), manifests, []);
+}
+
+function hasMachineCrd(manifests: Manifest[]): boolean {
+  return manifests.some(({ metadata }) => metadata.name === machineCrd);
+}
+
+function upstream(program: Executable, manifests: Manifest[], warnings: string[]): KubemarkSlot {
+  // A checkout leaves these to kustomize.
+  const labels = { "cluster.x-k8s.io/v1beta1": "v1alpha4", "cluster.x-k8s.io/v1beta2": "v1alpha4" };
+  const account = { namespace: "capk-system", name: "kubemark-controller" };
   return {
-    executable: { path, sha256 },
+    executable: program,
     args: ["--diagnostics-address=0"],
-    crds: readManifests(crds).map((crd) => ({
+    crds: ofKind(manifests, "CustomResourceDefinition").map((crd) => ({
       ...crd,
-      metadata: { ...crd.metadata, labels: contracts },
+      metadata: { labels, ...crd.metadata },
     })),
-    rbac: grant({ namespace: "capk-system", name: "kubemark-controller" }, rules),
-    warnings: staleness(checkout, path),
+    rbac: grant(account, rulesOf(ofKind(manifests, "ClusterRole"))),
+    warnings,
   };
 }

@@ -2,20 +2,24 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Subject } from "../description.ts";
 import { badInput } from "../errors.ts";
+import { isImage } from "../images.ts";
 import { type Manifest, ofKind, readManifests } from "../manifests.ts";
-import { rbacIn } from "../rbac.ts";
+import { rbacIn, rbacKinds, rbacOf } from "../rbac.ts";
 import type { Settings } from "../settings.ts";
 import { coreCrds } from "../toolchain/upstream.ts";
 import { goRoot, modules } from "../toolchain/versions.ts";
 import { commitOf, inspectBinary, staleness } from "./binary.ts";
-import { type Executable, executable } from "./executable.ts";
+import { renderChart } from "./chart.ts";
+import { controllerOs, type Executable, executable, image } from "./executable.ts";
 
-/** The Karpenter provider under test, with the CRDs and RBAC that it ships. */
+/** The Karpenter provider under test, with the manifests that it ships. */
 export interface ProviderSlot {
   subject: Subject;
   executable: Executable;
   crds: Manifest[];
   rbac: Manifest[];
+  /** The rest of its chart or manifests, such as its Deployment. */
+  shipped: Manifest[];
   featureGates: Record<string, boolean>;
 }
 
@@ -25,16 +29,28 @@ const checkoutLayout = {
   rbac: "test/resources/karpenter-install.yaml",
 };
 
+const crdKind = "CustomResourceDefinition";
 const requiredCrds = [
   "nodeclaims.karpenter.sh",
   "nodepools.karpenter.sh",
   "clusterapinodeclasses.karpenter.cluster.x-k8s.io",
 ];
 
-export function resolveProvider(settings: Settings): Promise<ProviderSlot> {
-  return settings.provider
-    ? usersProvider(settings.provider, settings)
-    : referenceProvider(settings);
+export async function resolveProvider(settings: Settings): Promise<ProviderSlot> {
+  const { provider: source, featureGates } = settings;
+  if (!source) return referenceProvider(settings);
+  const stat = statSync(source, { throwIfNoEntry: false });
+  if (!stat && !isImage(source)) {
+    throw badInput(
+      `provider: ${source} does not exist. Name a checkout, a built binary, or an image with its tag.`,
+    );
+  }
+  const checkout = stat?.isDirectory() ? source : undefined;
+  return {
+    ...(await manifestsOf(source, checkout, settings)),
+    ...(await (stat ? binaryOf(source, checkout, settings) : imageOf(source, settings))),
+    featureGates,
+  };
 }
 
 async function referenceProvider(settings: Settings): Promise<ProviderSlot> {
@@ -52,35 +68,26 @@ async function referenceProvider(settings: Settings): Promise<ProviderSlot> {
     executable: await executable("reference-provider", settings),
     crds: crds.filter(({ metadata }) => requiredCrds.includes(metadata.name)),
     rbac: rbacIn(join(manifests, "rbac.yaml")),
+    shipped: [],
     featureGates: { ...gates, ...settings.featureGates },
   };
 }
 
-async function usersProvider(source: string, settings: Settings): Promise<ProviderSlot> {
-  const stat = statSync(source, { throwIfNoEntry: false });
-  if (!stat) {
-    throw badInput(
-      `provider: ${source} does not exist. Name a checkout or a built binary; ` +
-        "the process runtime cannot run an image.",
-    );
-  }
-  const isCheckout = stat.isDirectory();
-  const locate = (part: "crds" | "rbac"): string => {
-    const path = settings[part] ?? join(source, checkoutLayout[part]);
-    if (settings[part] || (isCheckout && existsSync(path))) return path;
-    throw badInput(
-      isCheckout
-        ? `provider: ${source} is no provider checkout, as it lacks ${checkoutLayout[part]}. ` +
-            `Name the checkout's top folder, or give --${part}.`
-        : `provider: ${source} is a binary, which brings no manifests. Give --crds and --rbac too.`,
-    );
-  };
-  const crds = providerCrdsIn(locate("crds"));
-  const rbac = rbacIn(locate("rbac"));
-  const binary = isCheckout ? join(source, checkoutLayout.binary) : source;
-  const { path, sha256, buildInfo } = await inspectBinary("provider", binary);
+type Program = Pick<ProviderSlot, "subject" | "executable">;
+
+async function binaryOf(
+  source: string,
+  checkout: string | undefined,
+  settings: Settings,
+): Promise<Program> {
+  const binary = checkout ? join(checkout, checkoutLayout.binary) : source;
+  const { path, sha256, buildInfo } = await inspectBinary(
+    "provider",
+    binary,
+    controllerOs(settings),
+  );
   const core = buildInfo?.Deps?.find(({ Path }) => Path === modules.karpenter.path);
-  const warnings = isCheckout ? staleness(source, path) : [];
+  const warnings = checkout ? staleness(checkout, path) : [];
   if (!core) warnings.push(`${path} does not record which Karpenter release it was built on.`);
   return {
     subject: {
@@ -89,23 +96,62 @@ async function usersProvider(source: string, settings: Settings): Promise<Provid
       karpenterVersion: core?.Version ?? "unknown",
       selfTest: false,
       sha256,
-      commit: isCheckout ? await commitOf(source) : undefined,
+      commit: checkout && (await commitOf(checkout)),
       warnings,
     },
     executable: { path, sha256 },
-    crds,
-    rbac,
-    featureGates: settings.featureGates,
   };
 }
 
-function providerCrdsIn(path: string): Manifest[] {
-  const crds = ofKind(readManifests(path), "CustomResourceDefinition");
+async function imageOf(source: string, settings: Settings): Promise<Program> {
+  const found = await image(source, settings);
+  const guess = `The suite is ${modules.karpenter.version}'s. If ${source} was built on another Karpenter release, give --core-version.`;
+  return {
+    subject: {
+      name: source,
+      source: found.image,
+      karpenterVersion: "unknown",
+      selfTest: false,
+      sha256: found.sha256,
+      warnings: (settings.coreVersion ?? settings.coreDir) ? [] : [guess],
+    },
+    executable: found,
+  };
+}
+
+async function manifestsOf(
+  source: string,
+  checkout: string | undefined,
+  settings: Settings,
+): Promise<Pick<ProviderSlot, "crds" | "rbac" | "shipped">> {
+  const { chart } = settings;
+  const rendered = chart && { origin: chart, objects: await renderChart(chart, settings) };
+  const read = (part: "crds" | "rbac"): { origin: string; objects: Manifest[] } => {
+    const inCheckout = checkout && join(checkout, checkoutLayout[part]);
+    const origin = settings[part] ?? (inCheckout && existsSync(inCheckout) && inCheckout);
+    if (origin) return { origin, objects: readManifests(origin) };
+    if (rendered) return rendered;
+    throw badInput(
+      checkout
+        ? `provider: ${source} is no provider checkout, as it lacks ${checkoutLayout[part]}. ` +
+            `Name the checkout's top folder, or give --${part}.`
+        : `provider: ${source} brings no manifests. Give --crds and --rbac too, or --chart.`,
+    );
+  };
+  // A chart's copies of the CRDs go stale, so a checkout's own come first.
+  const { origin, objects } = read("crds");
+  const crds = ofKind(objects, crdKind);
   const missing = requiredCrds.filter((name) => !crds.some((crd) => crd.metadata.name === name));
   if (missing.length > 0) {
     throw badInput(
-      `crds: ${path} lacks ${missing.join(" and ")}. Name the folder that has them all.`,
+      `crds: ${origin} lacks ${missing.join(" and ")}. Name the folder that has them all.`,
     );
   }
-  return crds;
+  const install = rendered || read("rbac");
+  const placedApart = [crdKind, "Namespace", ...rbacKinds];
+  return {
+    crds,
+    rbac: rbacOf(install.objects, install.origin),
+    shipped: install.objects.filter(({ kind }) => !placedApart.includes(kind)),
+  };
 }

@@ -22,7 +22,8 @@ export const goEnv = {
 
 export function go(args: string[], options: RunOptions = {}): Promise<string> {
   // A lazier garbage collector makes the compiler faster.
-  return run("go", args, { cwd: goRoot, env: { GOGC: "400", ...goEnv }, ...options });
+  const env = { GOGC: "400", ...goEnv, ...options.env };
+  return run("go", args, { cwd: goRoot, ...options, env });
 }
 
 export interface BuildInfo {

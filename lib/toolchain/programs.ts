@@ -4,7 +4,7 @@ import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
-import { goRoot, kubernetesPluginVersion, modules } from "./versions.ts";
+import { goRoot, modules, pluginVersion } from "./versions.ts";
 
 interface Recipe {
   package: string;
@@ -51,7 +51,7 @@ const everyday = {
     ...own("pulumi-resource-kubernetes"),
     stamps: {
       "github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version":
-        kubernetesPluginVersion,
+        pluginVersion("kubernetes"),
     },
   },
   pulumi: {
@@ -81,7 +81,7 @@ export const programNames = Object.keys(recipes) as ProgramName[];
 export const everydayPrograms = Object.keys(everyday) as ProgramName[];
 
 /** Where the program is, or will be once built. The path changes with anything that it is made from. */
-export function programPath(name: ProgramName): string {
+export function programPath(name: ProgramName, os: string = goEnv.GOOS): string {
   const recipe: Recipe = recipes[name];
   const pins = ["go.mod", "go.sum"].map((file) => join(recipe.module ?? "", file));
   const sources = (recipe.sources ?? []).flatMap((folder) =>
@@ -94,20 +94,24 @@ export function programPath(name: ProgramName): string {
     file,
     readFileSync(join(goRoot, file)),
   ]);
-  const key = sha256(JSON.stringify([recipe, goEnv]), ...contents).slice(0, 16);
+  const key = sha256(JSON.stringify([recipe, { ...goEnv, GOOS: os }]), ...contents).slice(0, 16);
   return join(rigCache(), "programs", `${name}-${key}`, name);
 }
 
 /** Builds the program unless the cache has it, and returns its path. */
-export async function ensureProgram(name: ProgramName, signal?: AbortSignal): Promise<string> {
+export async function ensureProgram(
+  name: ProgramName,
+  signal?: AbortSignal,
+  os: string = goEnv.GOOS,
+): Promise<string> {
   const recipe: Recipe = recipes[name];
-  const path = programPath(name);
+  const path = programPath(name, os);
   const stamps = Object.entries(recipe.stamps ?? {}).map(([key, value]) => `-X ${key}=${value}`);
   const build = async (draft: string): Promise<void> => {
     const verb = recipe.isTest ? ["test", "-c", "-vet=off"] : ["build"];
     const flags = ["-ldflags", ["-s", "-w", ...stamps].join(" "), "-o", join(draft, name)];
     const cwd = join(goRoot, recipe.module ?? "");
-    await go([...verb, ...flags, recipe.package], { cwd, cancelSignal: signal });
+    await go([...verb, ...flags, recipe.package], { cwd, env: { GOOS: os }, cancelSignal: signal });
   };
   await ensureCached(dirname(path), build, signal);
   return path;

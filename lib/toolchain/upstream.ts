@@ -1,6 +1,7 @@
-import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput, messageOf } from "../errors.ts";
+import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go } from "./go.ts";
@@ -39,6 +40,28 @@ async function manifestsOf(module: GoModule, folder: string): Promise<string> {
     }
   });
   return cached;
+}
+
+/** The path of a file that a setting names by its path or, to be fetched once, by its URL. */
+export async function downloaded(setting: string, source: string): Promise<string> {
+  if (!isUrl(source)) return source;
+  const cached = join(rigCache(), "downloads", sha256(source).slice(0, 16));
+  await ensureCached(cached, async (draft) => {
+    try {
+      const response = await fetch(source, { signal: AbortSignal.timeout(60_000) });
+      if (!response.ok) throw new Error(`status ${response.status}`);
+      writeFileSync(join(draft, "manifest.yaml"), await response.text());
+    } catch (error) {
+      throw badInput(
+        `${setting}: cannot download ${source} (${messageOf(error)}). Fetch it yourself, and give its path.`,
+      );
+    }
+  });
+  return join(cached, "manifest.yaml");
+}
+
+export function isUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text);
 }
 
 /** Cluster API's `config` folder. */

@@ -28,7 +28,12 @@ export const modules = {
   pulumi: pinned("github.com/pulumi/pulumi/pkg/v3"),
 };
 
-/** The plugin's Go module has no release tags, so it goes by the version of its SDK. */
-export const kubernetesPluginVersion = (
-  createRequire(import.meta.url)("@pulumi/kubernetes/package.json") as { version: string }
-).version;
+/** The default of the kind release in `go/go.mod`. */
+export const publishedNodeImage =
+  "docker.io/kindest/node:v1.35.0@sha256:452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f";
+
+/** A Pulumi plugin goes by the version of its SDK, which `package.json` pins. */
+export function pluginVersion(name: "kubernetes" | "command" | "docker"): string {
+  const sdk = createRequire(import.meta.url)(`@pulumi/${name}/package.json`) as { version: string };
+  return sdk.version;
+}

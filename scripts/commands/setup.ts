@@ -15,14 +15,13 @@ export async function setup(names: string[]): Promise<void> {
   if (unknown)
     throw badInput(`There is no program "${unknown}". Choose from: ${programNames.join(", ")}.`);
   if (names.length > 0) {
-    await buildMissing(names as ProgramName[], {});
+    await buildMissing((names as ProgramName[]).map((build) => ({ build })));
     for (const name of names) console.log(programPath(name as ProgramName));
     return;
   }
   const spared = (await cliOnPath()) ? ["pulumi", "pulumi-language-nodejs"] : [];
   await buildMissing(
-    everydayPrograms.filter((name) => !spared.includes(name)),
-    {},
+    everydayPrograms.filter((name) => !spared.includes(name)).map((build) => ({ build })),
   );
   await Promise.all([clusterApiConfig(), coreCrds()]);
   console.error("Every program is built.");

@@ -3,7 +3,8 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { badInput } from "../../lib/errors.ts";
 import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
-import { removeStackFolder, startTime } from "../../lib/processes.ts";
+import { startTime } from "../../lib/processes.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 
 function backendPath(...parts: string[]): string {
   return join(rigHome(), ".pulumi", ...parts);

@@ -4,19 +4,20 @@ import { type Document, isMap, parseDocument } from "yaml";
 import { badInput } from "../../lib/errors.ts";
 import { writePrivate } from "../../lib/files.ts";
 import { rigHome } from "../../lib/paths.ts";
+import { presetOf } from "../../lib/presets.ts";
 import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings.ts";
 
 /** A stack's Pulumi configuration. It lives beside the state, so the checkout can be read-only. */
 export class ConfigFile {
   readonly path: string;
 
-  constructor(stack: string) {
+  constructor(private readonly stack: string) {
     this.path = join(rigHome(), "config", `Pulumi.${stack}.yaml`);
   }
 
   read(): RawSettings {
     const content = this.document().toJS() as { config?: RawSettings } | null;
-    return settingsIn(content?.config ?? {});
+    return { ...presetOf(this.stack), ...settingsIn(content?.config ?? {}) };
   }
 
   /** Sets these keys and keeps the rest, comments too. An empty text removes a key. */

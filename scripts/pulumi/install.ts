@@ -2,13 +2,15 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import semver from "semver";
+import { messageOf, RigError } from "../../lib/errors.ts";
 import { run, shellQuote } from "../../lib/exec.ts";
 import { writePrivate } from "../../lib/files.ts";
 import { rigCache, rigHome } from "../../lib/paths.ts";
 import type { Settings } from "../../lib/settings.ts";
 import { type ProgramName, programPath } from "../../lib/toolchain/programs.ts";
-import { kubernetesPluginVersion, modules } from "../../lib/toolchain/versions.ts";
+import { modules, pluginVersion } from "../../lib/toolchain/versions.ts";
 import { buildMissing } from "../build.ts";
+import { interruption } from "../interruption.ts";
 
 export interface PulumiInstall {
   cli: string;
@@ -16,13 +18,17 @@ export interface PulumiInstall {
   env: Record<string, string>;
 }
 
-/** The user's own Pulumi CLI, unless it is older than the one that the rig would build. */
-export async function cliOnPath(): Promise<string | undefined> {
-  const cli = (process.env.PATH ?? "")
+function onPath(program: string): string | undefined {
+  return (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => folder && !folder.startsWith(rigCache()))
-    .map((folder) => join(folder, "pulumi"))
+    .map((folder) => join(folder, program))
     .find((path) => existsSync(path));
+}
+
+/** The user's own Pulumi CLI, unless it is older than the one that the rig would build. */
+export async function cliOnPath(): Promise<string | undefined> {
+  const cli = onPath("pulumi");
   if (!cli) return undefined;
   const version = await run(cli, ["version"], { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
   return semver.gte(semver.coerce(version) ?? "0.0.0", modules.pulumi.version) ? cli : undefined;
@@ -42,10 +48,13 @@ export async function installPulumi(own: Settings["programs"]): Promise<PulumiIn
     );
   };
 
-  await buildMissing(["pulumi-resource-kubernetes"], own);
-  plugin(`resource-kubernetes-v${kubernetesPluginVersion}`, "pulumi-resource-kubernetes");
+  const ensure = (...names: ProgramName[]): Promise<void> =>
+    buildMissing(names.filter((name) => !own[name]).map((build) => ({ build })));
+
+  await ensure("pulumi-resource-kubernetes");
+  plugin(`resource-kubernetes-v${pluginVersion("kubernetes")}`, "pulumi-resource-kubernetes");
   if (!usersCli) {
-    await buildMissing(["pulumi", "pulumi-language-nodejs"], own);
+    await ensure("pulumi", "pulumi-language-nodejs");
     // The newest language host that is a Go module ignores the options in Pulumi.yaml.
     plugin(
       "language-nodejs-v3.68.0",
@@ -70,6 +79,20 @@ export async function installPulumi(own: Settings["programs"]): Promise<PulumiIn
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
     },
   };
+}
+
+/** Downloads the plugins of the kind runtime, unless Pulumi has them or will find them on PATH. */
+export async function installKindPlugins({ cli, env }: PulumiInstall): Promise<void> {
+  for (const name of ["command", "docker"] as const) {
+    if (onPath(`pulumi-resource-${name}`)) continue;
+    const args = ["plugin", "install", "resource", name, pluginVersion(name)];
+    await run(cli, args, { env, cancelSignal: interruption }).catch((error: unknown) => {
+      throw new RigError(
+        `The kind runtime needs Pulumi's ${name} plugin, which could not be downloaded. ` +
+          `Put pulumi-resource-${name} on PATH, or use --runtime process.\n${messageOf(error)}`,
+      );
+    });
+  }
 }
 
 function ensurePassphrase(): string {

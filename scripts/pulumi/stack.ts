@@ -7,7 +7,7 @@ import { execa } from "execa";
 import { RigError } from "../../lib/errors.ts";
 import { run } from "../../lib/exec.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { removeStackFolder } from "../../lib/processes.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 import { StackState } from "./backend.ts";
 import { ConfigFile } from "./config-file.ts";
 import type { PulumiInstall } from "./install.ts";
@@ -32,7 +32,7 @@ export class Stack {
 
   constructor(
     readonly name: string,
-    private readonly pulumi: PulumiInstall,
+    readonly pulumi: PulumiInstall,
   ) {
     this.folder = StackFolder.of(name);
     this.state = new StackState(name);
@@ -82,8 +82,8 @@ export class Stack {
       // For --event-log.
       PULUMI_DEBUG_COMMANDS: "true",
       // Saving the state after every step is most of an update's time. The stack's folder records
-      // each process anyway, and every create can be repeated.
-      PULUMI_SKIP_CHECKPOINTS: "true",
+      // each process and container anyway, though not what is made in a cluster of the user's.
+      PULUMI_SKIP_CHECKPOINTS: `${!this.config.read().hollowCluster}`,
     };
     return { cwd: projectRoot, env, extendEnv: false };
   }

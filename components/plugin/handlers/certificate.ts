@@ -1,5 +1,6 @@
 import { createPrivateKey, KeyObject, webcrypto } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
+import { isIP } from "node:net";
 import { join } from "node:path";
 import * as x509 from "@peculiar/x509";
 import { hasContent, writePrivate } from "../../../lib/files.ts";
@@ -8,6 +9,7 @@ import type { Handler } from "../handler.ts";
 interface Inputs {
   /** Receives `tls.crt` and `tls.key`. */
   path: string;
+  /** For a server, the address or name that its clients dial. */
   commonName: string;
   groups?: string[];
   usage: "authority" | "server" | "client";
@@ -19,7 +21,7 @@ const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const dayMs = 24 * 3600 * 1000;
 const { subtle } = webcrypto;
 
-function extensionsFor(usage: Inputs["usage"]): x509.Extension[] {
+function extensionsFor(usage: Inputs["usage"], name: string): x509.Extension[] {
   const { digitalSignature, keyCertSign } = x509.KeyUsageFlags;
   if (usage === "authority") {
     return [
@@ -34,7 +36,7 @@ function extensionsFor(usage: Inputs["usage"]): x509.Extension[] {
   return [
     signs,
     new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
-    new x509.SubjectAlternativeNameExtension([{ type: "ip", value: "127.0.0.1" }]),
+    new x509.SubjectAlternativeNameExtension([{ type: isIP(name) ? "ip" : "dns", value: name }]),
   ];
 }
 
@@ -56,7 +58,7 @@ export const certificate: Handler<Inputs, { certificate: string }> = {
       issuer: issuer ? new x509.X509Certificate(issuer.certificate).subjectName : subject,
       notBefore: new Date(Date.now() - dayMs),
       notAfter: new Date(Date.now() + 3650 * dayMs),
-      extensions: extensionsFor(usage),
+      extensions: extensionsFor(usage, commonName),
       publicKey: keys.publicKey,
       signingKey: issuer ? await readSigningKey(issuer.path) : keys.privateKey,
       signingAlgorithm: algorithm,

@@ -7,7 +7,9 @@ import { Daemons, isRunning, type ProcessRecord } from "../../../lib/processes.t
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
 
-export type Readiness = { url: string; authority?: string } | { logLine: string };
+export type Readiness = ({ url: string; authority?: string } | { logLine: string }) & {
+  seconds?: number;
+};
 
 interface Inputs {
   folder: string;
@@ -61,7 +63,10 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
       return seen === true || `${seen}. Its log says: ${decidingLine(lines)}`;
     };
     try {
-      await waitFor(`${name} to be ready`, isReady, { seconds: readySeconds, signal });
+      await waitFor(`${name} to be ready`, isReady, {
+        seconds: ready.seconds ?? readySeconds,
+        signal,
+      });
     } catch (error) {
       await daemons.stop(name);
       throw error;

@@ -3,10 +3,10 @@ import { ensureProgram, type ProgramName } from "../../../lib/toolchain/programs
 import type { Handler } from "../handler.ts";
 
 /** A program in the cache. Other stacks share it, so it outlives this one. */
-export const program: Handler<{ name: ProgramName; path: string }> = {
-  async create({ name, path }, { signal, status }) {
+export const program: Handler<{ name: ProgramName; path: string; os: string }> = {
+  async create({ name, path, os }, { signal, status }) {
     if (!existsSync(path)) status(`building ${name}; the first build takes minutes`);
-    await ensureProgram(name, signal);
+    await ensureProgram(name, signal, os);
     return {};
   },
   exists: ({ path }) => existsSync(path),

@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Executable } from "../../../lib/slots/executable.ts";
+import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
+import { type Certificate, type Host, loopback, privateKey } from "../host.ts";
+import { renderKubeconfig } from "../kubeconfig.ts";
 import type { Cluster, ClusterRole } from "../runtime.ts";
 import {
   apiServerFlags,
@@ -11,16 +12,6 @@ import {
   etcdFlags,
   servingFlags,
 } from "./control-plane.ts";
-import { type Certificate, type Host, loopback } from "./host.ts";
-import { renderKubeconfig } from "./kubeconfig.ts";
-
-export const controlPlanePrograms = [
-  "etcd",
-  "kube-apiserver",
-  "kube-controller-manager",
-  "kube-scheduler",
-] as const;
-export type ControlPlanePrograms = Record<(typeof controlPlanePrograms)[number], Executable>;
 
 /** A real Kubernetes control plane as processes on loopback, with a CA of its own. */
 export class ProcessCluster extends pulumi.ComponentResource implements Cluster {
@@ -36,7 +27,7 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
   constructor(
     private readonly role: ClusterRole,
     private readonly host: Host,
-    private readonly programs: ControlPlanePrograms,
+    private readonly programs: ProcessSlot["programs"],
   ) {
     super("rig:runtime:ProcessCluster", role);
     this.storage = host.root;
@@ -176,11 +167,3 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
 }
 
 type Daemon = ReturnType<Host["daemon"]>;
-
-function privateKey(pair: Certificate): pulumi.Output<string> {
-  // Through the certificate, which is unknown in a preview until the key exists.
-  const key = pulumi
-    .all([pair.path, pair.certificate])
-    .apply(([path]) => readFileSync(join(path, "tls.key"), "utf8"));
-  return pulumi.secret(key);
-}

@@ -1,41 +1,31 @@
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import type { StackFolder } from "../../../lib/paths.ts";
+import { machineNamespace } from "../../../lib/description.ts";
 import { accountOf, rbacIn } from "../../../lib/rbac.ts";
-import type { Settings } from "../../../lib/settings.ts";
-import { type Executable, executable } from "../../../lib/slots/executable.ts";
 import { builtInManifests } from "../../../lib/slots/kubemark.ts";
+import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
 import { applyManifests } from "../../objects.ts";
+import { type Host, loopback } from "../host.ts";
 import type {
   Cluster,
   ClusterRole,
   ControllerArgs,
+  HollowNodes,
   Identity,
   Placement,
   Runtime,
   Webhook,
 } from "../runtime.ts";
-import { controlPlanePrograms, ProcessCluster } from "./cluster.ts";
-import { Host, loopback } from "./host.ts";
-
-const programNames = [...controlPlanePrograms, "kubemark-controller", "hollow-kubelet"] as const;
-type Programs = Record<(typeof programNames)[number], Executable>;
+import { ProcessCluster } from "./cluster.ts";
 
 /** Everything as processes of the current user: no root, no Docker. */
 export class ProcessRuntime implements Runtime {
   readonly folder: pulumi.Output<string>;
   readonly components: readonly string[];
 
-  static async create(folder: StackFolder, settings: Settings): Promise<ProcessRuntime> {
-    const programs = await Promise.all(
-      programNames.map(async (name) => [name, await executable(name, settings)] as const),
-    );
-    return new ProcessRuntime(new Host(folder), Object.fromEntries(programs) as Programs);
-  }
-
-  private constructor(
+  constructor(
     private readonly host: Host,
-    private readonly programs: Programs,
+    private readonly programs: ProcessSlot["programs"],
   ) {
     this.folder = host.root.path;
     this.components = host.daemons;
@@ -45,7 +35,8 @@ export class ProcessRuntime implements Runtime {
     return new ProcessCluster(role, this.host, this.programs);
   }
 
-  webhook(name: string, caller: Cluster, parent: pulumi.Resource): Webhook {
+  webhook(controller: string, { cluster: caller }: Identity, parent: pulumi.Resource): Webhook {
+    const name = `${controller}-webhook`;
     const port = this.host.port(name, parent);
     const serving = (caller as ProcessCluster).issue(name, "server", loopback, [], parent);
     return {
@@ -59,21 +50,24 @@ export class ProcessRuntime implements Runtime {
   }
 
   controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource {
+    const { executable } = args;
+    if ("image" in executable)
+      throw new Error(`The process runtime cannot run ${executable.image}.`);
     const parent = opts.parent ?? this.host.root;
     const port = (purpose: string): pulumi.Output<number> =>
       this.host.port(`${name}-${purpose}`, parent);
     const placement: Placement = {
       host: loopback,
       healthPort: port("health"),
-      port,
+      metricsPort: () => port("metrics"),
       kubeconfig: (purpose, identity) => kubeconfigOf(`${name}-${purpose}`, identity, parent),
     };
     return this.host.daemon(
       name,
       {
-        executable: args.executable,
+        executable,
         args: args.args(placement),
-        env: { ...args.env, KUBECONFIG: kubeconfigOf(name, args.identity, parent) },
+        env: { ...args.env?.(placement), KUBECONFIG: kubeconfigOf(name, args.identity, parent) },
         ready: { url: pulumi.interpolate`http://${loopback}:${placement.healthPort}/readyz` },
         failWhenForbidden: args.failWhenForbidden,
       },
@@ -81,7 +75,7 @@ export class ProcessRuntime implements Runtime {
     );
   }
 
-  hostHollowNodes(management: Cluster, parent: pulumi.Resource): void {
+  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {
     const rbac = rbacIn(join(builtInManifests, "host-rbac.yaml"));
     const kubelet = this.host.program(this.programs["hollow-kubelet"]);
     const args: ControllerArgs = {
@@ -99,6 +93,8 @@ export class ProcessRuntime implements Runtime {
       parent,
       dependsOn: applyManifests(management, rbac, { parent }),
     });
+    const pods = { kubeconfig: management.kubeconfigPath, namespace: machineNamespace };
+    return { controllerArgs: [], machineSpec: {}, pods };
   }
 }
 

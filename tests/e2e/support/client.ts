@@ -57,10 +57,18 @@ export class Client {
     await this.api.delete({ apiVersion, kind, metadata }).catch(ifNotFound);
   }
 
-  async watch<T extends Resource>({ apiVersion, kind, plural }: Kind): Promise<Watched<T>> {
-    const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}/${plural}`;
-    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, () =>
-      this.api.list<T>(apiVersion, kind),
+  async watch<T extends Resource>(
+    { apiVersion, kind, plural }: Kind,
+    { namespace, labels }: { namespace?: string; labels?: string } = {},
+  ): Promise<Watched<T>> {
+    const scope = namespace ? `/namespaces/${namespace}` : "";
+    const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
+    const none = undefined;
+    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(
+      this.config,
+      path,
+      () => this.api.list<T>(apiVersion, kind, namespace, none, none, none, none, labels),
+      labels,
     );
     await informer.start();
     // The library stops at the first broken connection.

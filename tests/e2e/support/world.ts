@@ -15,16 +15,22 @@ export interface World {
   workload: Client;
   machineDeployments: Watched<MachineDeployment>;
   machines: Watched<Machine>;
-  /** The pods that stand for hollow kubelets, in the management cluster. */
+  /** The pods that stand for hollow kubelets. */
   kubelets: Watched<Pod>;
   nodeClaims: Watched<NodeClaim>;
+  /** The hollow ones. */
   nodes: Watched<Node>;
+  /** Those of the tests. */
   pods: Watched<Pod>;
 }
 
 export type Counts = Record<"NodeClaims" | "Machines" | "replicas" | "kubelets" | "Nodes", number>;
 
-export async function watchWorld({ kubeconfigs, subject }: StackDescription): Promise<World> {
+export async function watchWorld({
+  kubeconfigs,
+  hollowPods,
+  subject,
+}: StackDescription): Promise<World> {
   const management = new Client(kubeconfigs.management);
   const workload = new Client(kubeconfigs.workload);
   return {
@@ -32,13 +38,15 @@ export async function watchWorld({ kubeconfigs, subject }: StackDescription): Pr
     workload,
     machineDeployments: await management.watch(kinds.machineDeployment),
     machines: await management.watch(kinds.machine),
-    kubelets: await management.watch(kinds.pod),
+    kubelets: await new Client(hollowPods.kubeconfig).watch(kinds.pod, {
+      namespace: hollowPods.namespace,
+    }),
     // With no provider there is no such kind.
     nodeClaims: subject
       ? await workload.watch(kinds.nodeClaim)
       : { list: () => [], onChange: () => undefined },
-    nodes: await workload.watch(kinds.node),
-    pods: await workload.watch(kinds.pod),
+    nodes: await workload.watch(kinds.node, { labels: "!node-role.kubernetes.io/control-plane" }),
+    pods: await workload.watch(kinds.pod, { namespace: "default" }),
   };
 }
 

@@ -1,14 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import type { StackFolder } from "../../../lib/paths.ts";
-import type { Executable } from "../../../lib/slots/executable.ts";
-import { type RigArgs, type RigResource, rigResource } from "../../plugin/resource.ts";
+import type { StackFolder } from "../../lib/paths.ts";
+import type { Binary } from "../../lib/slots/executable.ts";
+import { type RigArgs, type RigResource, rigResource } from "../plugin/resource.ts";
 
 export const loopback = "127.0.0.1";
 
 export type Certificate = RigResource<"Certificate">;
 
+/** A changed `sha256` restarts the daemon. */
+type Program = Binary | { path: string; sha256: pulumi.Input<string> };
+
 type DaemonArgs = Pick<RigArgs<"Daemon">, "args" | "ready"> & {
-  executable: Executable;
+  executable: Program;
   env?: RigArgs<"Daemon">["env"];
   failWhenForbidden?: boolean;
 };
@@ -43,10 +48,11 @@ export class Host {
   }
 
   /** The program's path, once it exists. */
-  program(executable: Executable): pulumi.Input<string> {
+  program(executable: Program): pulumi.Input<string> {
     if (!("build" in executable)) return executable.path;
-    const { build: name, path } = executable;
-    const built = this.programs.get(name) ?? rigResource("Program", name, { name, path }, {}).path;
+    const { build: name, path, os } = executable;
+    const built =
+      this.programs.get(name) ?? rigResource("Program", name, { name, path, os }, {}).path;
     this.programs.set(name, built);
     return built;
   }
@@ -68,4 +74,12 @@ export class Host {
     };
     return rigResource("Daemon", name, inputs, opts);
   }
+}
+
+export function privateKey(pair: Certificate): pulumi.Output<string> {
+  // Through the certificate, which is unknown in a preview until the key exists.
+  const key = pulumi
+    .all([pair.path, pair.certificate])
+    .apply(([path]) => readFileSync(join(path, "tls.key"), "utf8"));
+  return pulumi.secret(key);
 }

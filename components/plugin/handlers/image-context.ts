@@ -1,0 +1,47 @@
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { run } from "../../../lib/exec.ts";
+import { writePrivate } from "../../../lib/files.ts";
+import type { Handler } from "../handler.ts";
+
+interface Inputs {
+  path: string;
+  binary: string;
+  /** The binary's path in the image. */
+  entrypoint: string;
+  user: number;
+}
+
+/** A plain `go build` on Linux links against the host's C library. A static binary lists none. */
+async function sharedLibraries(binary: string): Promise<string[]> {
+  const listing = await run("ldd", [binary]).catch(() => "");
+  return listing.match(/\/\S+(?= \(0x)/g) ?? [];
+}
+
+/** A folder from which Docker builds an image of one binary, with no base image to pull. */
+export const imageContext: Handler<Inputs> = {
+  async create({ path, binary, entrypoint, user }) {
+    const dockerfile = [
+      "FROM scratch",
+      "COPY root /",
+      `USER ${user}`,
+      `ENTRYPOINT ${JSON.stringify([entrypoint])}`,
+    ];
+    writePrivate(join(path, "Dockerfile"), `${dockerfile.join("\n")}\n`);
+    const root = join(path, "root");
+    const libraries = (await sharedLibraries(binary)).map((file) => [file, file] as const);
+    for (const [from, to] of [[binary, entrypoint] as const, ...libraries]) {
+      // Joined to "/" first, so that no ".." in a manifest's command leads out of the folder.
+      const target = join(root, join("/", to));
+      mkdirSync(dirname(target), { recursive: true });
+      copyFileSync(from, target);
+    }
+    mkdirSync(join(root, "tmp"), { recursive: true });
+    for (const file of readdirSync(root, { recursive: true, encoding: "utf8" })) {
+      chmodSync(join(root, file), file === "tmp" ? 0o1777 : 0o755);
+    }
+    return {};
+  },
+  exists: ({ path }) => existsSync(path),
+  delete: ({ path }) => rmSync(path, { recursive: true, force: true }),
+};

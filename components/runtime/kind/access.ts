@@ -1,0 +1,37 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { ServiceAccount } from "../../../lib/rbac.ts";
+import { optionsIn, type Target } from "../../objects.ts";
+import { renderKubeconfig } from "../kubeconfig.ts";
+
+/** A cluster as a pod of another one sees it. */
+export interface Remote extends Target {
+  server: pulumi.Input<string>;
+  authority: { certificate: pulumi.Input<string> };
+}
+
+/** A kubeconfig with a service account's own token. `opts` must depend on that account. */
+export function tokenKubeconfig(
+  cluster: Remote,
+  { namespace, name }: ServiceAccount,
+  opts: pulumi.ResourceOptions,
+): pulumi.Output<string> {
+  // Pulumi waits until Kubernetes has filled in a Secret of this type.
+  const { data } = new k8s.core.v1.Secret(
+    `${namespace}/${name}-token`,
+    {
+      type: "kubernetes.io/service-account-token",
+      metadata: {
+        namespace,
+        name: `${name}-token`,
+        annotations: { "kubernetes.io/service-account.name": name },
+      },
+    },
+    optionsIn(cluster, opts),
+  );
+  return pulumi
+    .all([cluster.server, cluster.authority.certificate, data])
+    .apply(([server, authority, { token = "" }]) =>
+      renderKubeconfig(name, server, authority, { token: atob(token) }),
+    );
+}

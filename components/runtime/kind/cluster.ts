@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { kindClusterName, nodeContainer } from "../../../lib/kind-clusters.ts";
+import { rigResource } from "../../plugin/resource.ts";
+import { loopback } from "../host.ts";
+import type { Cluster, ClusterRole } from "../runtime.ts";
+import { kindConfig, podNetwork } from "./config.ts";
+import type { Tools } from "./tools.ts";
+
+export interface KindClusterArgs {
+  tools: Tools;
+  nodeImage: string;
+  /** An address of this machine at which to publish the API server, for pods on other machines. */
+  publicAddress?: string;
+}
+
+/** A kind cluster of one node. */
+export class KindCluster extends pulumi.ComponentResource implements Cluster {
+  readonly provider: k8s.Provider;
+  readonly storage: pulumi.Resource;
+  readonly kubeconfigPath: pulumi.Output<string>;
+  readonly controllerKubeconfig: pulumi.Output<string>;
+  readonly authority: Cluster["authority"];
+  readonly kindName: string;
+  /** Known once the cluster is there, and different each time that it is made. */
+  readonly instance: pulumi.Output<string>;
+  /** The API server, as a pod of another cluster reaches it. */
+  readonly server: pulumi.Output<string>;
+
+  constructor(role: ClusterRole, { tools, nodeImage, publicAddress }: KindClusterArgs) {
+    super("rig:runtime:KindCluster", role);
+    const { host } = tools;
+    const name = (this.kindName = kindClusterName(host.folder, role));
+    const [dir, kubeconfigPath] = [host.folder.kindCluster(name), host.folder.kubeconfig(role)];
+    const config = kindConfig(role, nodeImage, publicAddress ?? loopback);
+    const claim = rigResource(
+      "KindClaim",
+      role,
+      { folder: host.root.path, name, config },
+      { parent: this },
+    );
+    const created = tools.shell(
+      role,
+      {
+        create: readFileSync(join(import.meta.dirname, "create-cluster.sh"), "utf8"),
+        // If the cache has lost kind, deleting the claim removes the node.
+        delete: '[ ! -x "$KIND" ] || "$KIND" delete cluster --name "$NAME"',
+        environment: {
+          NAME: name,
+          ROLE: role,
+          DIR: dir,
+          KUBECONFIG: kubeconfigPath,
+          POD_NETWORK: podNetwork,
+        },
+        triggers: [claim.instance],
+      },
+      this,
+    );
+    this.storage = created;
+    this.instance = pulumi.all([claim.instance, created.id]).apply(([instance]) => instance);
+    const read = (path: string): pulumi.Output<string> =>
+      this.instance.apply(() => readFileSync(path, "utf8"));
+
+    this.kubeconfigPath = this.instance.apply(() => kubeconfigPath);
+    this.authority = {
+      certificate: read(join(dir, "tls.crt")),
+      key: pulumi.secret(read(join(dir, "tls.key"))),
+    };
+    const serverLine = /(?<=^\s*server: ).*/m;
+    // An address, not the node's name: that takes no DNS, and the serving certificate has both.
+    this.server = publicAddress
+      ? read(kubeconfigPath).apply((text) => serverLine.exec(text)?.[0] ?? "")
+      : read(join(dir, "address")).apply((address) => `https://${address.trim()}:6443`);
+    const kubeconfig = pulumi.secret(read(kubeconfigPath));
+    this.controllerKubeconfig = pulumi
+      .all([kubeconfig, this.server])
+      .apply(([text, server]) => text.replace(serverLine, server));
+    this.provider = new k8s.Provider(
+      role,
+      {
+        kubeconfig,
+        clusterIdentifier: this.instance,
+        deleteUnreachable: true,
+        kubeClientSettings: { qps: 200, burst: 400 },
+      },
+      { parent: this },
+    );
+
+    // It ends when the node does, which is how tests and `rig status` learn of that.
+    host.daemon(
+      `${role}-node`,
+      {
+        executable: { path: "docker", sha256: this.instance },
+        args: ["logs", "--follow", nodeContainer(name)],
+        env: dockerEnv(),
+        ready: { logLine: "" },
+      },
+      { parent: this },
+    );
+    this.registerOutputs({ kubeconfigPath: this.kubeconfigPath });
+  }
+}
+
+/** What tells the Docker client where its engine is. */
+function dockerEnv(): Record<string, string> {
+  const locating = /^DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)$/;
+  const set = Object.entries(process.env).filter(([name]) => locating.test(name));
+  return { DOCKER_CONFIG: join(homedir(), ".docker"), ...Object.fromEntries(set) };
+}

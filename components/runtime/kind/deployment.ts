@@ -1,0 +1,149 @@
+import type * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { type Manifest, ofKind } from "../../../lib/manifests.ts";
+import type { ServiceAccount } from "../../../lib/rbac.ts";
+
+/** The fields of a shipped Deployment that the rig reads or extends. It keeps all others. */
+interface Container {
+  command?: string[];
+  args?: string[];
+  env?: { name: string }[];
+  ports?: { name?: string; containerPort: number }[];
+  volumeMounts?: { name: string }[];
+  securityContext?: object;
+}
+
+interface Volume {
+  name: string;
+  configMap?: { name: string };
+  secret?: { secretName: string };
+}
+
+interface Spec {
+  selector: { matchLabels: Record<string, string> };
+  template: {
+    metadata?: { labels?: Record<string, string> };
+    spec: { containers: Container[]; volumes?: Volume[]; tolerations?: object[] };
+  };
+}
+
+export interface Overrides {
+  image: pulumi.Input<string>;
+  args: pulumi.Input<string>[];
+  env: Record<string, string>;
+  /** Each is mounted at `mountPath(secret)`. */
+  secrets: string[];
+}
+
+export const nonRootUser = 65532;
+export const componentLabel = "rig.karpenter.sh/component";
+export const revisionLabel = "rig.karpenter.sh/revision";
+/** Core's suite reads the provider's log from the container of this name. */
+export const containerName = "controller";
+const realNode = "node-role.kubernetes.io/control-plane";
+
+export function mountPath(secret: string): string {
+  return `/rig/${secret}`;
+}
+
+/** A controller's Deployment: the one that it ships, or else a plain one. */
+export class Blueprint {
+  readonly name: string;
+  /** What it ships beside its Deployment. */
+  readonly others: Manifest[];
+  private readonly spec: Spec;
+  private readonly container: Container;
+
+  constructor(
+    private readonly component: string,
+    private readonly account: ServiceAccount,
+    shipped: Manifest[],
+  ) {
+    const [deployment] = ofKind(shipped, "Deployment");
+    this.name = deployment?.metadata.name ?? account.name;
+    this.others = shipped
+      .filter((object) => object !== deployment)
+      .map((object) => ({
+        ...object,
+        metadata: { namespace: account.namespace, ...object.metadata },
+      }));
+    const securityContext = { runAsUser: nonRootUser, allowPrivilegeEscalation: false };
+    this.spec = (deployment?.spec as Spec | undefined) ?? {
+      selector: { matchLabels: { [componentLabel]: component } },
+      template: { spec: { containers: [{ securityContext }] } },
+    };
+    this.container = this.spec.template.spec.containers[0] ?? {};
+  }
+
+  /** Where a wrapped binary must be for the container's command to find it. */
+  get entrypoint(): string {
+    return this.container.command?.[0] ?? `/${this.component}`;
+  }
+
+  /** A port that the container declares is kept, as its probes and Service rely on it. */
+  port(purpose: string, otherwise: number): number {
+    const declared = this.container.ports?.find(({ name }) => name?.includes(purpose));
+    return declared?.containerPort ?? otherwise;
+  }
+
+  pod({ image, args, env, secrets }: Overrides): pulumi.Input<object> {
+    const { containers, volumes = [], tolerations = [], ...pod } = this.spec.template.spec;
+    const { volumeMounts = [], env: ownEnv = [] } = this.container;
+    // Such a volume is for the management kubeconfig, which the rig supplies itself.
+    const unbacked = volumes.filter((volume) => !this.isBacked(volume)).map(({ name }) => name);
+    const kept = <T extends { name: string }>(list: T[]): T[] =>
+      list.filter(({ name }) => !unbacked.includes(name));
+    const controller = {
+      ...this.container,
+      name: containerName,
+      image,
+      imagePullPolicy: "IfNotPresent",
+      args: [...(this.container.args ?? []), ...args],
+      env: [
+        ...ownEnv.filter(({ name }) => !(name in env)),
+        ...Object.entries(env).map(([name, value]) => ({ name, value })),
+      ],
+      volumeMounts: [
+        ...kept(volumeMounts),
+        ...secrets.map((name) => ({ name, mountPath: mountPath(name), readOnly: true })),
+      ],
+    };
+    return {
+      ...pod,
+      serviceAccountName: this.account.name,
+      containers: [controller, ...containers.slice(1)],
+      volumes: [
+        ...kept(volumes),
+        ...secrets.map((name) => ({ name, secret: { secretName: name } })),
+      ],
+      // A hollow node would report it as running, and run nothing.
+      nodeSelector: { [realNode]: "" },
+      tolerations: [...tolerations, { key: realNode, operator: "Exists" }],
+    };
+  }
+
+  /** One replica at a time, since the rig turns leader election off. */
+  deploymentSpec(
+    pod: pulumi.Input<object>,
+    revision: pulumi.Input<string>,
+  ): k8s.types.input.apps.v1.DeploymentSpec {
+    const { metadata } = this.spec.template;
+    const labels = {
+      "app.kubernetes.io/instance": this.account.name,
+      ...metadata?.labels,
+      [componentLabel]: this.component,
+      [revisionLabel]: revision,
+    };
+    return {
+      ...this.spec,
+      replicas: 1,
+      strategy: { type: "Recreate" },
+      template: { metadata: { ...metadata, labels }, spec: pod as k8s.types.input.core.v1.PodSpec },
+    };
+  }
+
+  private isBacked({ configMap, secret }: Volume): boolean {
+    const source = configMap?.name ?? secret?.secretName;
+    return !source || this.others.some(({ metadata }) => metadata.name === source);
+  }
+}

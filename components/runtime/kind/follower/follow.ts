@@ -1,0 +1,57 @@
+// Stands on the host for one container: it prints that container's log, says when it is ready, and
+// ends when it ends. So the rig watches a controller in the same way on both runtimes.
+import { messageOf } from "../../../../lib/errors.ts";
+import { waitFor } from "../../../../lib/wait.ts";
+import { type Followed, readyLine } from "./contract.ts";
+import { PodAccess } from "./pod.ts";
+
+const followed = JSON.parse(process.argv[2] ?? "") as Followed;
+const pod = new PodAccess(followed);
+const hopeless = /^(ImagePullBackOff|InvalidImageName|CreateContainer(Config)?Error)$/;
+let lastSaid = "";
+
+function say(line: string): void {
+  if (line !== lastSaid) console.log((lastSaid = line));
+}
+
+/** Logs what it sees instead, and leaves the deadline to the update that started this process. */
+function until(condition: () => Promise<true | string>): Promise<void> {
+  const told = async (): Promise<true | string> => {
+    const seen = await condition().catch(messageOf);
+    if (seen !== true) say(`rig: waiting: ${seen}`);
+    return seen;
+  };
+  return waitFor("the pod", told, { seconds: Infinity, everyMs: 500 });
+}
+
+let containerId: string | undefined;
+await until(async () => {
+  const { container, obstacle } = await pod.look();
+  const { reason = "", message = "" } = container?.state?.waiting ?? {};
+  if (hopeless.test(reason)) {
+    say(`error: ${reason}: ${message}`);
+    process.exit(1);
+  }
+  containerId = container?.containerID;
+  return containerId !== undefined || obstacle;
+});
+
+void until(() => pod.isServing()).then(() => say(readyLine));
+
+// A stream can break while the container lives, as when a laptop sleeps.
+let since: Date | undefined;
+await until(async () => {
+  await pod.streamLog(since).catch(() => undefined);
+  since = new Date();
+  const { container } = await pod.look();
+  if (container?.containerID === containerId && container?.state?.running) {
+    return "the log's stream broke";
+  }
+  const ended = container?.state?.terminated ?? container?.lastState?.terminated;
+  // The kernel's kill and a failed start leave no last words in the log.
+  if (!ended) say("error: its pod is gone or was restarted");
+  else if (ended.reason !== "Error")
+    say(`error: its container ended: ${ended.reason} ${ended.message ?? ""}`);
+  return true;
+});
+process.exit(1);

@@ -1,0 +1,160 @@
+import { join } from "node:path";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { sha256 } from "../../../lib/hash.ts";
+import type { KindSlot } from "../../../lib/slots/runtime.ts";
+import { applyManifests, optionsIn, secret, withoutWaiting } from "../../objects.ts";
+import { type Host, privateKey } from "../host.ts";
+import type {
+  Cluster,
+  ClusterRole,
+  ControllerArgs,
+  HollowNodes,
+  Identity,
+  Placement,
+  Runtime,
+  Webhook,
+} from "../runtime.ts";
+import { tokenKubeconfig } from "./access.ts";
+import { KindCluster } from "./cluster.ts";
+import { Blueprint, componentLabel, mountPath, nonRootUser, revisionLabel } from "./deployment.ts";
+import { type Followed, readyLine } from "./follower/contract.ts";
+import { hostHollowPods } from "./hollow-nodes.ts";
+import { contentOf, provideImage } from "./images.ts";
+import { Tools } from "./tools.ts";
+
+type Files = Record<string, pulumi.Input<string>>;
+
+const ports = { health: 8081, metrics: 8080, webhook: 9443 };
+// A node may have an image to pull first.
+const readySeconds = 300;
+
+/** Two kind clusters, with each controller as a Deployment. */
+export class KindRuntime implements Runtime {
+  readonly folder: pulumi.Output<string>;
+  readonly components: readonly string[];
+  private readonly tools: Tools;
+  private readonly webhookFiles = new Map<string, Files>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly slot: KindSlot,
+  ) {
+    this.folder = host.root.path;
+    this.components = host.daemons;
+    this.tools = new Tools(host, slot.programs.kind);
+  }
+
+  cluster(role: ClusterRole): Cluster {
+    const { nodeImage, workloadAddress } = this.slot;
+    const publicAddress = role === "workload" ? workloadAddress : undefined;
+    return new KindCluster(role, { tools: this.tools, nodeImage, publicAddress });
+  }
+
+  webhook(controller: string, { account }: Identity, parent: pulumi.Resource): Webhook {
+    const name = `${controller}-webhook`;
+    const service = { name, namespace: account.namespace };
+    const issuer = this.host.certificate(
+      `${name}-ca`,
+      { commonName: "rig webhook CA", usage: "authority" },
+      parent,
+    );
+    const commonName = `${name}.${service.namespace}.svc`;
+    const serving = this.host.certificate(name, { commonName, usage: "server", issuer }, parent);
+    this.webhookFiles.set(controller, {
+      "tls.crt": serving.certificate,
+      "tls.key": privateKey(serving),
+    });
+    return {
+      port: ports.webhook,
+      certificateDir: mountPath(name),
+      clientConfig: (path) => ({
+        service: { ...service, path },
+        caBundle: issuer.certificate.apply(btoa),
+      }),
+    };
+  }
+
+  controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource {
+    const { executable, identity, shipped = [] } = args;
+    const cluster = identity.cluster as KindCluster;
+    const { namespace } = identity.account;
+    const parent = opts.parent ?? cluster;
+    const blueprint = new Blueprint(name, identity.account, shipped);
+
+    const mounted = new Map<string, Files>();
+    const placement: Placement = {
+      host: "0.0.0.0",
+      healthPort: blueprint.port("health", ports.health),
+      metricsPort: () => blueprint.port("metrics", ports.metrics),
+      kubeconfig: (purpose, other) => {
+        const kubeconfig = tokenKubeconfig(other.cluster as KindCluster, other.account, opts);
+        mounted.set(`${name}-${purpose}`, { kubeconfig });
+        return `${mountPath(`${name}-${purpose}`)}/kubeconfig`;
+      },
+    };
+    const commandLine = args.args(placement);
+    const objects = [...blueprint.others];
+    const webhookFiles = this.webhookFiles.get(name);
+    if (webhookFiles) {
+      const metadata = { name: `${name}-webhook`, namespace };
+      const spec = {
+        selector: { [componentLabel]: name },
+        ports: [{ port: 443, targetPort: ports.webhook }],
+      };
+      mounted.set(metadata.name, webhookFiles);
+      objects.push({ apiVersion: "v1", kind: "Service", metadata, spec });
+    }
+    const secrets = [...mounted].map(([name, files]) => secret({ name, namespace }, files));
+    const parts = applyManifests(cluster, [...objects.map(withoutWaiting), ...secrets], opts);
+
+    const wrapping = { entrypoint: blueprint.entrypoint, user: nonRootUser, tag: "built" };
+    const pod = blueprint.pod({
+      image: provideImage(this.tools, name, { ...wrapping, executable, owner: cluster }, parent),
+      args: commandLine,
+      env: args.env?.(placement) ?? {},
+      secrets: [...mounted.keys()],
+    });
+    // A changed file, or a rebuilt image of the same name, needs a new pod too.
+    const revision = pulumi.unsecret(
+      pulumi
+        .jsonStringify([pod, [...mounted.values()], contentOf(executable), cluster.instance])
+        .apply((text) => sha256(text).slice(0, 12)),
+    );
+    const deployment = new k8s.apps.v1.Deployment(
+      `${namespace}/${blueprint.name}`,
+      {
+        // Pulumi would wait out a crash loop. The follower tells at once why there is one.
+        metadata: {
+          name: blueprint.name,
+          namespace,
+          annotations: { "pulumi.com/skipAwait": "true" },
+        },
+        spec: blueprint.deploymentSpec(pod, revision),
+      },
+      optionsIn(cluster, pulumi.mergeOptions(opts, { dependsOn: parts })),
+    );
+
+    const followed: pulumi.Input<Record<keyof Followed, unknown>> = {
+      kubeconfig: cluster.kubeconfigPath,
+      namespace,
+      selector: pulumi.interpolate`${componentLabel}=${name},${revisionLabel}=${revision}`,
+      healthPort: placement.healthPort,
+      denied: args.denied,
+    };
+    return this.host.daemon(
+      name,
+      {
+        executable: { path: process.execPath, sha256: revision },
+        args: [join(import.meta.dirname, "follower", "main.js"), pulumi.jsonStringify(followed)],
+        ready: { logLine: readyLine, seconds: readySeconds },
+        failWhenForbidden: args.failWhenForbidden,
+      },
+      { parent, dependsOn: deployment },
+    );
+  }
+
+  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {
+    return hostHollowPods(this.tools, this.slot, management as KindCluster, parent);
+  }
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { badInput, messageOf } from "../errors.ts";
+import { nodeAddress } from "../kind-clusters.ts";
+import type { Settings } from "../settings.ts";
+
+/** A cluster of the user's that runs the hollow pods. */
+export interface HollowCluster {
+  kubeconfig: string;
+  /** Its API server, as a pod of the management cluster reaches it. */
+  server: string;
+  authority: string;
+  /** Set if it is a kind cluster on this machine, into which an image can be loaded. */
+  kindName?: string;
+}
+
+export async function resolveHollowCluster(settings: Settings): Promise<HollowCluster | undefined> {
+  const { hollowCluster: kubeconfig, images, workloadAddress } = settings;
+  if (!kubeconfig) return undefined;
+  const config = new (await import("@kubernetes/client-node")).KubeConfig();
+  try {
+    config.loadFromFile(kubeconfig);
+  } catch (error) {
+    // A parser's message goes on to quote the file, which holds credentials.
+    const [cause] = messageOf(error).split("\n");
+    throw badInput(`hollowCluster: cannot read ${kubeconfig} (${cause}). Name a kubeconfig file.`);
+  }
+  const { name = "", server, caData, caFile } = config.getCurrentCluster() ?? {};
+  const authority = caData ? atob(caData) : caFile && readFileSync(caFile, "utf8");
+  if (!server || !authority) {
+    throw badInput(
+      `hollowCluster: the current context of ${kubeconfig} needs a server and its certificate ` +
+        "authority, as the rig always verifies TLS. Export a kubeconfig that has both.",
+    );
+  }
+  const kindName = /^kind-([a-z0-9.-]+)$/.exec(name)?.[1];
+  const address = kindName && (await nodeAddress(kindName));
+  if (address) return { kubeconfig, server: `https://${address}:6443`, authority, kindName };
+  if (!images["hollow-kubelet"] || !workloadAddress) {
+    throw badInput(
+      `hollowCluster: ${server} is no running kind cluster of this machine. Set ` +
+        "images.hollow-kubelet to an image that it can pull, and workloadAddress to an IP " +
+        "address of this machine that its pods can reach.",
+    );
+  }
+  return { kubeconfig, server, authority };
+}

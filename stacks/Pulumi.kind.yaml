@@ -1,0 +1,3 @@
+# Two kind clusters, with every controller built here and wrapped into an image.
+config:
+  karpenter-capi-rig:runtime: kind

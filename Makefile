@@ -15,7 +15,7 @@ e2e: setup
 test: setup lint
 	node --import tsx scripts/go.ts test -vet=off ./...
 	npx vitest run --project unit
-	npx vitest run --project live
+	$(LIVE_PREFIX) npx vitest run --project live
 
 lint: node_modules/.package-lock.json
 	npx prettier --check --log-level warn .

@@ -1,11 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { providerComponent } from "../lib/description.ts";
+import { shellQuote } from "../lib/exec.ts";
+import { StackFolder } from "../lib/paths.ts";
 import { accountOf, grant, rulesOf } from "../lib/rbac.ts";
 import type { ProviderSlot } from "../lib/slots/provider.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { KarpenterCrds } from "./karpenter-crds.ts";
 import { applyRbac } from "./objects.ts";
-import type { Cluster, Runtime } from "./runtime/runtime.ts";
+import { rigResource } from "./plugin/resource.ts";
+import type { Cluster, ControllerArgs, Runtime } from "./runtime/runtime.ts";
 
 export interface KarpenterArgs {
   runtime: Runtime;
@@ -37,26 +40,41 @@ export class Karpenter extends pulumi.ComponentResource {
     ];
     const gates = Object.entries(slot.featureGates).map(([gate, on]) => `${gate}=${on}`);
 
-    runtime.controller(
-      providerComponent,
-      {
-        executable: slot.executable,
-        identity: { cluster: workload, account },
-        shipped: slot.shipped,
-        // A variable, not a flag, as only the reference provider knows of a bind address.
-        env: ({ host }) => ({ SYSTEM_NAMESPACE: account.namespace, BIND_ADDRESS: host }),
-        failWhenForbidden: true,
-        args: ({ healthPort, metricsPort, kubeconfig }) => [
-          pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,
-          pulumi.interpolate`--health-probe-port=${healthPort}`,
-          pulumi.interpolate`--metrics-port=${metricsPort()}`,
-          "--disable-leader-election",
-          ...(gates.length > 0 ? [`--feature-gates=${gates.join(",")}`] : []),
-          ...extraArgs,
-        ],
-      },
-      { parent: this, dependsOn: [catalogue, crds, ...rbac] },
-    );
+    const controller: Omit<ControllerArgs, "executable"> = {
+      identity: { cluster: workload, account },
+      shipped: slot.shipped,
+      // A variable, not a flag, as only the reference provider knows of a bind address.
+      env: ({ host }) => ({ SYSTEM_NAMESPACE: account.namespace, BIND_ADDRESS: host }),
+      failWhenForbidden: true,
+      args: ({ healthPort, metricsPort, kubeconfig }) => [
+        pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,
+        pulumi.interpolate`--health-probe-port=${healthPort}`,
+        pulumi.interpolate`--metrics-port=${metricsPort()}`,
+        "--disable-leader-election",
+        ...(gates.length > 0 ? [`--feature-gates=${gates.join(",")}`] : []),
+        ...extraArgs,
+      ],
+    };
+    const { executable } = slot;
+    const last = { parent: this, dependsOn: [catalogue, crds, ...rbac] };
+    if (executable) runtime.controller(providerComponent, { ...controller, executable }, last);
+    else {
+      const path = runtime.folder.apply((folder) => new StackFolder(folder).providerEnv);
+      const invocation = pulumi.output(runtime.invocation(providerComponent, controller, this));
+      const content = invocation.apply(({ args, env }) => environmentFile(args, env));
+      rigResource("File", "provider-environment", { path, content }, last);
+    }
     this.registerOutputs();
   }
+}
+
+/** For a shell or a debugger. Each of Karpenter's flags can be given as a variable. */
+function environmentFile(args: string[], env: Record<string, string>): string {
+  const flags = args.map((arg): [string, string] => {
+    const [flag = "", ...value] = arg.replace(/^-+/, "").split("=");
+    return [flag.toUpperCase().replace(/\W/g, "_"), value.length > 0 ? value.join("=") : "true"];
+  });
+  return [...Object.entries(env), ...flags]
+    .map(([name, value]) => `${name}=${shellQuote(value)}\n`)
+    .join("");
 }

@@ -17,6 +17,12 @@ export interface GinkgoSpec {
     Message: string;
     ForwardedPanic?: string;
     Location: { FileName: string; LineNumber: number };
+    ProgressReport?: {
+      Goroutines?: {
+        IsSpecGoroutine?: boolean;
+        Stack: { Function: string; Filename: string; Line: number }[];
+      }[];
+    };
   };
 }
 
@@ -30,11 +36,16 @@ export function specName({ ContainerHierarchyTexts, LeafNodeText }: GinkgoSpec):
   return [...(ContainerHierarchyTexts ?? []), LeafNodeText].join(" ");
 }
 
+/** A pattern for one spec alone. Ginkgo matches the suite's own title too, ahead of the spec's name. */
+export function exactly(spec: string): string {
+  return `^\\S+ ${spec.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+}
+
 /** Asks the suite itself which specs the settings select, so that patterns mean what they do upstream. */
 export async function selectSpecs(
   suite: string,
   { specs, focus, skip, suite: suiteName }: Settings,
-): Promise<string[]> {
+): Promise<{ all: string[]; selected: string[] }> {
   const scratch = mkdtempSync(join(tmpdir(), "rig-"));
   const report = join(scratch, "specs.json");
   const filters = [focus && `--ginkgo.focus=${focus}`, skip && `--ginkgo.skip=${skip}`].filter(
@@ -56,7 +67,7 @@ export async function selectSpecs(
       .sort();
     const isQuick = specs === "quick" && !focus && suiteName === "regression";
     const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
-    if (selected.length > 0) return selected;
+    if (selected.length > 0) return { all: all.map(specName), selected };
     throw badInput(
       `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
         `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,

@@ -25,8 +25,10 @@ export const machineNamespace = "default";
 export interface StackDescription {
   stack: string;
   folder: string;
-  kubeconfigs: { management: string; workload: string };
-  hollowPods: { kubeconfig: string; namespace: string };
+  kubeconfigs: { management?: string; workload: string };
+  hollowPods?: { kubeconfig: string; namespace: string };
+  /** The clusters are the user's own: the rig removes nothing there that a test did not make. */
+  isBorrowed?: true;
   /** The daemons that should be running. */
   components: string[];
   /** Absent at `until: platform`. */

@@ -14,5 +14,6 @@ export async function run(file: string, args: string[], options: RunOptions = {}
 }
 
 export function shellQuote(text: string): string {
+  if (/^[\w./:,=@+-]+$/.test(text)) return text;
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseAllDocuments } from "yaml";
 import { z } from "zod";
 import { badInput } from "./errors.ts";
+import { parseYaml, readUserFile } from "./user-files.ts";
 
 export interface Manifest {
   apiVersion: string;
@@ -16,7 +16,7 @@ export interface Manifest {
   [field: string]: unknown;
 }
 
-const maxManifestBytes = 4 * 2 ** 20;
+const maxManifestMiB = 4;
 
 const manifestSchema = z.looseObject({
   apiVersion: z.string(),
@@ -34,20 +34,14 @@ export function readManifests(path: string): Manifest[] {
       .sort()
       .flatMap((file) => readManifests(join(path, file)));
   }
-  if (stat.size > maxManifestBytes) {
-    throw badInput(`${path} has ${stat.size} bytes; a manifest may have 4 MiB. Split it.`);
-  }
-  return parseManifests(new TextDecoder().decode(readFileSync(path)), path);
+  return parseManifests(readUserFile(path, maxManifestMiB), path);
 }
 
 /** The Kubernetes objects in a YAML text. Messages name it as `origin`. */
 export function parseManifests(text: string, origin: string): Manifest[] {
-  return parseAllDocuments(text, { merge: true }).flatMap((document, index) => {
-    const [error] = document.errors;
-    if (error)
-      throw badInput(`${origin} is not valid YAML. Save it as UTF-8 and fix: ${error.message}`);
-    return objectsIn(document.toJS(), `${origin}, document ${index + 1}`);
-  });
+  return parseYaml(text, origin).flatMap((value, index) =>
+    objectsIn(value, `${origin}, document ${index + 1}`),
+  );
 }
 
 function objectsIn(value: unknown, where: string): Manifest[] {

@@ -1,9 +1,11 @@
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { sha256 } from "./hash.ts";
 
 export const projectName = "karpenter-capi-rig";
 export const projectRoot = resolve(import.meta.dirname, "..");
+export const rigScript = join(projectRoot, "bin", "rig.js");
 export const defaultStack = "dev";
 
 /** State and stack folders. Each checkout has its own, so two can both have a `dev` stack. */
@@ -18,12 +20,36 @@ export function rigCache(): string {
   return resolve(process.env.RIG_CACHE || join(cache, projectName));
 }
 
+/** A stack's Pulumi configuration. It lives beside the state, so the checkout can be read-only. */
+export function configPath(stack: string, home: string = rigHome()): string {
+  return join(home, "config", `Pulumi.${stack}.yaml`);
+}
+
 /** Everything a running stack keeps on disk. Only its owner can enter it. */
 export class StackFolder {
   constructor(readonly path: string) {}
 
-  static of(stack: string): StackFolder {
-    return new StackFolder(join(rigHome(), "stacks", stack));
+  static of(stack: string, home: string = rigHome()): StackFolder {
+    return new StackFolder(join(home, "stacks", stack));
+  }
+
+  static allIn(home: string): StackFolder[] {
+    const stacks = join(home, "stacks");
+    return existsSync(stacks) ? readdirSync(stacks).map((name) => StackFolder.of(name, home)) : [];
+  }
+
+  get name(): string {
+    return basename(this.path);
+  }
+
+  /** The RIG_HOME of the stacks that help this one through a run of the tests. */
+  get helpers(): string {
+    return join(this.path, "helpers");
+  }
+
+  /** For a provider that the user starts. */
+  get providerEnv(): string {
+    return join(this.path, "provider.env");
   }
 
   get description(): string {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "./errors.ts";
+import { explain } from "./explain.ts";
 import { isImage } from "./images.ts";
 import { projectName } from "./paths.ts";
 import { defaultShapes, shapeSchema } from "./shape.ts";
@@ -14,6 +14,10 @@ export type Scenario = (typeof scenarios)[number];
 
 const maxNodes = 1000;
 const maxShapes = 50;
+export const maxParallel = 16;
+
+/** In the provider's slot: the user starts the provider, as under a debugger. */
+export const externalProvider = "external";
 
 function choice<const T extends readonly [string, ...string[]]>(options: T): z.ZodType<T[number]> {
   return z.string().trim().toLowerCase().pipe(z.enum(options));
@@ -47,6 +51,15 @@ const text = z
   .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
   .pipe(z.string().min(1, "give a value, or remove the setting").max(4096));
 
+const toggle = z.union([z.boolean(), z.stringbool()], "use true or false").default(false);
+const wholeNumber = z.coerce.number("use a whole number").int().min(1);
+const minutes = z.coerce.number("use a number of minutes").positive().max(10_000);
+
+const shard = text.refine((value) => {
+  const [, index, count] = /^([1-9]\d?)\/([1-9]\d?)$/.exec(value) ?? [];
+  return Number(index) <= Number(count);
+}, "write I/N, such as 1/4, with I from 1 to N and N below 100");
+
 const image = text.refine(isImage, "name an image with its tag or digest, such as name:v1");
 const imageNames = ["cluster-api", "hollow-kubelet"] as const;
 
@@ -69,7 +82,7 @@ const settingsSchema = z.strictObject({
   hollowCluster: text.optional(),
   workloadAddress: text.pipe(z.ipv4("give an IPv4 address of this machine")).optional(),
 
-  provider: text.optional(),
+  provider: text.transform((value) => (isExternal(value) ? externalProvider : value)).optional(),
   crds: text.optional(),
   rbac: text.optional(),
   chart: text.optional(),
@@ -84,7 +97,7 @@ const settingsSchema = z.strictObject({
   ).default({}),
 
   tests: structured(z.array(choice(scenarios)).min(1), commaList).default([...scenarios]),
-  nodes: z.coerce.number("use a whole number").int().min(1).max(maxNodes).default(10),
+  nodes: wholeNumber.max(maxNodes).default(10),
   specs: choice(["quick", "all"]).default("quick"),
   focus: text.optional(),
   skip: text.optional(),
@@ -101,6 +114,21 @@ const settingsSchema = z.strictObject({
     .pipe(z.string().regex(/^v\d+\.\d+\.\d+[\w.+-]*$/, "name a release, such as v1.14.1"))
     .optional(),
   coreDir: text.optional(),
+  defaultNodeclass: text.optional(),
+  defaultNodepool: text.optional(),
+
+  parallel: wholeNumber.max(maxParallel).optional(),
+  shard: shard.optional(),
+  repeat: wholeNumber.max(100).default(1),
+  failFast: toggle,
+  seed: wholeNumber.max(2 ** 31).optional(),
+  timeout: minutes.optional(),
+  specTimeout: minutes.optional(),
+
+  expect: text.optional(),
+  runKnownFailures: toggle,
+  blame: toggle,
+  baseline: text.optional(),
   out: text.optional(),
   rerun: text.optional(),
 });
@@ -119,17 +147,39 @@ const pathSettings = [
   "kubemarkManifest",
   "hollowCluster",
   "coreDir",
+  "defaultNodeclass",
+  "defaultNodepool",
+  "expect",
+  "baseline",
   "out",
 ];
+
+function isExternal(provider: string): boolean {
+  return provider.toLowerCase() === externalProvider;
+}
 
 /** The settings with each path made absolute. An image or a URL stays as it is. */
 export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: string): T {
   const entries = Object.entries(settings).map(([name, value]) => {
     if (!pathSettings.includes(name) || typeof value !== "string" || !value) return [name, value];
+    if (name === "provider" && isExternal(value)) return [name, value];
     const isRemote = ["provider", "kubemark"].includes(name) ? isImage(value) : isUrl(value);
     return [name, isRemote ? value : resolve(baseDir, value)];
   });
   return Object.fromEntries(entries) as T;
+}
+
+/** For a `rig` that a run starts itself: these are in the settings already, with paths resolved. */
+export const withoutSettingVariables = { TEST_SUITE: "", KARPENTER_CORE_DIR: "" };
+
+/** An external provider starts after the update, so the update cannot test it. */
+export function hasStage({ until, provider }: Settings): boolean {
+  return until === "tests" && provider !== externalProvider;
+}
+
+export function shardOf({ shard }: Settings): { index: number; count: number } | undefined {
+  const [index, count] = shard?.split("/").map(Number) ?? [];
+  return index && count ? { index, count } : undefined;
 }
 
 export const configPrefix = `${projectName}:`;
@@ -145,7 +195,7 @@ export function settingsIn(config: Record<string, unknown>): RawSettings {
 /** Validates settings, reporting every mistake at once. Relative paths start at `baseDir`. */
 export function parseSettings(raw: RawSettings, baseDir: string): Settings {
   const parsed = settingsSchema.safeParse(raw, { reportInput: true });
-  const problems = parsed.success ? conflicts(parsed.data) : parsed.error.issues.flatMap(explain);
+  const problems = parsed.success ? conflicts(parsed.data) : explain(parsed.error, keysAt);
   if (!parsed.success || problems.length > 0) {
     throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
   }
@@ -156,21 +206,13 @@ export function parseSettings(raw: RawSettings, baseDir: string): Settings {
   return settings;
 }
 
-function explain(issue: z.core.$ZodIssue): string[] {
-  const path = z.core.toDotPath(issue.path);
-  if (issue.code !== "unrecognized_keys") {
-    const value = issue.input === undefined ? "missing" : JSON.stringify(issue.input).slice(0, 120);
-    return [`${path} is ${value}: ${issue.message}.`];
-  }
+function keysAt(path: string): readonly string[] {
   const keys: Record<string, readonly string[]> = {
     "": settingNames,
     programs: programNames,
     images: imageNames,
   };
-  const known = keys[path] ?? Object.keys(shapeSchema.shape);
-  return issue.keys.map(
-    (key) => `${path && `${path}.`}${key} is not a setting. Did you mean ${closest(key, known)}?`,
-  );
+  return keys[path] ?? Object.keys(shapeSchema.shape);
 }
 
 function conflicts(settings: Settings): string[] {
@@ -199,11 +241,19 @@ function conflicts(settings: Settings): string[] {
   if (coreDir && coreVersion) {
     problems.push(`coreDir is ${coreDir} and coreVersion is ${coreVersion}: set only one of them.`);
   }
+  if (provider === externalProvider && (settings.parallel ?? 1) > 1) {
+    problems.push(
+      `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,
+    );
+  }
   return [...problems, ...runtimeConflicts(settings)];
 }
 
 function runtimeConflicts(settings: Settings): string[] {
   const { runtime, images, provider = "", kubemark = "" } = settings;
+  if (runtime === "kind" && provider === externalProvider) {
+    return ["provider is external: it runs on this machine, so use --runtime process."];
+  }
   if (runtime === "kind") {
     const { "hollow-kubelet": kubelet } = images;
     const { version } = modules.kubernetes;

@@ -1,12 +1,13 @@
 import { rmSync } from "node:fs";
 import { recordedKindClusters, removeKindCluster } from "./kind-clusters.ts";
-import type { StackFolder } from "./paths.ts";
+import { StackFolder } from "./paths.ts";
 import { Daemons } from "./processes.ts";
 
 /** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
 export async function removeStackFolder(folder: StackFolder): Promise<void> {
   const daemons = new Daemons(folder);
   await Promise.all(daemons.names().map((name) => daemons.stop(name)));
+  await Promise.all(StackFolder.allIn(folder.helpers).map(removeStackFolder));
   await Promise.all(recordedKindClusters(folder).map((name) => removeKindCluster(folder, name)));
   // Retries cover a child process that writes one last file as its parent's group ends.
   rmSync(folder.path, { recursive: true, force: true, maxRetries: 5 });

@@ -9,6 +9,11 @@ export interface Flags extends RawSettings {
   stack?: string;
 }
 
+/** A flag that falls back on one of upstream's variables. An empty one counts as unset. */
+function orVariable(variable: string, flags: string, description: string): Option {
+  return new Option(flags, description).default(process.env[variable] || undefined, `$${variable}`);
+}
+
 export function withStackFlag(command: Command): Command {
   return command.option("--stack <name>", `the stack (default: $RIG_STACK, or ${defaultStack})`);
 }
@@ -19,13 +24,24 @@ export function withTestFlags(command: Command): Command {
     .option("--specs <set>", "quick or all (default: quick)")
     .option("--focus <regexp>", "run the specs that match, out of all")
     .option("--skip <regexp>", "leave out the specs that match")
-    .addOption(new Option("--suite <name>", "a folder of core's test/suites").env("TEST_SUITE"))
+    .addOption(orVariable("TEST_SUITE", "--suite <name>", "a folder of core's test/suites"))
     .option("--core-version <release>", "the suite's release (default: the provider's)")
     .addOption(
-      new Option("--core-dir <path>", "a checkout to take the suite from").env(
-        "KARPENTER_CORE_DIR",
-      ),
+      orVariable("KARPENTER_CORE_DIR", "--core-dir <path>", "a checkout to take the suite from"),
     )
+    .option("--default-nodeclass <file>", "the NodeClass that core's specs start from")
+    .option("--default-nodepool <file>", "the NodePool that core's specs start from")
+    .option("--parallel <n>", "stacks to spread the specs over (default: what fits)")
+    .option("--shard <i/n>", "run this machine's share of the specs")
+    .option("--repeat <n>", "run each test this many times")
+    .option("--fail-fast [bool]", "stop at the first new failure")
+    .option("--seed <n>", "the suite's random seed")
+    .option("--timeout <minutes>", "stop the tests and report after this long")
+    .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)")
+    .option("--expect <file>", "known failures and flaky specs")
+    .option("--run-known-failures [bool]", "run them, to see which are fixed")
+    .option("--blame [bool]", "rerun each failure on the reference provider")
+    .option("--baseline <report>", "an earlier report to compare with")
     .option("--out <dir>", "where reports go (default: out/<stack>)");
 }
 
@@ -36,7 +52,7 @@ export function withStackSettingFlags(command: Command): Command {
     .option("--runtime <name>", "process or kind (default: process)")
     .option(
       "--provider <source>",
-      "a provider's checkout, binary or image (default: the reference provider)",
+      "a provider's checkout, binary or image, or external (default: the reference provider)",
     )
     .option("--crds <path>", "the provider's CRDs")
     .option("--rbac <path>", "the provider's service account, roles and bindings")

@@ -33,17 +33,31 @@ withStackSettingFlags(command("run", "a fresh stack: up, test, report, destroy")
 withUntil(command("up", "create or update a stack")).action(async (flags: Flags) => {
   exitCode = await (await import("./commands/up.ts")).up(flags);
 });
-withUntil(command("preview", "show what `up` would do")).action(async (flags: Flags) =>
-  (await import("./commands/preview.ts")).preview(flags),
+command("diff <before> <after>", "compare two saved previews, as Markdown").action(
+  async (before: string, after: string) => (await import("./commands/diff.ts")).diff(before, after),
 );
+withUntil(command("preview", "show what `up` would do"))
+  .option("--save <file>", "keep the preview for `rig diff`")
+  .action(async (flags: Flags) => (await import("./commands/preview.ts")).preview(flags));
 withStackFlag(command("destroy", "stop a stack and remove its folder"))
   .option("--remove", "forget its configuration too")
   .action(async (flags: Flags) => (await import("./commands/destroy.ts")).destroy(flags));
-withTestFlags(
-  command("test [scenarios...]", `test a running stack: ${scenarios.join(", ")}`),
-).action(async (names: string[], flags: Flags) => {
-  exitCode = await (await import("./commands/test.ts")).test(names, flags);
-});
+withTestFlags(command("test [scenarios...]", `test a running stack: ${scenarios.join(", ")}`))
+  .option("--kubeconfig <file>", "test this cluster of your own, and no stack")
+  .option("--management-kubeconfig <file>", "its management cluster, for the invariants")
+  .action(async (names: string[], flags: Flags) => {
+    exitCode = await (await import("./commands/test.ts")).test(names, flags);
+  });
+command("merge <reports...>", "join the reports of a run's shards")
+  .option("--out <dir>", "where the result goes (default: out/merged)")
+  .option("--baseline <report>", "an earlier report to compare with")
+  .action(async (paths: string[], flags: { out?: string; baseline?: string }) => {
+    exitCode = (await import("./commands/merge.ts")).merge(paths, flags);
+  });
+command("expect <report> [file]", "write a report's failures to an expectation file").action(
+  async (report: string, file: string | undefined) =>
+    (await import("./commands/expect.ts")).expect(report, file),
+);
 withUntil(command("env", "print shell exports for plain pulumi and kubectl")).action(
   async (flags: Flags) => (await import("./commands/env.ts")).env(flags),
 );

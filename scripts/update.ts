@@ -1,15 +1,20 @@
 import { exitCodes, messageOf } from "../lib/errors.ts";
+import { shardOf } from "../lib/settings.ts";
 import { secondsSince } from "../lib/wait.ts";
 import { interruption } from "./interruption.ts";
 import type { Plan } from "./prepare.ts";
-import { OperationError, type Stack } from "./pulumi/stack.ts";
+import { OperationError } from "./pulumi/events.ts";
+import type { Stack } from "./pulumi/stack.ts";
 import { newReport, type Report } from "./report/report.ts";
 
 // The provider's own process, CRDs and RBAC, as they appear in a URN.
 const providersResource = /rig:index:Karpenter(Crds)?\$(rig:index:Daemon|kubernetes:)/;
 
 /** Runs `pulumi up`. There is a report if the tests ran or the update failed. */
-export async function update(stack: Stack, { subject, out }: Plan): Promise<Report | undefined> {
+export async function update(
+  stack: Stack,
+  { subject, out, settings }: Plan,
+): Promise<Report | undefined> {
   const start = Date.now();
   let failure: unknown;
   await stack.up(interruption).catch((error: unknown) => {
@@ -19,7 +24,7 @@ export async function update(stack: Stack, { subject, out }: Plan): Promise<Repo
   let report = out.read(start);
   if (failure && (!report || report.verdict === "pass")) {
     const isProviders = failure instanceof OperationError && providersResource.test(failure.urn);
-    report ??= newReport(stack.name, subject, "error");
+    report ??= { ...newReport(stack.name, subject, "error"), shard: shardOf(settings) };
     report.verdict = isProviders ? "fail" : "error";
     report.error = messageOf(failure);
     out.check();

@@ -9,6 +9,7 @@ import { Kubemark } from "../components/kubemark.ts";
 import { createRuntime } from "../components/runtime/index.ts";
 import { TestStage } from "../components/test-stage.ts";
 import { StackFolder } from "../lib/paths.ts";
+import { hasStage } from "../lib/settings.ts";
 import { readConfig } from "./config.ts";
 
 export default async function stack(): Promise<Record<string, pulumi.Output<string>>> {
@@ -48,7 +49,7 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
 
   const subject = karpenter && slots.provider.subject;
   const description = new Description("description", { ...world, kubemark, subject, settings });
-  if (karpenter && settings.until === "tests") {
+  if (karpenter && hasStage(settings)) {
     new TestStage(
       "tests",
       { description, tested: slots },

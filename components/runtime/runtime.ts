@@ -57,6 +57,11 @@ export interface ControllerArgs {
   failWhenForbidden?: boolean;
 }
 
+export interface Invocation {
+  args: pulumi.Input<string>[];
+  env: Record<string, pulumi.Input<string>>;
+}
+
 /** What it takes to get a hollow kubelet for each Machine. */
 export interface HollowNodes {
   /** For the Kubemark controller. */
@@ -76,6 +81,12 @@ export interface Runtime {
   cluster(role: ClusterRole): Cluster;
   webhook(controller: string, identity: Identity, parent: pulumi.Resource): Webhook;
   controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource;
+  /** Prepares for a controller that the user starts, and returns its command line and variables. */
+  invocation(
+    name: string,
+    args: Omit<ControllerArgs, "executable">,
+    parent: pulumi.Resource,
+  ): Invocation;
   /** Gives the hollow pods somewhere to run. */
   hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes;
 }

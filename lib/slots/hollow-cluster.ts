@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { badInput, messageOf } from "../errors.ts";
+import { badInput } from "../errors.ts";
 import { nodeAddress } from "../kind-clusters.ts";
+import { loadKubeconfig } from "../kubeconfig.ts";
 import type { Settings } from "../settings.ts";
 
 /** A cluster of the user's that runs the hollow pods. */
@@ -16,14 +17,7 @@ export interface HollowCluster {
 export async function resolveHollowCluster(settings: Settings): Promise<HollowCluster | undefined> {
   const { hollowCluster: kubeconfig, images, workloadAddress } = settings;
   if (!kubeconfig) return undefined;
-  const config = new (await import("@kubernetes/client-node")).KubeConfig();
-  try {
-    config.loadFromFile(kubeconfig);
-  } catch (error) {
-    // A parser's message goes on to quote the file, which holds credentials.
-    const [cause] = messageOf(error).split("\n");
-    throw badInput(`hollowCluster: cannot read ${kubeconfig} (${cause}). Name a kubeconfig file.`);
-  }
+  const config = await loadKubeconfig("hollowCluster", kubeconfig);
   const { name = "", server, caData, caFile } = config.getCurrentCluster() ?? {};
   const authority = caData ? atob(caData) : caFile && readFileSync(caFile, "utf8");
   if (!server || !authority) {

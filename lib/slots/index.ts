@@ -39,6 +39,6 @@ export async function resolveSlots(settings: Settings): Promise<Slots> {
 
 /** Every program that the stack runs. */
 export function executablesOf({ runtime, clusterApi, kubemark, provider }: Slots): Executable[] {
-  const controllers = [clusterApi, kubemark, provider].map((slot) => slot.executable);
+  const controllers = [clusterApi, kubemark, provider].flatMap((slot) => slot.executable ?? []);
   return [...Object.values<Executable>(runtime.programs), ...controllers];
 }

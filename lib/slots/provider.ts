@@ -5,7 +5,7 @@ import { badInput } from "../errors.ts";
 import { isImage } from "../images.ts";
 import { type Manifest, ofKind, readManifests } from "../manifests.ts";
 import { rbacIn, rbacKinds, rbacOf } from "../rbac.ts";
-import type { Settings } from "../settings.ts";
+import { externalProvider, type Settings } from "../settings.ts";
 import { coreCrds } from "../toolchain/upstream.ts";
 import { goRoot, modules } from "../toolchain/versions.ts";
 import { commitOf, inspectBinary, staleness } from "./binary.ts";
@@ -15,7 +15,8 @@ import { controllerOs, type Executable, executable, image } from "./executable.t
 /** The Karpenter provider under test, with the manifests that it ships. */
 export interface ProviderSlot {
   subject: Subject;
-  executable: Executable;
+  /** Absent for a provider that the user starts. */
+  executable?: Executable;
   crds: Manifest[];
   rbac: Manifest[];
   /** The rest of its chart or manifests, such as its Deployment. */
@@ -39,6 +40,7 @@ const requiredCrds = [
 export async function resolveProvider(settings: Settings): Promise<ProviderSlot> {
   const { provider: source, featureGates } = settings;
   if (!source) return referenceProvider(settings);
+  if (source === externalProvider) return usersOwnProcess(settings);
   const stat = statSync(source, { throwIfNoEntry: false });
   if (!stat && !isImage(source)) {
     throw badInput(
@@ -70,6 +72,30 @@ async function referenceProvider(settings: Settings): Promise<ProviderSlot> {
     rbac: rbacIn(join(manifests, "rbac.yaml")),
     shipped: [],
     featureGates: { ...gates, ...settings.featureGates },
+  };
+}
+
+async function usersOwnProcess(settings: Settings): Promise<ProviderSlot> {
+  const hasManifests = Boolean(settings.crds ?? settings.rbac ?? settings.chart);
+  const { crds, rbac } = await (hasManifests
+    ? manifestsOf(externalProvider, undefined, settings)
+    : referenceProvider(settings));
+  const standIn =
+    "The CRDs and RBAC are the reference provider's. Give --crds and --rbac for yours.";
+  const subject = unknownSubject("an external provider", externalProvider, settings);
+  if (!hasManifests) subject.warnings.push(standIn);
+  return { subject, crds, rbac, shipped: [], featureGates: settings.featureGates };
+}
+
+/** A provider with no binary to tell which Karpenter release it was built on. */
+export function unknownSubject(name: string, source: string, settings: Settings): Subject {
+  const guess = `The suite is ${modules.karpenter.version}'s. If ${name} was built on another Karpenter release, give --core-version.`;
+  return {
+    name,
+    source,
+    karpenterVersion: "unknown",
+    selfTest: false,
+    warnings: (settings.coreVersion ?? settings.coreDir) ? [] : [guess],
   };
 }
 
@@ -105,16 +131,8 @@ async function binaryOf(
 
 async function imageOf(source: string, settings: Settings): Promise<Program> {
   const found = await image(source, settings);
-  const guess = `The suite is ${modules.karpenter.version}'s. If ${source} was built on another Karpenter release, give --core-version.`;
   return {
-    subject: {
-      name: source,
-      source: found.image,
-      karpenterVersion: "unknown",
-      selfTest: false,
-      sha256: found.sha256,
-      warnings: (settings.coreVersion ?? settings.coreDir) ? [] : [guess],
-    },
+    subject: { ...unknownSubject(source, found.image, settings), sha256: found.sha256 },
     executable: found,
   };
 }

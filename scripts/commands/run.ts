@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { badInput, messageOf, RigError } from "../../lib/errors.ts";
+import { hasStage } from "../../lib/settings.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { openStack, plan, prepareUpdate } from "../prepare.ts";
@@ -18,6 +19,11 @@ export async function run(flags: Flags): Promise<number> {
   }
   const isOurs = !state.exists();
   const planned = await plan(name, { ...flags, until: "tests" });
+  if (!hasStage(planned.settings)) {
+    throw badInput(
+      "An external provider needs a stack that stays up. Use `rig up`, start the provider, then `rig test`.",
+    );
+  }
   await prepareUpdate(planned);
   const stack = await openStack(planned);
 

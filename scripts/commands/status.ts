@@ -1,8 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import { readDescription } from "../../lib/description.ts";
 import { exitCodes } from "../../lib/errors.ts";
-import { StackFolder } from "../../lib/paths.ts";
+import { rigHome, StackFolder } from "../../lib/paths.ts";
 import { Daemons } from "../../lib/processes.ts";
 import { type Flags, stackName } from "../flags.ts";
 
@@ -10,7 +9,7 @@ export function status(flags: Flags): number {
   const name = stackName(flags.stack);
   const folder = StackFolder.of(name);
   if (!existsSync(folder.path)) {
-    const others = existsSync(dirname(folder.path)) ? readdirSync(dirname(folder.path)) : [];
+    const others = StackFolder.allIn(rigHome()).map((other) => other.name);
     console.log(
       `Stack ${name} is not up.${others.length > 0 ? ` These are: ${others.join(", ")}.` : ""}`,
     );

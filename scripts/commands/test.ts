@@ -1,13 +1,15 @@
-import { readDescription, type Subject } from "../../lib/description.ts";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readDescription, type StackDescription, type Subject } from "../../lib/description.ts";
 import { badInput } from "../../lib/errors.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
 import { parseSettings } from "../../lib/settings.ts";
 import { type Flags, overlay, stackName } from "../flags.ts";
-import { interruption } from "../interruption.ts";
-import { checkSelection } from "../prepare.ts";
 import { OutFolder } from "../report/out.ts";
-import { exitCodeOf, newReport, verdictOf } from "../report/report.ts";
-import { runTests } from "../stage/run-tests.ts";
+import { exitCodeOf } from "../report/report.ts";
+import { describeBorrowed } from "../stage/borrowed.ts";
+import { stage } from "../stage/index.ts";
 
 const platformOnly: Subject = {
   name: "the platform alone",
@@ -19,8 +21,21 @@ const platformOnly: Subject = {
 
 /** Flags here apply to this run alone. They do not change the stack's configuration. */
 export async function test(names: string[], flags: Flags): Promise<number> {
-  const folder = StackFolder.of(stackName(flags.stack));
-  const description = readDescription(folder);
+  const { kubeconfig } = flags;
+  if (typeof kubeconfig !== "string") return testAndReport(describeStack(names, flags));
+  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
+  try {
+    return await testAndReport(await describeBorrowed(names, { ...flags, kubeconfig }, scratch));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function describeStack(names: string[], flags: Flags): StackDescription {
+  if (flags.managementKubeconfig !== undefined) {
+    throw badInput("--management-kubeconfig is for a cluster of your own. Give --kubeconfig too.");
+  }
+  const description = readDescription(StackFolder.of(stackName(flags.stack)));
   const { stack, subject } = description;
   const tests = names.length > 0 ? names.join(",") : subject ? undefined : "scale";
   const settings = parseSettings(
@@ -32,17 +47,13 @@ export async function test(names: string[], flags: Flags): Promise<number> {
       `Stack ${stack} has no provider for core to test. Run \`rig up --until karpenter\` first.`,
     );
   }
-  const out = new OutFolder(stack, settings.out);
-  out.check();
-  if (subject) await checkSelection(settings, subject);
+  return { ...description, settings };
+}
 
-  const started = newReport(stack, subject ?? platformOnly, "error");
-  // If this process is killed, an earlier run's pass must not stand as this one's.
-  out.write({ ...started, error: "The tests did not finish." });
-  const findings = await runTests({ ...description, settings }, interruption);
-  const report = { ...started, ...findings, verdict: verdictOf(findings) };
-  out.write(report);
-  out.copyLogs(folder);
+async function testAndReport(description: StackDescription): Promise<number> {
+  const out = new OutFolder(description.stack, description.settings.out);
+  out.check();
+  const report = await stage(description, description.subject ?? platformOnly, out);
   out.announce(report);
   return exitCodeOf(report.verdict);
 }

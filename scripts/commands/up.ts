@@ -1,4 +1,6 @@
 import { exitCodes } from "../../lib/errors.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { externalProvider } from "../../lib/settings.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { openStack, plan, prepareUpdate } from "../prepare.ts";
 import { exitCodeOf } from "../report/report.ts";
@@ -9,7 +11,12 @@ export async function up(flags: Flags): Promise<number> {
   await prepareUpdate(planned);
   const report = await update(await openStack(planned), planned);
   if (!report) {
-    console.log(`Stack ${planned.name} is up (until: ${planned.settings.until}).`);
+    const { until, provider } = planned.settings;
+    console.log(
+      provider === externalProvider && until !== "platform"
+        ? `Stack ${planned.name} is up. Start your provider with the variables in ${StackFolder.of(planned.name).providerEnv}, then run \`rig test\`.`
+        : `Stack ${planned.name} is up (until: ${until}).`,
+    );
     return exitCodes.ok;
   }
   planned.out.announce(report);

@@ -1,18 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Document, isMap, parseDocument } from "yaml";
 import { badInput } from "../../lib/errors.ts";
 import { writePrivate } from "../../lib/files.ts";
-import { rigHome } from "../../lib/paths.ts";
+import { configPath } from "../../lib/paths.ts";
 import { presetOf } from "../../lib/presets.ts";
 import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings.ts";
 
-/** A stack's Pulumi configuration. It lives beside the state, so the checkout can be read-only. */
+/** A stack's Pulumi configuration. */
 export class ConfigFile {
   readonly path: string;
 
   constructor(private readonly stack: string) {
-    this.path = join(rigHome(), "config", `Pulumi.${stack}.yaml`);
+    this.path = configPath(stack);
   }
 
   read(): RawSettings {

@@ -1,26 +1,15 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
 import { execa } from "execa";
-import { RigError } from "../../lib/errors.ts";
 import { run } from "../../lib/exec.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { StackState } from "./backend.ts";
 import { ConfigFile } from "./config-file.ts";
+import { firstError, OperationError, readEvents } from "./events.ts";
 import type { PulumiInstall } from "./install.ts";
-
-/** A Pulumi operation that failed, with the first resource that did, if one did. */
-export class OperationError extends RigError {
-  constructor(
-    message: string,
-    readonly urn = "",
-  ) {
-    super(message);
-  }
-}
 
 /** One stack of the program, in the rig's local backend. */
 export class Stack {
@@ -44,8 +33,8 @@ export class Stack {
     if (!this.state.exists()) await this.quietly("stack", "init", this.name, "--no-select");
   }
 
-  async preview(signal: AbortSignal): Promise<void> {
-    await this.operate(["preview"], signal);
+  preview(signal: AbortSignal): Promise<EngineEvent[]> {
+    return this.operate(["preview"], signal);
   }
 
   async up(signal: AbortSignal): Promise<void> {
@@ -92,16 +81,16 @@ export class Stack {
     await run(this.pulumi.cli, [...args, "--non-interactive"], this.options());
   }
 
-  private async operate(args: string[], signal?: AbortSignal): Promise<void> {
+  private async operate(args: string[], signal?: AbortSignal): Promise<EngineEvent[]> {
     signal?.throwIfAborted();
     const scratch = mkdtempSync(join(tmpdir(), "rig-"));
-    const events = join(scratch, "events.json");
+    const eventLog = join(scratch, "events.json");
     try {
       const flags = [
         "--non-interactive",
         "--suppress-progress",
         "--parallel=32",
-        `--event-log=${events}`,
+        `--event-log=${eventLog}`,
       ];
       const { failed } = await execa(this.pulumi.cli, [...args, ...flags], {
         ...this.options(),
@@ -114,28 +103,11 @@ export class Stack {
         reject: false,
       });
       signal?.throwIfAborted();
-      if (failed)
-        throw firstError(events) ?? new OperationError(`pulumi ${args[0]} failed; see above.`);
+      const events = readEvents(eventLog);
+      if (!failed) return events;
+      throw firstError(events) ?? new OperationError(`pulumi ${args[0]} failed; see above.`);
     } finally {
       rmSync(scratch, { recursive: true, force: true });
     }
   }
-}
-
-function firstError(eventLog: string): OperationError | undefined {
-  if (!existsSync(eventLog)) return undefined;
-  const error = readFileSync(eventLog, "utf8")
-    .split("\n")
-    .filter((line) => line.endsWith("}"))
-    .map((line) => (JSON.parse(line) as EngineEvent).diagnosticEvent)
-    .find((event) => event?.severity === "error");
-  return (
-    error &&
-    new OperationError(
-      stripVTControlCharacters(error.message)
-        .replace(/<\{%.*?%\}>/g, "")
-        .trim(),
-      error.urn,
-    )
-  );
 }

@@ -10,14 +10,16 @@ import {
 import { join, resolve } from "node:path";
 import { badInput, messageOf } from "../../lib/errors.ts";
 import type { StackFolder } from "../../lib/paths.ts";
+import { renderHtml } from "./html.ts";
 import { renderJunit } from "./junit.ts";
-import { headline, problems, type Report, tally } from "./report.ts";
+import { headline, problems, remarks, type Report } from "./report.ts";
 import { renderSummary } from "./summary.ts";
 
 const renderers: Record<string, (report: Report) => string> = {
   "report.json": (report) => `${JSON.stringify(report, null, 2)}\n`,
   "junit.xml": renderJunit,
   "summary.md": renderSummary,
+  "report.html": renderHtml,
 };
 
 /** The folder that receives a run's reports. Other files in it are left alone. */
@@ -61,9 +63,9 @@ export class OutFolder {
   announce(report: Report): void {
     const lines = [
       headline(report),
-      ...report.subject.warnings.map((warning) => `Warning: ${warning}`),
       ...problems(report).map(({ title, detail }) => `${title}\n${detail.replace(/^/gm, "  ")}`),
-      `${tally(report)}. Reports: ${this.path}`,
+      ...remarks(report),
+      `Reports: ${this.path}`,
     ];
     (report.verdict === "pass" ? console.log : console.error)(lines.join("\n"));
   }

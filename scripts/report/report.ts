@@ -1,6 +1,13 @@
-import { providerComponent, type Subject } from "../../lib/description.ts";
+import type { Subject } from "../../lib/description.ts";
 import { exitCodes } from "../../lib/errors.ts";
-import type { ScaleResult, TestResult, Violation } from "../../lib/results.ts";
+import {
+  isFailing,
+  isPassing,
+  isRigCrash,
+  type ScaleResult,
+  type TestResult,
+  type Violation,
+} from "../../lib/results.ts";
 
 export type Verdict = "pass" | "fail" | "error";
 
@@ -10,13 +17,16 @@ export interface Report {
   subject: Subject;
   stack: string;
   startedAt: string;
+  /** Which of core's suites ran, and from what release or checkout. */
+  suite?: string;
+  shard?: { index: number; count: number };
   /** Why the run ended early. */
   error?: string;
   tests: TestResult[];
   violations: Violation[];
   scale?: ScaleResult;
   /** Null for a step that was not part of the command. */
-  timings: { upSeconds: number | null; destroySeconds: number | null };
+  timings: Record<"upSeconds" | "testSeconds" | "destroySeconds", number | null>;
 }
 
 export function newReport(stack: string, subject: Subject, verdict: Verdict): Report {
@@ -28,23 +38,23 @@ export function newReport(stack: string, subject: Subject, verdict: Verdict): Re
     startedAt: new Date().toISOString(),
     tests: [],
     violations: [],
-    timings: { upSeconds: null, destroySeconds: null },
+    timings: { upSeconds: null, testSeconds: null, destroySeconds: null },
   };
 }
 
-/** A provider cannot be judged in a world that broke, and a run with no pass in it is no pass. */
+/** A provider cannot be judged in a world that broke, and a run of nothing but skips is no pass. */
 export function verdictOf({
   tests,
   violations,
   error,
 }: Pick<Report, "tests" | "violations" | "error">): Verdict {
-  const rigCrashed = violations.some(
-    ({ component }) => component && component !== providerComponent,
-  );
-  if (error !== undefined || rigCrashed) return "error";
-  const outcomes = new Set(tests.map(({ outcome }) => outcome));
-  if (violations.length > 0 || outcomes.has("failed")) return "fail";
-  return outcomes.has("passed") && !outcomes.has("not-run") ? "pass" : "error";
+  if (error !== undefined || violations.some(isRigCrash)) return "error";
+  const failures = tests.filter(({ outcome }) => outcome === "failed");
+  const isRigs = failures.length > 0 && failures.every(({ blame }) => blame === "rig");
+  if (isRigs) return "error";
+  if (failures.length > 0 || violations.some(({ expected }) => !expected)) return "fail";
+  const hasRun = tests.some((test) => isPassing(test) || isFailing(test));
+  return hasRun && !tests.some(({ outcome }) => outcome === "not-run") ? "pass" : "error";
 }
 
 export function exitCodeOf(verdict: Verdict): number {
@@ -75,6 +85,81 @@ export function tally({ tests, violations }: Report): string {
   ].join(", ");
 }
 
+/** What a reader should know beside the verdict, a sentence or two each. */
+export function remarks(report: Report): string[] {
+  const { subject, tests, violations, timings, suite, shard } = report;
+  const summed = Math.round(tests.reduce((sum, { seconds }) => sum + seconds, 0));
+  const named = (label: string, chosen: (test: TestResult) => unknown): string | false => {
+    const names = [...new Set(tests.filter(chosen).map(({ name }) => name))];
+    const more = names.length > 5 ? `; and ${names.length - 5} more` : "";
+    return names.length > 0 && `${label}: ${names.slice(0, 5).join("; ")}${more}.`;
+  };
+  const allowed = violations.flatMap(({ invariant, expected }) =>
+    expected ? `${invariant} was broken, as expected. ${expected}` : [],
+  );
+  const figures = [
+    `${tally(report)}.`,
+    suite && `Suite: ${suite}.`,
+    shard && `Shard ${shard.index} of ${shard.count}.`,
+    timings.upSeconds && `Up in ${timings.upSeconds} s.`,
+    timings.testSeconds && `Tested in ${timings.testSeconds} s, for ${summed} s of tests.`,
+    timings.destroySeconds && `Destroyed in ${timings.destroySeconds} s.`,
+  ];
+  return [
+    subject.selfTest && "This run tested the rig's own reference provider, not your code.",
+    ...subject.warnings.map((warning) => `Warning: ${warning}`),
+    figures.filter(Boolean).join(" "),
+    ...new Set(allowed),
+    named("Regressions since the earlier report", ({ change }) => change === "regression"),
+    named(
+      "Failing, and new since the earlier report",
+      (test) => test.change === "new" && isFailing(test),
+    ),
+    named("Fixed, so the expectation file can drop", ({ outcome }) => outcome === "fixed"),
+    named("Passed without showing anything", ({ vacuous }) => vacuous),
+  ].filter((remark) => remark !== false);
+}
+
+export function titleOf({ name, round }: TestResult): string {
+  return round ? `${name} (round ${round})` : name;
+}
+
+/** A few words for a table. */
+export function notesOn({ blame, change, vacuous }: TestResult): string {
+  return [blame && `blame: ${blame}`, change, vacuous && "vacuous"].filter(Boolean).join(", ");
+}
+
+/** All that the report has to say of one test. */
+export function detailOf(test: TestResult): string {
+  const {
+    reason,
+    expected,
+    vacuous,
+    blame,
+    blameReason,
+    stalls = [],
+    seed,
+    reproduce,
+    evidence,
+  } = test;
+  const shown = 5;
+  return [
+    reason,
+    expected !== reason && expected,
+    vacuous,
+    blame && `Blame: ${blame}. ${blameReason ?? ""}`,
+    ...stalls
+      .slice(0, shown)
+      .map(({ name, step, detail }) => `${name} stalled at ${step}: ${detail}`),
+    stalls.length > shown && `… and ${stalls.length - shown} more stalled nodes in report.json`,
+    reproduce && seed && `Seed: ${seed}`,
+    reproduce && `Reproduce: ${reproduce}`,
+    evidence && `Evidence: ${evidence}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
 /** What went wrong, one entry each, with the flood that one bug can cause cut short. */
 export function problems({
   error,
@@ -82,8 +167,9 @@ export function problems({
   violations,
 }: Report): { title: string; detail: string }[] {
   const shown = 10;
-  const invariants = [...new Set(violations.map(({ invariant }) => invariant))].map((invariant) => {
-    const messages = violations
+  const unexpected = violations.filter(({ expected }) => !expected);
+  const invariants = [...new Set(unexpected.map(({ invariant }) => invariant))].map((invariant) => {
+    const messages = unexpected
       .filter((each) => each.invariant === invariant)
       .map(({ message }) => message);
     const more =
@@ -95,9 +181,9 @@ export function problems({
   });
   const failures = tests
     .filter(({ outcome }) => outcome === "failed")
-    .map(({ scenario, name, reason = "" }) => ({
-      title: `Failed: ${scenario}: ${name}`,
-      detail: reason,
+    .map((test) => ({
+      title: `Failed: ${test.scenario}: ${titleOf(test)}`,
+      detail: detailOf(test),
     }));
   return [
     ...(error ? [{ title: "The run ended early", detail: error }] : []),

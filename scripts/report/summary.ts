@@ -1,5 +1,5 @@
-import { phases, type ScaleResult } from "../../lib/results.ts";
-import { headline, problems, type Report, tally } from "./report.ts";
+import { phaseHeader, phaseRows, scaleSentence } from "./phases.ts";
+import { headline, notesOn, problems, remarks, type Report, titleOf } from "./report.ts";
 
 /** Text that Markdown shows as it is, on one line. */
 export function plain(text: string): string {
@@ -7,10 +7,10 @@ export function plain(text: string): string {
 }
 
 /** A code block that nothing in the text can close. */
-export function fenced(text: string): string {
+export function fenced(text: string, language = "text"): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 function table(header: string[], rows: (string | number)[][]): string {
@@ -19,42 +19,24 @@ function table(header: string[], rows: (string | number)[][]): string {
   return [header, header.map(() => "---"), ...rows].map(line).join("\n");
 }
 
-function scaleSection({ nodes, outSeconds, inSeconds, perNode }: ScaleResult): string[] {
-  const rows = phases.map((phase) => {
-    const times = perNode.flatMap(({ seconds }) => seconds[phase] ?? []).sort((a, b) => a - b);
-    return [phase, ...[0, Math.floor(times.length / 2), -1].map((index) => times.at(index) ?? "")];
-  });
-  return [
-    "## Scale",
-    `${nodes} nodes: out in ${outSeconds} s, back to zero in ${inSeconds} s. Seconds from the first pod:`,
-    table(["Phase", "First node", "Median", "Last node"], rows),
-  ];
-}
-
 export function renderSummary(report: Report): string {
-  const { subject, tests, scale, timings } = report;
+  const { tests, scale } = report;
   const blocks = [
     `# ${plain(headline(report))}`,
-    ...(subject.selfTest
-      ? ["This run tested the rig's own reference provider, not your code."]
-      : []),
-    ...subject.warnings.map((warning) => `**Warning:** ${plain(warning)}`),
-    [
-      `${tally(report)}.`,
-      ...(timings.upSeconds === null ? [] : [`Up in ${timings.upSeconds} s.`]),
-      ...(timings.destroySeconds === null ? [] : [`Destroyed in ${timings.destroySeconds} s.`]),
-    ].join(" "),
+    ...remarks(report).map(plain),
     ...problems(report).flatMap(({ title, detail }) => [`## ${plain(title)}`, fenced(detail)]),
-    ...(scale ? scaleSection(scale) : []),
   ];
+  if (scale)
+    blocks.push("## Scale", plain(scaleSentence(scale)), table(phaseHeader, phaseRows(scale)));
   if (tests.length > 0) {
-    const rows = tests.map(({ scenario, name, outcome, seconds }) => [
-      scenario,
-      name,
-      outcome,
-      seconds,
+    const rows = tests.map((test) => [
+      test.scenario,
+      titleOf(test),
+      test.outcome,
+      test.seconds,
+      notesOn(test),
     ]);
-    blocks.push("## Tests", table(["Scenario", "Test", "Outcome", "Seconds"], rows));
+    blocks.push("## Tests", table(["Scenario", "Test", "Outcome", "Seconds", "Notes"], rows));
   }
   return `${blocks.join("\n\n")}\n`;
 }

@@ -1,82 +1,114 @@
 import { basename, join } from "node:path";
 import { createVitest, type Reporter, type TestCase } from "vitest/node";
 import type { StackDescription } from "../../lib/description.ts";
-import { messageOf } from "../../lib/errors.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import type { Outcome, TestFindings, TestResult } from "../../lib/results.ts";
+import type { Outcome, TestFindings, TestPlan, TestResult } from "../../lib/results.ts";
+import { jobOf } from "../../lib/schedule.ts";
 import type { Scenario } from "../../lib/settings.ts";
-import { secondsSince } from "../../lib/wait.ts";
 import { e2eOptions } from "../../tests/e2e/options.ts";
 import type { Report } from "../report/report.ts";
+import { Progress } from "./progress.ts";
 
-type Findings = Pick<Report, "tests" | "violations" | "scale" | "error">;
+export type Findings = Pick<Report, "tests" | "violations" | "scale" | "error">;
+
+export interface Run {
+  description: StackDescription;
+  scenarios: Scenario[];
+  plan: TestPlan;
+  /** Stops the tests. Those that had not ended count as not run. */
+  signal: AbortSignal;
+  /** Called after each test, with all that is known by then. */
+  onFindings?: (findings: Findings) => void;
+}
+
+function scenarioOf(test: TestCase): Scenario {
+  return basename(test.module.moduleId, ".e2e.ts") as Scenario;
+}
 
 function resultOf(test: TestCase): TestResult {
   const result = test.result();
-  const { notRun } = test.meta() as TestFindings;
+  const { notRun, observations, round, rigFault } = test.meta() as TestFindings;
   // Our own skips give a reason; vitest gives none for what an interrupt cancelled.
   const note = result.state === "skipped" ? result.note : undefined;
-  const outcome: Outcome =
-    result.state === "passed" || result.state === "failed"
-      ? result.state
-      : note && !notRun
-        ? "skipped"
-        : "not-run";
+  const hasEnded = result.state === "passed" || result.state === "failed";
+  const outcome: Outcome = hasEnded ? result.state : note && !notRun ? "skipped" : "not-run";
   return {
-    scenario: basename(test.module.moduleId, ".e2e.ts") as Scenario,
+    scenario: scenarioOf(test),
     name: test.name,
+    round,
     outcome,
-    seconds: secondsSince(0, test.diagnostic()?.duration ?? 0),
+    seconds: 0,
     reason: result.errors?.map(({ message }) => message).join("\n") || note,
+    ...(rigFault && { blame: "rig", blameReason: "The stack itself was not in order." }),
+    ...observations,
   };
 }
 
-const progress: Reporter = {
-  onTestCaseResult(test) {
-    const { outcome, scenario, name, seconds } = resultOf(test);
-    if (outcome !== "not-run") console.log(`${outcome} ${scenario}: ${name} (${seconds} s)`);
-  },
-};
+function findingsOf(tests: TestCase[]): Findings {
+  const metas = tests.map((test) => test.meta() as TestFindings);
+  return {
+    tests: tests.map(resultOf),
+    violations: metas.flatMap(({ violations = [] }) => violations),
+    scale: metas.findLast(({ scale }) => scale)?.scale,
+    error: metas.find(({ rigFault }) => rigFault)?.rigFault,
+  };
+}
 
-/** Runs the stack's scenarios in order, one vitest file each. */
-export async function runTests(
-  description: StackDescription,
-  signal: AbortSignal,
-): Promise<Findings> {
+/** Runs the scenarios in order, one vitest file each. */
+export async function runTests({
+  description,
+  scenarios,
+  plan,
+  signal,
+  onFindings,
+}: Run): Promise<Findings> {
+  const tests: TestCase[] = [];
+  const progress = new Progress(plan.parallel);
+  const reporter: Reporter = {
+    onTestModuleCollected(module) {
+      for (const test of module.children.allTests()) {
+        tests.push(test);
+        progress.expect(
+          test.id,
+          plan.skips[test.name] ? { seconds: 0 } : jobOf(test.name, description.settings.suite),
+        );
+      }
+    },
+    onTestCaseAnnotate: (test) => progress.start(test.id),
+    onTestCaseResult(test) {
+      progress.finish(test.id, resultOf(test));
+      onFindings?.(findingsOf(tests));
+    },
+  };
   const vitest = await createVitest("test", {
     ...e2eOptions,
     config: false,
     root: projectRoot,
     watch: false,
     cache: false,
-    reporters: [progress],
-    provide: { description },
+    reporters: [reporter],
+    provide: { description, plan },
   });
-  signal.addEventListener("abort", () => void vitest.cancelCurrentRun("keyboard-input"));
+  const cancel = (): void => void vitest.cancelCurrentRun("keyboard-input");
+  signal.addEventListener("abort", cancel);
   try {
     await vitest.standalone();
-    const files = description.settings.tests.map((scenario) =>
+    if (signal.aborted) return findingsOf([]);
+    const files = scenarios.map((scenario) =>
       vitest
         .getRootProject()
         .createSpecification(join(projectRoot, "tests", "e2e", `${scenario}.e2e.ts`)),
     );
     const { testModules, unhandledErrors } = await vitest.runTestSpecifications(files);
-    const tests = testModules.flatMap((module) => [...module.children.allTests()]);
-    const findings = tests.map((test) => test.meta() as TestFindings);
-    const errors = [
-      ...(signal.aborted ? [messageOf(signal.reason)] : []),
-      ...[...testModules.flatMap((module) => module.errors()), ...(unhandledErrors as Error[])].map(
-        ({ message }) => message,
-      ),
-      ...findings.flatMap(({ rigFault }) => rigFault ?? []),
+    const [crash] = [
+      ...testModules.flatMap((module) => module.errors()),
+      ...(unhandledErrors as Error[]),
     ];
-    return {
-      tests: tests.map(resultOf),
-      violations: findings.flatMap(({ violations = [] }) => violations),
-      scale: findings.find(({ scale }) => scale)?.scale,
-      error: errors[0],
-    };
+    const findings = findingsOf(testModules.flatMap((module) => [...module.children.allTests()]));
+    return { ...findings, error: crash?.message ?? findings.error };
   } finally {
+    signal.removeEventListener("abort", cancel);
+    progress.close();
     await vitest.close();
   }
 }

@@ -1,17 +1,25 @@
 import { selectSpecs } from "../../lib/core-specs.ts";
+import { jobOf } from "../../lib/schedule.ts";
+import { vacuity } from "../../lib/spec-facts.ts";
 import { ensureSuite } from "../../lib/toolchain/suite.ts";
 import { runSpec } from "./support/ginkgo.ts";
-import { stack } from "./support/stack.ts";
+import { checkSuiteCanRun } from "./support/preflight.ts";
+import { plan, stack } from "./support/run.ts";
 import { test } from "./support/test.ts";
 
 const { settings, subject } = stack;
 if (!subject)
   throw new Error("Core's suite needs a provider. Run `rig up --until karpenter` first.");
-const suite = await ensureSuite(settings, subject);
+const suite = plan.core?.suite ?? (await ensureSuite(settings, subject));
 
-for (const spec of await selectSpecs(suite, settings)) {
-  test(spec, async ({ signal, skip }) => {
-    const skipped = await runSpec(suite, spec, signal);
-    if (skipped !== undefined) skip(skipped);
-  });
+for (const spec of plan.core?.specs ?? (await selectSpecs(suite, settings)).selected) {
+  test(
+    spec,
+    async (scene) => {
+      await checkSuiteCanRun(scene, subject);
+      await runSpec(suite, spec, scene);
+      scene.observations.vacuous = vacuity(spec, scene.activity.sawNodeClaim);
+    },
+    jobOf(spec, settings.suite),
+  );
 }

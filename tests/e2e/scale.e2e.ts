@@ -1,12 +1,13 @@
-import { providerComponent } from "../../lib/description.ts";
-import { decidingLine, LogTail } from "../../lib/logs.ts";
+import type { LogTail } from "../../lib/logs.ts";
 import { manualDeployment } from "../../lib/shape.ts";
 import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { Fatal } from "./support/controllers.ts";
 import { lonePod, nodeClass, nodePool } from "./support/defaults.ts";
 import { hasCondition, isRunning, kinds, type Pod } from "./support/objects.ts";
-import { folder, stack } from "./support/stack.ts";
-import { type Scene, test } from "./support/test.ts";
+import { expectSignOfLife, providerLog } from "./support/preflight.ts";
+import { stack } from "./support/run.ts";
+import type { Scene } from "./support/scene.ts";
+import { test } from "./support/test.ts";
 import { Timeline } from "./support/timeline.ts";
 import {
   count,
@@ -19,7 +20,6 @@ import {
 
 const { nodes } = stack.settings;
 const stepSeconds = 60 + 3 * nodes;
-const firstClaimSeconds = 25;
 const holdSeconds = 5;
 /** The share of the pods that exists after each burst. */
 const bursts = [0.1, 0.8, 1];
@@ -47,7 +47,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
   if (!stack.subject) scene.skip("The stack has no provider (until: platform).");
   const step = { seconds: stepSeconds, signal };
   const hold = { seconds: holdSeconds, signal };
-  const log = new LogTail(folder.log(providerComponent));
+  const log = providerLog(scene);
   await world.workload.create(nodeClass("scale"));
   await world.workload.create(
     nodePool("scale", { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" }),
@@ -98,7 +98,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
 });
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
-async function createInBursts({ world, signal }: Scene, log: LogTail): Promise<void> {
+async function createInBursts({ world, signal }: Scene, log?: LogTail): Promise<void> {
   let created = 0;
   for (const total of new Set(bursts.map((share) => Math.ceil(share * nodes)))) {
     const before = created;
@@ -109,22 +109,6 @@ async function createInBursts({ world, signal }: Scene, log: LogTail): Promise<v
     if (before === 0) await expectSignOfLife("a first NodeClaim", claimed, log, signal);
     else await waitFor(`more than ${before} NodeClaims`, claimed, { seconds: stepSeconds, signal });
   }
-}
-
-/** A provider that cannot get this far would only time out in every test that follows. */
-async function expectSignOfLife(
-  what: string,
-  condition: Condition,
-  log: LogTail,
-  signal: AbortSignal,
-): Promise<void> {
-  await waitFor(what, condition, { seconds: firstClaimSeconds, signal }).catch((error: unknown) => {
-    if (!(error instanceof TimeoutError)) throw error;
-    throw new Fatal(
-      `${error.message}. The provider's log says: ${decidingLine(log.newLines())}`,
-      providerComponent,
-    );
-  });
 }
 
 function podsRunning(world: World, expected: number): true | string {

@@ -48,7 +48,8 @@ describe("stackName", () => {
 
 describe("flags over stored settings", () => {
   const command = () => withStackSettingFlags(new Command().exitOverride());
-  const apply = (stored, ...args) => overlay(stored, command().parse(args, { from: "user" }).opts());
+  const apply = (stored, ...args) =>
+    overlay(stored, command().parse(args, { from: "user" }).opts());
 
   test("replace what they name, and keep the rest", () => {
     expect(apply({ nodes: 5, specs: "all" }, "--nodes", "20", "--stack", "a")).toEqual({

@@ -39,7 +39,8 @@ let world, invariants, end;
 beforeEach(() => {
   const kinds = ["nodeClaims", "machines", "machineDeployments", "kubelets", "nodes"];
   world = Object.fromEntries(kinds.map((kind) => [kind, watched()]));
-  const get = async (_, name) => world.nodeClaims.list().find((each) => each.metadata.name === name);
+  const get = async (_, name) =>
+    world.nodeClaims.list().find((each) => each.metadata.name === name);
   world.workload = { get: vi.fn(get) };
   end = new AbortController();
   invariants = new Invariants(world, end.signal);

@@ -63,7 +63,9 @@ describe("a checkout", () => {
   });
 
   test("has its RBAC replaced by the rbac setting", async () => {
-    const slot = await resolve({ rbac: scratch.write("my.yaml", manifest("ServiceAccount", "me")) });
+    const slot = await resolve({
+      rbac: scratch.write("my.yaml", manifest("ServiceAccount", "me")),
+    });
     expect(slot.rbac).toMatchObject([{ metadata: { name: "me" } }]);
   });
 

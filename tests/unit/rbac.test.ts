@@ -11,7 +11,9 @@ const object = (kind, metadata = {}, fields = {}) => ({
   ...fields,
 });
 const rbacOf = (...objects) =>
-  rbacIn(scratch.write("install.yaml", objects.map((each) => JSON.stringify(each)).join("\n---\n")));
+  rbacIn(
+    scratch.write("install.yaml", objects.map((each) => JSON.stringify(each)).join("\n---\n")),
+  );
 const rbacKinds = ["ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"];
 const readPods = { apiGroups: [""], resources: ["pods"], verbs: ["get"] };
 

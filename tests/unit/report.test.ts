@@ -15,7 +15,13 @@ import { awkwardText, check } from "./support/property.ts";
 const subject = { name: "fork", karpenterVersion: "v1.5.0", selfTest: false, warnings: [] };
 const selfTest = { ...subject, name: "reference-provider", selfTest: true };
 const report = (fields) => ({ ...newReport("dev", subject, "fail"), ...fields });
-const result = (outcome, fields) => ({ scenario: "core", name: "a", outcome, seconds: 2, ...fields });
+const result = (outcome, fields) => ({
+  scenario: "core",
+  name: "a",
+  outcome,
+  seconds: 2,
+  ...fields,
+});
 const results = (...outcomes) => outcomes.map((outcome) => result(outcome, { name: outcome }));
 const tooBig = { invariant: "max-size", message: "4 of 3" };
 const crash = (component) => ({ invariant: "controller-crash", message: "exited", component });
@@ -126,10 +132,10 @@ describe("summary.md", () => {
     expect(renderSummary(report({ subject: selfTest }))).toContain("not your code");
   });
 
-  test("gives each phase's first, median and last time", () => {
+  test("gives each phase's percentiles", () => {
     const perNode = [10, 2, 9].map((launched) => ({ nodeClaim: "a", seconds: { launched } }));
     const scale = { nodes: 3, outSeconds: 12, inSeconds: 4, perNode };
-    expect(renderSummary(report({ scale }))).toContain("| launched | 2 | 9 | 10 |");
+    expect(renderSummary(report({ scale }))).toContain("| launched | 2 | 9 | 10 | 10 | 10 |");
   });
 
   test("keeps markup in names, warnings and reasons as text", () => {
@@ -142,7 +148,7 @@ describe("summary.md", () => {
       }),
     );
     expect(summary).not.toContain("<img>");
-    expect(summary).toContain(`**Warning:** ${escaped}\n`);
+    expect(summary).toContain(`Warning: ${escaped}\n`);
     expect(summary).toContain(`| core | ${escaped} | failed | 2 |`);
     expect(summary).toContain("````text\n```\n# PASS\n````");
   });

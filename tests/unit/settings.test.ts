@@ -71,7 +71,11 @@ describe("valid settings", () => {
 
 describe("mistakes", () => {
   test("are reported in one go, a line each", async () => {
-    const message = await complaint({ nodes: "ten", until: "done", shapes: [shape({ memory: 4 })] });
+    const message = await complaint({
+      nodes: "ten",
+      until: "done",
+      shapes: [shape({ memory: 4 })],
+    });
     expect(message.split("\n  - ").slice(1).sort()).toEqual([
       'nodes is "ten": use a whole number.',
       'shapes[0].memory is "4": use a whole number with a unit, such as 16Gi.',

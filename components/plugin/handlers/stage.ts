@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { execa } from "execa";
 import { RigError } from "../../../lib/errors.ts";
-import { projectRoot } from "../../../lib/paths.ts";
+import { projectRoot, rigScript } from "../../../lib/paths.ts";
+import { withoutSettingVariables } from "../../../lib/settings.ts";
 import type { Handler } from "../handler.ts";
 
 interface Inputs {
@@ -13,17 +13,14 @@ interface Inputs {
 /** A run of the tests that passed. One that fails is not recorded, so the next `up` repeats it. */
 export const stage: Handler<Inputs> = {
   async create({ stack }, { signal, status }) {
-    const rig = execa(
-      process.execPath,
-      [join(projectRoot, "bin", "rig.js"), "test", "--stack", stack],
-      {
-        cwd: projectRoot,
-        stdin: "ignore",
-        cancelSignal: signal,
-        forceKillAfterDelay: 60_000,
-        reject: false,
-      },
-    );
+    const rig = execa(process.execPath, [rigScript, "test", "--stack", stack], {
+      cwd: projectRoot,
+      env: withoutSettingVariables,
+      stdin: "ignore",
+      cancelSignal: signal,
+      forceKillAfterDelay: 60_000,
+      reject: false,
+    });
     for await (const line of rig) status(line);
     const { failed, stderr, shortMessage } = await rig;
     if (failed) throw new RigError(stderr || (shortMessage ?? "The tests failed."));

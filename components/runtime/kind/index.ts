@@ -154,6 +154,10 @@ export class KindRuntime implements Runtime {
     );
   }
 
+  invocation(name: string): never {
+    throw new Error(`The kind runtime runs ${name} in a pod, which the user cannot start.`);
+  }
+
   hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {
     return hostHollowPods(this.tools, this.slot, management as KindCluster, parent);
   }

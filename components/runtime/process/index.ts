@@ -12,6 +12,7 @@ import type {
   ControllerArgs,
   HollowNodes,
   Identity,
+  Invocation,
   Placement,
   Runtime,
   Webhook,
@@ -53,7 +54,28 @@ export class ProcessRuntime implements Runtime {
     const { executable } = args;
     if ("image" in executable)
       throw new Error(`The process runtime cannot run ${executable.image}.`);
-    const parent = opts.parent ?? this.host.root;
+    const { healthPort, ...invocation } = this.invocation(
+      name,
+      args,
+      opts.parent ?? this.host.root,
+    );
+    return this.host.daemon(
+      name,
+      {
+        executable,
+        ...invocation,
+        ready: { url: pulumi.interpolate`http://${loopback}:${healthPort}/readyz` },
+        failWhenForbidden: args.failWhenForbidden,
+      },
+      opts,
+    );
+  }
+
+  invocation(
+    name: string,
+    args: Omit<ControllerArgs, "executable">,
+    parent: pulumi.Resource,
+  ): Invocation & Pick<Placement, "healthPort"> {
     const port = (purpose: string): pulumi.Output<number> =>
       this.host.port(`${name}-${purpose}`, parent);
     const placement: Placement = {
@@ -62,17 +84,11 @@ export class ProcessRuntime implements Runtime {
       metricsPort: () => port("metrics"),
       kubeconfig: (purpose, identity) => kubeconfigOf(`${name}-${purpose}`, identity, parent),
     };
-    return this.host.daemon(
-      name,
-      {
-        executable,
-        args: args.args(placement),
-        env: { ...args.env?.(placement), KUBECONFIG: kubeconfigOf(name, args.identity, parent) },
-        ready: { url: pulumi.interpolate`http://${loopback}:${placement.healthPort}/readyz` },
-        failWhenForbidden: args.failWhenForbidden,
-      },
-      opts,
-    );
+    return {
+      healthPort: placement.healthPort,
+      args: args.args(placement),
+      env: { ...args.env?.(placement), KUBECONFIG: kubeconfigOf(name, args.identity, parent) },
+    };
   }
 
   hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {

@@ -1,51 +1,79 @@
 import { RigError } from "../../../lib/errors.ts";
 import { waitFor, type WaitOptions } from "../../../lib/wait.ts";
-import { testLabel } from "./defaults.ts";
-import { kinds } from "./objects.ts";
-import { count, countsAre, machineCounts, setReplicas, type World } from "./world.ts";
+import { nodeClassKind, testLabel } from "./defaults.ts";
+import type { Invariants } from "./invariants.ts";
+import { type Kind, kinds, sweptKinds } from "./objects.ts";
+import type { Site } from "./site.ts";
+import { count, countsAre, setReplicas } from "./world.ts";
 
-const { deployment, daemonSet, disruptionBudget, pod, nodePool, nodeClaim, nodeClass } = kinds;
+function patience({ world, stack }: Site, signal: AbortSignal): WaitOptions {
+  // Real machines take minutes to go.
+  return { seconds: stack.isBorrowed ? 600 : 30 + 2 * count(world).Machines, signal };
+}
 
-/** Deletes what a test left of its own objects. The suite does this itself, unless it was stopped. */
-export async function deleteTestObjects({ workload }: World, hasKarpenter: boolean): Promise<void> {
-  const karpenters = hasKarpenter ? [nodePool, nodeClaim, nodeClass] : [];
-  for (const kind of [deployment, daemonSet, disruptionBudget, pod, ...karpenters]) {
+/** Deletes what a test left of its own objects, and names one that is still there. */
+async function sweep({ world: { workload }, stack }: Site): Promise<true | string> {
+  let left: string | undefined;
+  for (const kind of [...sweptKinds, nodeClassKind(stack.settings)]) {
+    if (!(await workload.serves(kind))) continue;
     for (const object of await workload.list(kind, testLabel)) {
+      left = `${kind.kind} ${object.metadata.name} is still there`;
       // The suite holds objects back with a finalizer that only it would remove.
       const finalizers = object.metadata.finalizers?.filter((name) => name !== "testing/finalizer");
       if (finalizers?.length !== object.metadata.finalizers?.length) {
         await workload.patch(kind, object, { metadata: { finalizers } });
       }
-      await workload.delete(kind, object);
+      if (!object.metadata.deletionTimestamp || kind === kinds.pod)
+        await workload.delete(kind, object);
     }
   }
+  return left ?? true;
+}
+
+function sweepClean(site: Site, signal: AbortSignal): Promise<void> {
+  const options = { ...patience(site, signal), everyMs: 1000 };
+  return waitFor("the tests' objects to go", () => sweep(site), options);
 }
 
 /** Removes leaked machines, so that one test's leak does not fail the next. */
-export async function removeMachines(world: World, options: WaitOptions): Promise<void> {
+async function removeMachines(site: Site, signal: AbortSignal): Promise<void> {
+  const { world, atRest, stack } = site;
+  if (stack.isBorrowed) throw new RigError("It leaked machines, and the cluster is yours to tidy.");
   for (const { metadata, spec } of world.machineDeployments.list()) {
     if (spec.replicas) await setReplicas(world, metadata.name, 0);
   }
-  await waitFor("leaked machines to go", () => countsAre(world, machineCounts(0, false)), options);
+  await waitFor("leaked machines to go", () => countsAre(world, atRest), patience(site, signal));
+}
+
+/** Clears up after a test, as the suite does unless it was stopped, and reports a leak. */
+export async function leaveEmpty(
+  site: Site,
+  invariants: Invariants,
+  signal: AbortSignal,
+): Promise<void> {
+  const [swept, settled] = await Promise.allSettled([
+    sweepClean(site, signal),
+    invariants.countsSettle("after the test", site.atRest, patience(site, signal)),
+  ]);
+  if (settled.status === "rejected") throw settled.reason;
+  if (!settled.value) await removeMachines(site, signal);
+  if (swept.status === "rejected") await sweepClean(site, signal);
 }
 
 /** Clears what an earlier run left, and refuses a stack that holds something of the user's. */
-export async function startClean(
-  world: World,
-  hasKarpenter: boolean,
-  options: WaitOptions,
-): Promise<void> {
-  await deleteTestObjects(world, hasKarpenter);
-  for (const kind of hasKarpenter ? [nodePool, nodeClaim, nodeClass] : []) {
-    const [foreign] = await world.workload.list(kind, `!${testLabel}`);
-    if (foreign) {
-      throw new RigError(
-        `The tests need an empty cluster, and it has the ${kind.kind} ${foreign.metadata.name}. Delete that, or use another stack.`,
-      );
-    }
+export async function startClean(site: Site, signal: AbortSignal): Promise<void> {
+  await refuseLeftovers(site, `!${testLabel}`);
+  await sweepClean(site, signal);
+  await removeMachines(site, signal);
+}
+
+export async function refuseLeftovers({ world, stack }: Site, labels?: string): Promise<void> {
+  const karpenters: Kind[] = [kinds.nodePool, kinds.nodeClaim, nodeClassKind(stack.settings)];
+  for (const kind of stack.subject ? karpenters : []) {
+    const [left] = await world.workload.list(kind, labels);
+    if (!left) continue;
+    throw new RigError(
+      `The tests need an empty cluster, and it has the ${kind.kind} ${left.metadata.name}. Delete that, or use another cluster.`,
+    );
   }
-  const claimsGone = (): true | string =>
-    count(world).NodeClaims === 0 || `${count(world).NodeClaims} NodeClaims`;
-  await waitFor("an earlier run's NodeClaims to go", claimsGone, options);
-  await removeMachines(world, options);
 }

@@ -7,6 +7,7 @@ import {
   type ObjectCache,
   PatchStrategy,
 } from "@kubernetes/client-node";
+import { RigError } from "../../../lib/errors.ts";
 import type { Kind, Resource } from "./objects.ts";
 
 /** Every object of one kind, kept current by a watch. */
@@ -18,14 +19,27 @@ export interface Watched<T> {
 
 const reconnectMs = 500;
 
+export const nothingToWatch: Watched<never> = { list: () => [], onChange: () => undefined };
+
+/** The library keeps what it discovers to itself. */
+class DiscoveringApi extends KubernetesObjectApi {
+  async plural({ apiVersion, kind }: Kind): Promise<string | undefined> {
+    return (await this.resource(apiVersion, kind).catch(ifNotFound))?.name;
+  }
+}
+
 /** An admin's access to one cluster. */
 export class Client {
   private readonly config = new KubeConfig();
-  private readonly api: KubernetesObjectApi;
+  private readonly api: DiscoveringApi;
 
   constructor(kubeconfig: string) {
     this.config.loadFromFile(kubeconfig);
-    this.api = KubernetesObjectApi.makeApiClient(this.config);
+    this.api = this.config.makeApiClient(DiscoveringApi);
+  }
+
+  async serves(kind: Kind): Promise<boolean> {
+    return (await this.api.plural(kind)) !== undefined;
   }
 
   async create(object: Resource): Promise<void> {
@@ -54,13 +68,20 @@ export class Client {
   }
 
   async delete({ apiVersion, kind }: Kind, { metadata }: Resource): Promise<void> {
-    await this.api.delete({ apiVersion, kind, metadata }).catch(ifNotFound);
+    const [none, graceSeconds] = [undefined, 0];
+    await this.api
+      .delete({ apiVersion, kind, metadata }, none, none, graceSeconds)
+      .catch(ifNotFound);
   }
 
   async watch<T extends Resource>(
-    { apiVersion, kind, plural }: Kind,
+    { apiVersion, kind }: Kind,
+    until: AbortSignal,
     { namespace, labels }: { namespace?: string; labels?: string } = {},
   ): Promise<Watched<T>> {
+    const plural = await this.api.plural({ apiVersion, kind });
+    if (!plural)
+      throw new RigError(`The cluster does not serve ${kind} (${apiVersion}). Install its CRD.`);
     const scope = namespace ? `/namespaces/${namespace}` : "";
     const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
     const none = undefined;
@@ -72,7 +93,9 @@ export class Client {
     );
     await informer.start();
     // The library stops at the first broken connection.
-    informer.on("error", () => setTimeout(() => void informer.start(), reconnectMs).unref());
+    const reconnect = (): void => void (until.aborted || informer.start());
+    informer.on("error", () => setTimeout(reconnect, reconnectMs).unref());
+    until.addEventListener("abort", () => void informer.stop());
     return {
       list: () => informer.list(),
       onChange(listener, until) {

@@ -1,10 +1,12 @@
-import { kinds, type Resource } from "./objects.ts";
+import type { Settings } from "../../../lib/settings.ts";
+import { readSuiteDefaults } from "../../../lib/suite-defaults.ts";
+import { type Kind, kinds, type Resource } from "./objects.ts";
 
 /** Core's suite marks what it makes with this label. Ours does too, so one sweep clears both. */
 export const testLabel = "testing/cluster";
 const labels = { [testLabel]: "unspecified" };
 
-type Manifest = Resource & { spec: object };
+type Manifest = Resource & Kind & { spec?: object };
 
 export function nodeClass(name: string): Manifest {
   const { apiVersion, kind } = kinds.nodeClass;
@@ -12,11 +14,12 @@ export function nodeClass(name: string): Manifest {
 }
 
 /** A NodePool for the NodeClass of the same name. */
-export function nodePool(name: string, disruption: object): Manifest {
+export function nodePool(name: string, disruption: object, more: object[] = []): Manifest {
   const { apiVersion, kind } = kinds.nodePool;
   const requirements = [
     { key: "kubernetes.io/os", operator: "In", values: ["linux"] },
     { key: "karpenter.sh/capacity-type", operator: "In", values: ["on-demand"] },
+    ...more,
   ];
   const nodeClassRef = {
     group: kinds.nodeClass.apiVersion.split("/")[0],
@@ -35,6 +38,26 @@ export function nodePool(name: string, disruption: object): Manifest {
       },
     },
   };
+}
+
+export function suiteNodeClass(settings: Settings): Manifest {
+  return readSuiteDefaults(settings).nodeClass ?? nodeClass("default");
+}
+
+export function nodeClassKind(settings: Settings): Kind {
+  const { apiVersion, kind } = suiteNodeClass(settings);
+  return { apiVersion, kind };
+}
+
+export function suiteNodePool(settings: Settings, spec: string): Manifest {
+  // These specs count on one 1-CPU pod to a node, and see to that only for core's own provider.
+  const small = settings.shapes.filter(({ cpu }) => cpu > 1 && cpu < 2).map(({ name }) => name);
+  const sized =
+    spec.startsWith("CapacityBuffer ") && small.length > 0
+      ? [{ key: "node.kubernetes.io/instance-type", operator: "In", values: small }]
+      : [];
+  const disruption = { consolidationPolicy: "WhenEmptyOrUnderutilized", consolidateAfter: "Never" };
+  return readSuiteDefaults(settings).nodePool ?? nodePool("default", disruption, sized);
 }
 
 /** A pod that needs a node to itself: all of them want the same host port. */

@@ -1,86 +1,108 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { execa } from "execa";
+import getPort from "get-port";
 import { stringify } from "yaml";
-import { readGinkgoReport } from "../../../lib/core-specs.ts";
-import { sha256 } from "../../../lib/hash.ts";
+import { exactly, type GinkgoSpec, readGinkgoReport } from "../../../lib/core-specs.ts";
+import type { StackDescription } from "../../../lib/description.ts";
 import { shorten } from "../../../lib/logs.ts";
-import { quickSpecs } from "../../../lib/quick-specs.ts";
-import { nodeClass, nodePool } from "./defaults.ts";
-import { folder, stack } from "./stack.ts";
+import { jobOf } from "../../../lib/schedule.ts";
+import { usualSeconds } from "../../../lib/spec-facts.ts";
+import { suiteNodeClass, suiteNodePool } from "./defaults.ts";
+import { plan } from "./run.ts";
+import type { Scene } from "./scene.ts";
 
-// The suite waits 15 minutes for anything, and its slowest spec needs that long to pass.
-const deadlineMinutes = { quick: 3, regression: 25, other: 120 };
+const chaosPort = 8080;
 
-function deadlineOf(spec: string): number {
-  if (stack.settings.suite !== "regression") return deadlineMinutes.other;
-  return quickSpecs.includes(spec) ? deadlineMinutes.quick : deadlineMinutes.regression;
+/** The suite would wait a quarter of an hour for anything, even in a spec that takes seconds. */
+function deadlineSeconds(spec: string, { settings, isBorrowed }: StackDescription): number {
+  if (settings.specTimeout) return Math.ceil(settings.specTimeout * 60);
+  if (settings.suite !== "regression" || isBorrowed) return 2 * 3600;
+  const usual = usualSeconds(spec);
+  if (usual === undefined || jobOf(spec, settings.suite).lane === "heavy") return 25 * 60;
+  return 2 * usual + 150;
 }
 
 /**
  * Runs one spec in a process of its own, which ties logs and violations to it and keeps one
- * failure from skipping the rest of an ordered group. Returns why the spec skipped itself, if it did.
+ * failure from skipping the rest of an ordered group.
  */
-export async function runSpec(
-  suite: string,
-  spec: string,
-  signal: AbortSignal,
-): Promise<string | undefined> {
+export async function runSpec(suite: string, spec: string, scene: Scene): Promise<void> {
+  const { stack, folder, evidence, findings, observations, signal } = scene;
+  const needsPort = jobOf(spec, stack.settings.suite).lane === "port 8080";
+  if (needsPort && (await getPort({ port: chaosPort })) !== chaosPort) {
+    scene.skip(`It binds port ${chaosPort}, which is in use on this machine.`);
+  }
   const work = folder.workDir("core-suite");
-  const log = folder.log(
-    join("core", `${spec.replace(/\W+/g, "-").slice(0, 100)}-${sha256(spec).slice(0, 6)}`),
-  );
-  const report = join(work, "report.json");
-  for (const path of [work, dirname(log)]) mkdirSync(path, { recursive: true });
-  rmSync(report, { force: true });
-  const pool = nodePool("default", {
-    consolidationPolicy: "WhenEmptyOrUnderutilized",
-    consolidateAfter: "Never",
-  });
-  writeFileSync(join(work, "nodepool.yaml"), stringify(pool, { aliasDuplicateObjects: false }));
-  writeFileSync(join(work, "nodeclass.yaml"), stringify(nodeClass("default")));
+  rmSync(work, { recursive: true, force: true });
+  mkdirSync(work, { recursive: true });
+  const write = (file: string, object: object): void =>
+    // The suite reads YAML 1.1, in which a bare `no` or `on` is no text.
+    writeFileSync(
+      join(work, file),
+      stringify(object, { version: "1.1", aliasDuplicateObjects: false }),
+    );
+  write("nodepool.yaml", suiteNodePool(stack.settings, spec));
+  write("nodeclass.yaml", suiteNodeClass(stack.settings));
 
+  const deadline = deadlineSeconds(spec, stack);
+  observations.seed = plan.seed + (findings.round ?? 1) - 1;
   const args = [
     "--default-nodeclass=nodeclass.yaml",
     "--default-nodepool=nodepool.yaml",
-    // Ginkgo matches the suite's own title too, ahead of the spec's name.
-    `--ginkgo.focus=^\\S+ ${spec.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`,
-    `--ginkgo.timeout=${deadlineOf(spec)}m`,
+    `--ginkgo.focus=${exactly(spec)}`,
+    `--ginkgo.seed=${observations.seed}`,
+    `--ginkgo.timeout=${deadline}s`,
     "--ginkgo.grace-period=10s",
-    `--ginkgo.json-report=${report}`,
+    "--ginkgo.json-report=report.json",
     "--ginkgo.no-color",
     "--ginkgo.v",
     "--ginkgo.silence-skips",
   ];
-  const { exitCode } = await execa(suite, args, {
+  const ginkgo = execa(suite, args, {
     cwd: work,
-    env: { KUBECONFIG: stack.kubeconfigs.workload, OUTPUT_DIR: dirname(log) },
+    env: { KUBECONFIG: stack.kubeconfigs.workload, OUTPUT_DIR: work },
     stdin: "ignore",
-    stdout: { file: log },
-    stderr: { file: log },
+    all: true,
     buffer: false,
     cancelSignal: signal,
     killSignal: "SIGKILL",
     reject: false,
   });
+  const log = evidence.file("suite.log");
+  for await (const line of ginkgo.iterable({ from: "all" })) {
+    // Ginkgo prints this at once, and then the suite deletes everything.
+    if (/^\s*\[(FAILED|TIMEDOUT|PANICKED)\]/.test(line)) evidence.captureFailure();
+    appendFileSync(log, `${line}\n`);
+  }
+  const { exitCode } = await ginkgo;
   signal.throwIfAborted();
 
-  const where = `Its output is in logs/core/${basename(log)}`;
-  if (!existsSync(report))
-    throw new Error(`The suite ended with status ${exitCode} and no report. ${where}`);
-  const nodes = readGinkgoReport(report);
-  const ran = nodes.filter(({ State, Failure }) => State !== "skipped" || Failure);
-  const failure = ran.find(
-    ({ State }) => !["passed", "skipped", "pending"].includes(State),
-  )?.Failure;
-  if (failure) {
-    const { Message, ForwardedPanic = "", Location } = failure;
-    throw new Error(
-      `${shorten(`${Message} ${ForwardedPanic}`.trim())}\nAt ${basename(Location.FileName)}:${Location.LineNumber}. ${where}`,
-    );
-  }
+  const report = join(work, "report.json");
+  const ran = (existsSync(report) ? readGinkgoReport(report) : []).filter(
+    ({ State, Failure }) => State !== "skipped" || Failure,
+  );
+  const failed = ran.find(({ State }) => !["passed", "skipped", "pending"].includes(State));
+  if (failed) throw new Error(describeFailure(failed, deadline));
   const own = ran.find(({ LeafNodeType, State }) => LeafNodeType === "It" && State !== "pending");
-  if (!own || exitCode !== 0)
-    throw new Error(`The suite ended with status ${exitCode} and no result for the spec. ${where}`);
-  return own.State === "skipped" ? own.Failure?.Message : undefined;
+  if (!own || exitCode !== 0) {
+    throw new Error(`The suite ended with status ${exitCode} and no result. See its suite.log.`);
+  }
+  if (own.State === "skipped") scene.skip(own.Failure?.Message ?? "The spec skipped itself.");
+}
+
+function describeFailure({ State, Failure }: GinkgoSpec, deadline: number): string {
+  if (!Failure) return `The spec ended as ${State}.`;
+  const { Message, ForwardedPanic = "", Location, ProgressReport } = Failure;
+  if (State !== "timedout") {
+    const place = `${basename(Location.FileName)}:${Location.LineNumber}`;
+    return `${shorten(`${Message} ${ForwardedPanic}`.trim())}\nAt ${place}.`;
+  }
+  const frames = (ProgressReport?.Goroutines?.find((each) => each.IsSpecGoroutine)?.Stack ?? [])
+    .filter(({ Filename }) => /\/test\/(pkg|suites)\//.test(Filename))
+    .map(({ Function, Filename, Line }) => {
+      const helper = /\.(\w*Expect\w*)$/.exec(Function)?.[1];
+      return `\n  ${basename(Filename)}:${Line}${helper ? `, ${helper}` : ""}`;
+    });
+  return `Not done after ${deadline} s (--spec-timeout allows more). It was waiting at:${frames.join("")}`;
 }

@@ -12,6 +12,7 @@ export class Invariants {
   constructor(
     private readonly world: World,
     until: AbortSignal,
+    private readonly onViolation?: () => void,
   ) {
     world.nodeClaims.onChange((claim, isGone) => isGone || this.checkProviderId(claim), until);
     world.machineDeployments.onChange((deployment) => this.checkSize(deployment), until);
@@ -29,6 +30,7 @@ export class Invariants {
   /** Records a violation. A later one with the same invariant and key replaces it. */
   report(key: string, violation: Violation): void {
     this.found.set(`${violation.invariant} ${key}`, violation);
+    this.onViolation?.();
   }
 
   async violations(): Promise<Violation[]> {

@@ -21,7 +21,7 @@ export interface NodeClaim extends Resource {
   status?: Conditioned["status"] & { providerID?: string };
 }
 
-export interface Machine extends Resource {
+export interface Machine extends Conditioned {
   spec: { providerID?: string };
 }
 
@@ -29,11 +29,27 @@ export interface MachineDeployment extends Resource {
   spec: { replicas?: number };
 }
 
-export type Node = Conditioned;
+export interface Node extends Conditioned {
+  spec?: { providerID?: string; taints?: object[]; unschedulable?: boolean };
+}
+
+type ContainerState = Partial<Record<"waiting" | "terminated", { message?: string }>>;
 
 export interface Pod extends Resource {
   spec: { nodeName?: string };
-  status?: { phase?: string };
+  status?: {
+    phase?: string;
+    containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
+  };
+}
+
+export interface Event extends Resource {
+  type: string;
+  reason: string;
+  message: string;
+  involvedObject: { kind: string; name: string };
+  lastTimestamp?: Date;
+  eventTime?: Date;
 }
 
 export function hasCondition({ status }: Conditioned, type: string): boolean {
@@ -44,29 +60,43 @@ export function isRunning(pod: Pod): boolean {
   return pod.status?.phase === "Running" && !pod.metadata.deletionTimestamp;
 }
 
-function kind(apiVersion: string, name: string, plural: string): Kind {
-  return { apiVersion, kind: name, plural };
-}
-
 export interface Kind {
   apiVersion: string;
   kind: string;
-  plural: string;
+}
+
+function kind(apiVersion: string, name: string): Kind {
+  return { apiVersion, kind: name };
 }
 
 export const kinds = {
-  pod: kind("v1", "Pod", "pods"),
-  node: kind("v1", "Node", "nodes"),
-  deployment: kind("apps/v1", "Deployment", "deployments"),
-  daemonSet: kind("apps/v1", "DaemonSet", "daemonsets"),
-  disruptionBudget: kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
-  nodeClaim: kind("karpenter.sh/v1", "NodeClaim", "nodeclaims"),
-  nodePool: kind("karpenter.sh/v1", "NodePool", "nodepools"),
-  nodeClass: kind(
-    "karpenter.cluster.x-k8s.io/v1alpha1",
-    "ClusterAPINodeClass",
-    "clusterapinodeclasses",
-  ),
-  machine: kind("cluster.x-k8s.io/v1beta2", "Machine", "machines"),
-  machineDeployment: kind("cluster.x-k8s.io/v1beta2", "MachineDeployment", "machinedeployments"),
+  pod: kind("v1", "Pod"),
+  node: kind("v1", "Node"),
+  event: kind("v1", "Event"),
+  admissionPolicy: kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
+  nodeClaim: kind("karpenter.sh/v1", "NodeClaim"),
+  nodePool: kind("karpenter.sh/v1", "NodePool"),
+  nodeClass: kind("karpenter.cluster.x-k8s.io/v1alpha1", "ClusterAPINodeClass"),
+  machine: kind("cluster.x-k8s.io/v1beta2", "Machine"),
+  machineDeployment: kind("cluster.x-k8s.io/v1beta2", "MachineDeployment"),
 };
+
+/** What core's suite makes, with whatever would make or hold another object ahead of that object. */
+export const sweptKinds = [
+  kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
+  kinds.admissionPolicy,
+  kind("autoscaling.x-k8s.io/v1beta1", "CapacityBuffer"),
+  kind("apps/v1", "Deployment"),
+  kind("apps/v1", "DaemonSet"),
+  kind("policy/v1", "PodDisruptionBudget"),
+  kinds.pod,
+  kinds.nodePool,
+  kinds.nodeClaim,
+  kinds.node,
+  kind("karpenter.sh/v1alpha1", "NodeOverlay"),
+  ...["LimitRange", "PodTemplate", "PersistentVolumeClaim", "PersistentVolume"].map((name) =>
+    kind("v1", name),
+  ),
+  kind("scheduling.k8s.io/v1", "PriorityClass"),
+  kind("storage.k8s.io/v1", "StorageClass"),
+];

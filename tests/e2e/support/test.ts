@@ -1,123 +1,99 @@
-import { setMaxListeners } from "node:events";
-import { test as vitestTest, type TestContext } from "vitest";
+import { basename } from "node:path";
+import { afterAll, test as vitestTest, type TestContext } from "vitest";
 import { providerComponent } from "../../../lib/description.ts";
 import { messageOf } from "../../../lib/errors.ts";
-import { Daemons } from "../../../lib/processes.ts";
+import { Helpers } from "../../../lib/helpers.ts";
 import type { TestFindings } from "../../../lib/results.ts";
-import { deleteTestObjects, removeMachines, startClean } from "./cleanup.ts";
-import { Controllers, Fatal } from "./controllers.ts";
-import { Invariants } from "./invariants.ts";
-import { folder, isStandalone, stack } from "./stack.ts";
-import { count, machineCounts, watchWorld, type World } from "./world.ts";
-
-export interface Scene {
-  world: World;
-  invariants: Invariants;
-  findings: TestFindings;
-  /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
-  signal: AbortSignal;
-  skip: TestContext["skip"];
-}
-
-const lookEveryMs = 250;
-const hasKarpenter = stack.subject !== undefined;
+import type { Job } from "../../../lib/schedule.ts";
+import { externalProvider } from "../../../lib/settings.ts";
+import { Fatal } from "./controllers.ts";
+import { NotRun, Pool } from "./pool.ts";
+import { isStandalone, plan, stack } from "./run.ts";
+import { type Body, play } from "./scene.ts";
+import { openSite, type Site } from "./site.ts";
 
 // Shared by every test of the run.
-let world: World | undefined;
-let halt: string | undefined;
+let opening: Promise<Pool<Site>> | undefined;
+let providerHasWorked = false;
 
-/** A test that starts in an empty world, is watched throughout, and must leave the world empty. */
-export function test(name: string, body: (scene: Scene) => Promise<void>): void {
-  vitestTest(name, async (context) => {
-    const findings = context.task.meta as TestFindings;
-    if (halt) {
-      findings.notRun = halt;
-      context.skip(halt);
-    }
-    try {
-      world ??= await connect(context.signal);
-      await watched(world, findings, context, body);
-    } catch (error) {
-      if (error instanceof Fatal) {
-        halt = `"${name}" ended the run.`;
-        if (error.component !== providerComponent) findings.rigFault = error.message;
+/**
+ * A test that starts in an empty world, is watched throughout, and must leave the world empty.
+ * One that is described as a `job` may run beside others, each on a stack of its own.
+ */
+export function test(name: string, body: Body, job?: Job): void {
+  const { repeat } = stack.settings;
+  for (let round = 1; round <= repeat; round++) {
+    vitestTest(name, { concurrent: Boolean(job) }, async (context) => {
+      const findings = context.task.meta as TestFindings;
+      if (repeat > 1) findings.round = round;
+      const scenario = basename(context.task.file.filepath, ".e2e.ts");
+      const skipped = plan.skips[name] ?? plan.skips[scenario];
+      if (skipped) context.skip(skipped);
+      try {
+        await runOnAStack(context, findings, body, job ?? { seconds: 0, lane: "heavy" });
+      } catch (error) {
+        if (error instanceof NotRun) context.skip((findings.notRun = error.message));
+        if (error instanceof Fatal && error.component !== providerComponent) {
+          findings.rigFault = error.message;
+        }
+        throw error;
       }
-      throw error;
-    }
-    // Under the stage, violations fail the run through its report, and the test keeps its own outcome.
-    if (isStandalone && findings.violations?.length) {
-      throw new Error(findings.violations.map(({ message }) => message).join("\n"));
-    }
-  });
-}
-
-async function connect(signal: AbortSignal): Promise<World> {
-  const dead = stack.components.find((name) => !new Daemons(folder).running(name));
-  if (dead)
-    throw new Fatal(
-      `${dead} is not running. See \`rig logs ${dead}\`; \`rig up\` starts it again.`,
-      dead,
-    );
-  try {
-    const connected = await watchWorld(stack);
-    await startClean(connected, hasKarpenter, { seconds: settleSeconds(connected), signal });
-    return connected;
-  } catch (error) {
-    throw new Fatal(messageOf(error), "stack");
-  }
-}
-
-function settleSeconds(world: World): number {
-  return 30 + 2 * count(world).Machines;
-}
-
-async function watched(
-  world: World,
-  findings: TestFindings,
-  { signal: interrupted, skip, task }: TestContext,
-  body: (scene: Scene) => Promise<void>,
-): Promise<void> {
-  const end = new AbortController();
-  const signal = AbortSignal.any([interrupted, end.signal]);
-  setMaxListeners(0, end.signal, signal);
-  const invariants = new Invariants(world, end.signal);
-  const controllers = new Controllers(stack, invariants);
-  const look = (): void => {
-    const fatal = controllers.look();
-    if (fatal) end.abort(fatal);
-  };
-  const watching = setInterval(look, lookEveryMs);
-
-  const errors: unknown[] = [];
-  await body({ world, invariants, findings, signal, skip }).catch((error: unknown) =>
-    errors.push(error),
-  );
-  if (!signal.aborted && !(errors[0] instanceof Fatal)) {
-    await leaveEmpty(world, invariants, signal).catch((error: unknown) => {
-      errors.push(error);
-      halt = `"${task.name}" left machines that could not be removed.`;
+      // Under the stage, violations fail the run through its report, and the test keeps its own outcome.
+      if (isStandalone && findings.violations?.length) {
+        throw new Error(findings.violations.map(({ message }) => message).join("\n"));
+      }
     });
   }
-  clearInterval(watching);
-  look();
-  // Whatever else failed, it followed from the crash.
-  if (end.signal.aborted) errors.unshift(end.signal.reason);
-  end.abort();
-  findings.violations = (await invariants.violations()).map((each) => ({
-    ...each,
-    test: task.name,
-  }));
-  if (errors.length > 0) throw errors[0];
+  afterAll(async () => (await opening?.catch(() => undefined))?.settle());
 }
 
-async function leaveEmpty(
-  world: World,
-  invariants: Invariants,
-  signal: AbortSignal,
+async function runOnAStack(
+  context: TestContext,
+  findings: TestFindings,
+  body: Body,
+  job: Job,
 ): Promise<void> {
-  const options = { seconds: settleSeconds(world), signal };
-  await deleteTestObjects(world, hasKarpenter);
-  if (!(await invariants.countsSettle("after the test", machineCounts(0, false), options))) {
-    await removeMachines(world, options);
+  const { signal, task } = context;
+  const pool = await thePool(signal);
+  signal.addEventListener("abort", () => pool.halt("The run was stopped."));
+  const { site, release } = await pool.lease(job);
+  await context.annotate(`${job.seconds}`, "started");
+  const { errors, flaw } = await play(site, context, findings, body).catch((error: unknown) => ({
+    errors: [error],
+    flaw: messageOf(error),
+  }));
+  const [error] = errors;
+  providerHasWorked ||=
+    !error && Boolean(findings.observations?.samples?.some((row) => row[2] > 0));
+  // A provider that has yet to launch a node would only fail in the same way on the next stack.
+  if (error instanceof Fatal && !(providerHasWorked && error.component === providerComponent)) {
+    pool.halt(`"${task.name}" ended the run.`);
   }
+  release(flaw && `"${task.name}" left its stack unusable: ${flaw}`);
+  if (errors.length > 0) throw error;
+}
+
+/** The first test to ask fails if the stack cannot be used, and the others are not run. */
+function thePool(signal: AbortSignal): Promise<Pool<Site>> {
+  return (
+    opening?.catch(() => Promise.reject(new NotRun("The stack cannot be used."))) ??
+    (opening = openPool(signal))
+  );
+}
+
+async function openPool(signal: AbortSignal): Promise<Pool<Site>> {
+  const first = await openSite(stack, signal);
+  const helpers = new Helpers(stack);
+  const canBeCopied =
+    !isStandalone && !stack.isBorrowed && stack.settings.provider !== externalProvider;
+  let workers = 0;
+  const start = async (signal: AbortSignal): Promise<Site> =>
+    openSite(await helpers.start(`worker-${++workers}`, stack.settings, signal), signal);
+  return new Pool(first, plan.parallel, {
+    start: canBeCopied ? start : undefined,
+    async stop(site) {
+      site.close();
+      if (site !== first) await helpers.stop(site.folder);
+    },
+  });
 }

@@ -1,22 +1,27 @@
 import { machineNamespace, type StackDescription } from "../../../lib/description.ts";
-import { Client, type Watched } from "./client.ts";
+import { Client, nothingToWatch, type Watched } from "./client.ts";
 import {
+  type Kind,
   kinds,
   type Machine,
   type MachineDeployment,
   type Node,
   type NodeClaim,
   type Pod,
+  type Resource,
 } from "./objects.ts";
 
 /** Both clusters, as the tests see them. */
 export interface World {
-  management: Client;
+  /** Absent where the user gave no access to it. */
+  management?: Client;
   workload: Client;
   machineDeployments: Watched<MachineDeployment>;
   machines: Watched<Machine>;
   /** The pods that stand for hollow kubelets. */
   kubelets: Watched<Pod>;
+  seesKubelets: boolean;
+  nodePools: Watched<Resource>;
   nodeClaims: Watched<NodeClaim>;
   /** The hollow ones. */
   nodes: Watched<Node>;
@@ -26,27 +31,32 @@ export interface World {
 
 export type Counts = Record<"NodeClaims" | "Machines" | "replicas" | "kubelets" | "Nodes", number>;
 
-export async function watchWorld({
-  kubeconfigs,
-  hollowPods,
-  subject,
-}: StackDescription): Promise<World> {
-  const management = new Client(kubeconfigs.management);
+export async function watchWorld(stack: StackDescription, until: AbortSignal): Promise<World> {
+  const { kubeconfigs, hollowPods, subject } = stack;
+  const management = kubeconfigs.management ? new Client(kubeconfigs.management) : undefined;
   const workload = new Client(kubeconfigs.workload);
+  const ofClusterApi = async <T extends Resource>(kind: Kind): Promise<Watched<T>> => {
+    if (!management) return nothingToWatch;
+    // A cluster of the user's may be on a release from before v1beta2.
+    const older = { ...kind, apiVersion: "cluster.x-k8s.io/v1beta1" };
+    return management.watch((await management.serves(kind)) ? kind : older, until);
+  };
   return {
     management,
     workload,
-    machineDeployments: await management.watch(kinds.machineDeployment),
-    machines: await management.watch(kinds.machine),
-    kubelets: await new Client(hollowPods.kubeconfig).watch(kinds.pod, {
-      namespace: hollowPods.namespace,
+    machineDeployments: await ofClusterApi(kinds.machineDeployment),
+    machines: await ofClusterApi(kinds.machine),
+    seesKubelets: Boolean(hollowPods),
+    kubelets: hollowPods
+      ? await new Client(hollowPods.kubeconfig).watch(kinds.pod, until, hollowPods)
+      : nothingToWatch,
+    // With no provider there are no such kinds.
+    nodePools: subject ? await workload.watch(kinds.nodePool, until) : nothingToWatch,
+    nodeClaims: subject ? await workload.watch(kinds.nodeClaim, until) : nothingToWatch,
+    nodes: await workload.watch(kinds.node, until, {
+      labels: "!node-role.kubernetes.io/control-plane",
     }),
-    // With no provider there is no such kind.
-    nodeClaims: subject
-      ? await workload.watch(kinds.nodeClaim)
-      : { list: () => [], onChange: () => undefined },
-    nodes: await workload.watch(kinds.node, { labels: "!node-role.kubernetes.io/control-plane" }),
-    pods: await workload.watch(kinds.pod, { namespace: "default" }),
+    pods: await workload.watch(kinds.pod, until, { namespace: "default" }),
   };
 }
 
@@ -86,7 +96,7 @@ export function machineCounts(machines: number, claimed: boolean): Counts {
   };
 }
 
-export function setReplicas(world: World, name: string, replicas: number): Promise<void> {
+export async function setReplicas(world: World, name: string, replicas: number): Promise<void> {
   const deployment = { metadata: { name, namespace: machineNamespace } };
-  return world.management.patch(kinds.machineDeployment, deployment, { spec: { replicas } });
+  await world.management?.patch(kinds.machineDeployment, deployment, { spec: { replicas } });
 }

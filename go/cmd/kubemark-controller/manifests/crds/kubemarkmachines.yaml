@@ -23,7 +23,11 @@ spec:
         status: {}
       additionalPrinterColumns:
         - { name: Provider ID, type: string, jsonPath: .spec.providerID }
-        - { name: Pod, type: string, jsonPath: '.status.conditions[?(@.type=="HollowPodCreated")].reason' }
+        - {
+            name: Pod,
+            type: string,
+            jsonPath: '.status.conditions[?(@.type=="HollowPodCreated")].reason',
+          }
         - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
       schema:
         openAPIV3Schema:
@@ -75,7 +79,17 @@ spec:
                       hostPath: { type: string }
                       type:
                         type: string
-                        enum: ["", DirectoryOrCreate, Directory, FileOrCreate, File, Socket, CharDevice, BlockDevice]
+                        enum:
+                          [
+                            "",
+                            DirectoryOrCreate,
+                            Directory,
+                            FileOrCreate,
+                            File,
+                            Socket,
+                            CharDevice,
+                            BlockDevice,
+                          ]
                 kubemarkHollowPodClusterSecretRef:
                   description: A Secret whose keys kubeconfig and namespace say where the hollow Pod runs. By default it runs beside the machine.
                   type: object

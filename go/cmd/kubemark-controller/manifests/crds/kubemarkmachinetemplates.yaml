@@ -69,7 +69,11 @@ spec:
                                 properties:
                                   key: { type: string }
                                   value: { type: string }
-                                  effect: { type: string, enum: [NoSchedule, PreferNoSchedule, NoExecute] }
+                                  effect:
+                                    {
+                                      type: string,
+                                      enum: [NoSchedule, PreferNoSchedule, NoExecute],
+                                    }
                                   timeAdded: { type: string, format: date-time }
                         extraMounts:
                           description: Host paths to mount in the hollow Pod. A Pod that runs as a process has no mounts.
@@ -83,7 +87,17 @@ spec:
                               hostPath: { type: string }
                               type:
                                 type: string
-                                enum: ["", DirectoryOrCreate, Directory, FileOrCreate, File, Socket, CharDevice, BlockDevice]
+                                enum:
+                                  [
+                                    "",
+                                    DirectoryOrCreate,
+                                    Directory,
+                                    FileOrCreate,
+                                    File,
+                                    Socket,
+                                    CharDevice,
+                                    BlockDevice,
+                                  ]
                         kubemarkHollowPodClusterSecretRef:
                           description: A Secret whose keys kubeconfig and namespace say where the hollow Pod runs. By default it runs beside the machine.
                           type: object

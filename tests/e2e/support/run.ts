@@ -1,10 +1,12 @@
 import { inject } from "vitest";
 import { readDescription, type StackDescription } from "../../../lib/description.ts";
 import { defaultStack, StackFolder } from "../../../lib/paths.ts";
+import { evidenceFolder, type TestPlan } from "../../../lib/results.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
     description?: StackDescription;
+    plan?: TestPlan;
   }
 }
 
@@ -13,7 +15,14 @@ const provided = inject("description");
 /** True when plain vitest runs the tests, as an editor does, and no report will be written. */
 export const isStandalone = !provided;
 
-/** The stack under test. */
+/** The stack that the run began on. A test may be given a copy of it. */
 export const stack: StackDescription =
   provided ?? readDescription(StackFolder.of(process.env.RIG_STACK || defaultStack));
-export const folder = new StackFolder(stack.folder);
+
+export const plan: TestPlan = inject("plan") ?? {
+  skips: {},
+  parallel: 1,
+  seed: stack.settings.seed ?? 1,
+  reportRoot: stack.folder,
+  evidence: evidenceFolder,
+};

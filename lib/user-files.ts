@@ -1,0 +1,26 @@
+import { readFileSync, statSync } from "node:fs";
+import { parseAllDocuments } from "yaml";
+import { badInput, messageOf } from "./errors.ts";
+
+/** The text of a file that the user named. */
+export function readUserFile(path: string, maxMiB: number): string {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat?.isFile()) throw badInput(`There is no file at ${path}. Correct the path.`);
+  if (stat.size > maxMiB * 2 ** 20) {
+    throw badInput(`${path} has ${stat.size} bytes; it may have ${maxMiB} MiB. Split it.`);
+  }
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+/** The value of each document in a YAML text; null for an empty one. Messages name it as `origin`. */
+export function parseYaml(text: string, origin: string): unknown[] {
+  if (text.includes("\0")) throw badInput(`${origin} is not UTF-8 text. Save it as UTF-8.`);
+  try {
+    return parseAllDocuments(text, { merge: true }).map((document) => {
+      if (document.errors[0]) throw document.errors[0];
+      return document.toJS() as unknown;
+    });
+  } catch (error) {
+    throw badInput(`${origin} is not valid YAML. Fix it: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,121 @@
+import { randomInt } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { StackDescription, Subject } from "../../lib/description.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { Helpers } from "../../lib/helpers.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { evidenceFolder, type TestPlan } from "../../lib/results.ts";
+import { defaultParallel, jobOf } from "../../lib/schedule.ts";
+import { externalProvider, shardOf } from "../../lib/settings.ts";
+import { suiteVersion } from "../../lib/toolchain/suite.ts";
+import { secondsSince } from "../../lib/wait.ts";
+import { expectedTests, expectedViolations } from "../expectations/apply.ts";
+import { interruption } from "../interruption.ts";
+import { compared } from "../report/baseline.ts";
+import type { OutFolder } from "../report/out.ts";
+import { newReport, type Report, verdictOf } from "../report/report.ts";
+import { type Agenda, readAgenda } from "./agenda.ts";
+import { withBlame } from "./blame.ts";
+import { reproduction } from "./reproduce.ts";
+import { type Findings, type Run, runTests } from "./run-tests.ts";
+
+/** Tests a running stack and writes the report, which is on disk after every test too. */
+export async function stage(
+  description: StackDescription,
+  subject: Subject,
+  out: OutFolder,
+): Promise<Report> {
+  const { settings } = description;
+  const agenda = await readAgenda(settings, subject);
+  const start = Date.now();
+  const blank: Report = {
+    ...newReport(description.stack, subject, "error"),
+    suite:
+      agenda.core && `${settings.suite} of ${settings.coreDir ?? suiteVersion(settings, subject)}`,
+    shard: shardOf(settings),
+  };
+  const reportOn = (findings: Findings): Report => ({
+    ...blank,
+    ...findings,
+    verdict: verdictOf(findings),
+    timings: { ...blank.timings, testSeconds: secondsSince(start) },
+  });
+  // If this process is killed, an earlier run's pass must not stand as this one's.
+  const unfinished = "The tests did not finish.";
+  out.write({ ...blank, error: unfinished });
+
+  const helpers = new Helpers(description);
+  await helpers.stopAll();
+  for (const root of [description.folder, out.path]) {
+    for (const stale of [evidenceFolder, "logs/helpers"])
+      rmSync(join(root, stale), { recursive: true, force: true });
+  }
+  const deadline = settings.timeout
+    ? [AbortSignal.timeout(Math.ceil(settings.timeout * 60_000))]
+    : [];
+  const cutShort = AbortSignal.any([interruption, ...deadline]);
+  const failedFast = new AbortController();
+  const run: Run = {
+    description,
+    scenarios: agenda.scenarios,
+    plan: planOf(agenda, description),
+    signal: cutShort,
+  };
+
+  const raw = await runTests({
+    ...run,
+    signal: AbortSignal.any([cutShort, failedFast.signal]),
+    onFindings(soFar) {
+      const findings = judged(soFar, agenda, description);
+      out.write(reportOn({ ...findings, error: unfinished }));
+      if (settings.failFast && verdictOf(findings) === "fail") failedFast.abort();
+    },
+  }).finally(() => helpers.stopAll());
+  const report = reportOn(judged(raw, agenda, description));
+  if (cutShort.aborted) {
+    report.error = interruption.aborted
+      ? messageOf(interruption.reason)
+      : `The tests were stopped after ${settings.timeout} minutes (--timeout).`;
+  } else if (settings.blame) report.tests = await withBlame(report.tests, subject, run);
+  report.verdict = verdictOf(report);
+  out.write(report);
+  out.copyLogs(new StackFolder(description.folder));
+  return report;
+}
+
+function planOf(
+  { core, skips }: Agenda,
+  { settings, folder, isBorrowed }: StackDescription,
+): TestPlan {
+  const jobs = (core?.specs ?? [])
+    .filter((spec) => !skips[spec])
+    .flatMap((spec) => Array.from({ length: settings.repeat }, () => jobOf(spec, settings.suite)));
+  const isCheapToCopy =
+    settings.runtime === "process" && settings.provider !== externalProvider && !isBorrowed;
+  return {
+    core,
+    skips,
+    parallel: settings.parallel ?? (isCheapToCopy ? defaultParallel(jobs) : 1),
+    seed: settings.seed ?? randomInt(1, 2 ** 31),
+    reportRoot: folder,
+    evidence: evidenceFolder,
+  };
+}
+
+function judged(
+  findings: Findings,
+  { expectations, baseline }: Agenda,
+  description: StackDescription,
+): Findings {
+  const tests = findings.tests.map((test) =>
+    test.evidence || test.outcome === "failed"
+      ? { ...test, reproduce: reproduction(test, description) }
+      : test,
+  );
+  return {
+    ...findings,
+    tests: compared(expectedTests(tests, expectations), baseline),
+    violations: expectedViolations(findings.violations, expectations),
+  };
+}

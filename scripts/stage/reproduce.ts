@@ -1,0 +1,66 @@
+import { exactly } from "../../lib/core-specs.ts";
+import type { StackDescription } from "../../lib/description.ts";
+import { shellQuote } from "../../lib/exec.ts";
+import { projectRoot } from "../../lib/paths.ts";
+import type { TestResult } from "../../lib/results.ts";
+import { externalProvider, parseSettings, type Settings } from "../../lib/settings.ts";
+
+const ofTheSuite = [
+  "suite",
+  "coreVersion",
+  "coreDir",
+  "defaultNodeclass",
+  "defaultNodepool",
+  "specTimeout",
+  "nodes",
+] as const;
+const ofTheStack = [
+  "runtime",
+  "provider",
+  "crds",
+  "rbac",
+  "chart",
+  "values",
+  "kubemark",
+  "kubemarkManifest",
+  "nodeImage",
+  "registryMirror",
+  "hollowCluster",
+] as const;
+
+/** A command that runs this one test again, in the same world and with the same seed. */
+export function reproduction(test: TestResult, description: StackDescription): string {
+  const { settings, stack, isBorrowed, kubeconfigs } = description;
+  const defaults = parseSettings({}, projectRoot);
+  const flag = (name: string, value: string | number | undefined): string[] =>
+    value === undefined || value === ""
+      ? []
+      : [`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}=${shellQuote(`${value}`)}`];
+  const changed = (names: readonly (keyof Settings)[]): string[] =>
+    names.flatMap((name) =>
+      settings[name] === defaults[name] ? [] : flag(name, settings[name] as string),
+    );
+
+  const gates = Object.entries(settings.featureGates).map((pair) => pair.join("="));
+  const where = isBorrowed
+    ? [
+        "test",
+        test.scenario,
+        ...flag("kubeconfig", kubeconfigs.workload),
+        ...flag("managementKubeconfig", kubeconfigs.management),
+      ]
+    : settings.provider === externalProvider
+      ? ["test", test.scenario, ...flag("stack", stack)]
+      : [
+          "run",
+          ...flag("tests", test.scenario),
+          ...changed(ofTheStack),
+          ...settings.providerArgs.flatMap((arg) => flag("providerArg", arg)),
+          ...flag("featureGates", gates.join(",")),
+        ];
+  const what =
+    test.scenario === "core"
+      ? [...flag("focus", exactly(test.name)), ...flag("seed", test.seed)]
+      : [];
+  return ["npx rig", ...where, ...changed(ofTheSuite), ...what].join(" ");
+}

@@ -11,18 +11,17 @@ export interface KarpenterCrdsArgs {
   core: string[];
 }
 
-// The suite lists these after every spec, and waits 15 minutes for one that is not served.
-const cleanedUpBySuite = ["nodeoverlays.karpenter.sh", "capacitybuffers.autoscaling.x-k8s.io"];
-
-/** The provider's CRDs, with NodeOverlay and CapacityBuffer. */
+/**
+ * The provider's CRDs, and those of core's that it leaves out, such as NodeOverlay. The suite lists
+ * each after every spec, and waits 15 minutes for one that is not served.
+ */
 export class KarpenterCrds extends pulumi.ComponentResource {
   constructor(name: string, args: KarpenterCrdsArgs, opts?: pulumi.ComponentResourceOptions) {
     super("rig:index:KarpenterCrds", name, {}, opts);
     const candidates = [...args.providers, ...[...new Set(args.core)].flatMap(readManifests)];
-    const extras = cleanedUpBySuite.flatMap(
-      (crd) => candidates.find(({ metadata }) => metadata.name === crd) ?? [],
-    );
-    applyCrds(args.workload, [...new Set([...args.providers, ...extras])], { parent: this });
+    const names = candidates.map(({ metadata }) => metadata.name);
+    const crds = candidates.filter(({ metadata }, index) => names.indexOf(metadata.name) === index);
+    applyCrds(args.workload, crds, { parent: this });
     this.registerOutputs();
   }
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Assembles a kind node image without a container registry. See docs/node-image.md.
+# Assembles a kind node image without a container registry. See docs/kind.md.
 set -euo pipefail
 umask 022
 

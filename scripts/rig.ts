@@ -71,6 +71,12 @@ withStackFlag(command("logs [component]", "print a component's log, or list the 
 command("setup [programs...]", "build programs into the cache, and print their paths").action(
   async (names: string[]) => (await import("./commands/setup.ts")).setup(names),
 );
+program
+  .command("github <step> [args...]", { hidden: true })
+  .description("one step of the GitHub action or of a workflow")
+  .action(async (step: string, args: string[]) => {
+    exitCode = await (await import("./github/index.ts")).github(step, args);
+  });
 
 try {
   await program.parseAsync();

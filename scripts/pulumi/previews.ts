@@ -16,8 +16,8 @@ const savedSchema = z.object({
 export type SavedPreview = z.output<typeof savedSchema>;
 
 const unknownValue = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
-// GitHub refuses a comment of more than 65,536 characters.
-const maxDiffLength = 55_000;
+// GitHub refuses a comment of more than 65,536 characters, and one holds a diff for each runtime.
+const maxDiffLength = 30_000;
 const maxLinesEach = 150;
 
 export function savedPreview(events: EngineEvent[]): SavedPreview {

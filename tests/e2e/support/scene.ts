@@ -55,7 +55,7 @@ export async function play(
   await body(scene).catch((error: unknown) => {
     errors.push(error);
     // A skip is thrown too.
-    if (!task.result?.pending) evidence.captureFailure();
+    if ((error as { code?: string }).code !== "VITEST_PENDING") evidence.captureFailure();
   });
   // The next run clears up after one that was cut short.
   if (!signal.aborted && !(errors[0] instanceof Fatal)) {

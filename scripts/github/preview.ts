@@ -1,0 +1,35 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { run } from "../../lib/exec.ts";
+import { projectRoot } from "../../lib/paths.ts";
+import { interruption } from "../interruption.ts";
+import { readSavedPreview, renderDiff, type SavedPreview } from "../pulumi/previews.ts";
+import { variable } from "./runner.ts";
+
+const runtimes = ["process", "kind"];
+
+async function previewOf(checkout: string, runtime: string): Promise<SavedPreview> {
+  const home = mkdtempSync(join(variable("RUNNER_TEMP"), "preview-"));
+  const saved = join(home, "preview.json");
+  const args = [join("bin", "rig.js"), "preview", `--runtime=${runtime}`, `--save=${saved}`];
+  try {
+    await run(process.execPath, args, {
+      cwd: checkout,
+      env: { RIG_HOME: home },
+      cancelSignal: interruption,
+    });
+    return readSavedPreview(saved);
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** What this checkout's program declares that the base's does not, on each runtime, as Markdown. */
+export async function previewAgainst(base: string): Promise<string> {
+  const sections = ["## What this changes in the stack\n"];
+  for (const runtime of runtimes) {
+    const [before, after] = [await previewOf(base, runtime), await previewOf(projectRoot, runtime)];
+    sections.push(`### ${runtime} runtime\n\n${renderDiff(before, after)}`);
+  }
+  return sections.join("\n");
+}

@@ -1,0 +1,64 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { afterEach, expect, test } from "vitest";
+import { edit, providerCheckout } from "./support/fixtures.ts";
+import { useHome } from "./support/home.ts";
+
+const home = useHome();
+afterEach(() => home.expectNothingLeft());
+
+test("a provider that exits at once fails the run with its last words", async () => {
+  const { path, binary } = await providerCheckout(home, "exits");
+  writeFileSync(binary, "#!/bin/sh\necho 'error: no credentials for the cloud' >&2\nexit 1\n");
+
+  const { all, report } = await home.ends(1, ["run", "--provider", path]);
+
+  expect(all).toContain("provider exited as it started: error: no credentials for the cloud");
+  expect(report).toMatchObject({ verdict: "fail", subject: { name: "exits" }, tests: [] });
+});
+
+test("a provider that cannot create NodeClaims turns scale red, and ends the run", async () => {
+  const { path, rbac } = await providerCheckout(home, "forbidden");
+  edit(rbac, "watch, create, patch, delete]", "watch, patch, delete]");
+
+  const { report } = await home.ends(1, ["run", "--provider", path]);
+
+  const [byHand, driven, ...specs] = report.tests;
+  expect(byHand.outcome).toBe("passed");
+  expect(driven.outcome).toBe("failed");
+  expect(driven.reason).toMatch(/nodeclaims.karpenter.sh is forbidden.*cannot create/);
+  expect(new Set(specs.map(({ outcome }) => outcome))).toEqual(new Set(["not-run"]));
+});
+
+test("a CRD that lets a bad value in turns core red, and the provider is blamed", async () => {
+  const { path, nodePoolCrd } = await providerCheckout(home, "lax");
+  edit(nodePoolCrd, /^ +pattern: .*Never.*\n/gm, "");
+  const specs = ["--tests=core", "--focus=consolidateAfter is negative"];
+
+  const { report } = await home.ends(1, ["run", "--provider", path, ...specs, "--blame"]);
+
+  expect(report.tests).toMatchObject([{ outcome: "failed", blame: "provider" }]);
+  expect(report.tests[0].reason).toMatch(/Expected failure.*At integration_test\.go:\d+/s);
+  expect(report.tests[0].reproduce).toContain(`--provider=${path}`);
+});
+
+test("a kubelet that never starts is the rig's fault, and the report says where it stalled", async () => {
+  const { path } = await providerCheckout(home, "sound");
+  const kubelet = home.write("kubelet", "#!/bin/sh\necho 'no kubelet today' >&2\nexit 1\n", 0o755);
+  const config = { "karpenter-capi-rig:programs": { "hollow-kubelet": kubelet } };
+  home.write("home/config/Pulumi.planted.yaml", stringify({ config }));
+  const specs = ["--tests=core", "--focus=should create a standard NodeClaim$"];
+  const flags = ["--stack=planted", "--spec-timeout=0.25", "--blame"];
+
+  const { out, report } = await home.ends(3, ["run", "--provider", path, ...specs, ...flags]);
+
+  const [spec] = report.tests;
+  expect(spec).toMatchObject({ outcome: "failed", blame: "rig" });
+  expect(spec.stalls).toMatchObject([{ step: "hollow kubelet" }]);
+  const evidence = (file) => readFileSync(join(out, spec.evidence, file), "utf8");
+  expect(evidence("workload-objects.yaml")).toContain("kind: NodeClaim");
+  expect(evidence("management-objects.yaml")).toContain("kind: Machine\n");
+  expect(evidence("management-events.txt")).toContain("Machine");
+  expect(evidence("provider.log")).toContain("nodeclaim");
+});

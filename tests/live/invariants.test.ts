@@ -1,0 +1,113 @@
+import { CustomObjectsApi, KubeConfig } from "@kubernetes/client-node";
+import { beforeAll, expect, test } from "vitest";
+import { Daemons } from "../../lib/processes.ts";
+import { manualDeployment, maxSizeAnnotation } from "../../lib/shape.ts";
+import { Client } from "../e2e/support/client.ts";
+import { lonePod, nodeClass, nodePool, testLabel } from "../e2e/support/defaults.ts";
+import { isRunning, kinds } from "../e2e/support/objects.ts";
+import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
+import { useHome } from "./support/home.ts";
+
+// Each test breaks the world during a spec that itself passes.
+const home = useHome();
+const manual = { metadata: { name: manualDeployment, namespace: "default" } };
+let workload, management;
+
+beforeAll(async () => {
+  await home.ends(0, ["up", "--until=karpenter", ...sampleSuite]);
+  workload = new Client(home.folder().kubeconfig("workload"));
+  management = new Client(home.folder().kubeconfig("management"));
+});
+
+async function violationsOf(ending) {
+  const { exitCode, all, report } = await ending;
+  expect(exitCode, all).toBe(1);
+  expect(report.tests).toMatchObject([{ outcome: "passed" }]);
+  return report.violations;
+}
+
+test("a quiet world has no violation", async () => {
+  const { exitCode, all, report } = await (await holdASpec(home)).open();
+
+  expect(exitCode, all).toBe(0);
+  expect(report.violations).toEqual([]);
+});
+
+test("unique-provider-id", async () => {
+  const { open } = await holdASpec(home);
+  const config = new KubeConfig();
+  config.loadFromFile(home.folder().kubeconfig("workload"));
+  for (const name of ["first", "second"]) {
+    const metadata = { name, labels: { [testLabel]: "unspecified" } };
+    const spec = { requirements: [], nodeClassRef: { group: "a.test", kind: "Other", name } };
+    await workload.create({ ...kinds.nodeClaim, metadata, spec });
+    await config.makeApiClient(CustomObjectsApi).patchClusterCustomObjectStatus({
+      ...{ group: "karpenter.sh", version: "v1", plural: "nodeclaims", name },
+      body: [{ op: "add", path: "/status", value: { providerID: "kubemark://one" } }],
+    });
+  }
+
+  expect(await violationsOf(open())).toMatchObject([
+    {
+      invariant: "unique-provider-id",
+      message: "NodeClaims first and second share the provider ID kubemark://one.",
+    },
+  ]);
+});
+
+test("max-size and counts-agree", async () => {
+  const { open } = await holdASpec(home);
+
+  await management.patch(kinds.machineDeployment, manual, {
+    metadata: { annotations: { [maxSizeAnnotation]: "1" } },
+    spec: { replicas: 2 },
+  });
+
+  expect(await violationsOf(open())).toMatchObject([
+    { invariant: "max-size", message: expect.stringContaining("has 2 replicas") },
+    { invariant: "counts-agree", message: expect.stringContaining("0 NodeClaims, 2 Machines") },
+  ]);
+  expect(await management.list(kinds.machine)).toEqual([]);
+});
+
+test("machine-lost", async () => {
+  const { open } = await holdASpec(home);
+  const pool = nodePool("lost", { consolidateAfter: "Never" });
+  for (const object of [nodeClass("lost"), pool, lonePod("lost")]) await workload.create(object);
+  await patiently(async () => (await workload.list(kinds.pod)).some(isRunning)).toBe(true);
+  const [machine] = await management.list(kinds.machine);
+
+  await management.delete(kinds.machine, machine);
+  await patiently(() => workload.get(kinds.node, machine.metadata.name)).toBeUndefined();
+
+  expect(await violationsOf(open())).toContainEqual(
+    expect.objectContaining({
+      invariant: "machine-lost",
+      message: expect.stringContaining(machine.metadata.name),
+    }),
+  );
+});
+
+test("controller-crash ends the spec at once, and up starts the provider again", async () => {
+  const { done } = await holdASpec(home);
+
+  process.kill(new Daemons(home.folder()).running("provider").pid, "SIGKILL");
+
+  const { exitCode, report } = await done;
+  expect(exitCode).toBe(1);
+  expect(report.violations).toMatchObject([{ invariant: "controller-crash" }]);
+  expect(report.tests[0].reason).toContain("provider exited");
+  expect((await home.rig(["status"])).stdout).toMatch(/provider +NOT RUNNING/);
+  await home.ends(0, ["up"]);
+  await home.succeeds(["status"]);
+});
+
+test("a crash of one of the rig's own controllers is no verdict on the provider", async () => {
+  const { done } = await holdASpec(home);
+
+  process.kill(new Daemons(home.folder()).running("cluster-api").pid, "SIGKILL");
+
+  const { exitCode, report } = await done;
+  expect(exitCode).toBe(3);
+  expect(report).toMatchObject({ verdict: "error", tests: [{ blame: "rig" }] });
+});

@@ -1,0 +1,61 @@
+import { execaSync } from "execa";
+import { describe, expect, test } from "vitest";
+import { kindClusterName, nodeContainer } from "../../lib/kind-clusters.ts";
+import { useHome } from "./support/home.ts";
+
+const nodeImage = process.env.RIG_TEST_NODE_IMAGE;
+const works = (file, ...args) => !execaSync(file, args, { reject: false }).failed;
+const docker = (...args) => execaSync("docker", args).stdout.split("\n").filter(Boolean);
+
+const home = useHome();
+const stack = "--stack=kind";
+const clusters = ["management", "workload"].map((role) =>
+  kindClusterName(home.folder("kind"), role),
+);
+
+async function whatIsMissing() {
+  if (!works("docker", "version")) return "no Docker engine answers";
+  const { all } = await home.rig(["env", stack]);
+  return (
+    all.includes("could not be downloaded") && "Pulumi's command and Docker plugins are absent"
+  );
+}
+
+const missing = await whatIsMissing();
+if (missing) process.stderr.write(`The kind runtime's live tests are SKIPPED: ${missing}.\n`);
+
+function leftInDocker() {
+  const names = [
+    ...docker("ps", "--all", "--format={{.Names}}"),
+    ...docker("images", "--format={{.Repository}}"),
+  ];
+  return names.filter((name) => clusters.some((cluster) => name.includes(cluster)));
+}
+
+describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
+  const flags = [stack, ...(nodeImage ? [`--node-image=${nodeImage}`] : []), "--nodes=3"];
+
+  test("up passes, a second changes nothing, and destroy leaves no container", async () => {
+    const focus = "--focus=should create a standard NodeClaim$|NodePool Drift Labels";
+    const { report } = await home.ends(0, ["up", ...flags, focus]);
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(4).fill("passed"));
+    expect(leftInDocker()).toEqual(expect.arrayContaining(clusters.map(nodeContainer)));
+
+    const again = await home.succeeds(["up", stack]);
+    expect(again).toMatch(/Resources:\n +\d+ unchanged/);
+
+    await home.succeeds(["destroy", stack]);
+    expect(leftInDocker()).toEqual([]);
+    home.expectNothingLeft();
+  });
+
+  test("destroy succeeds after both clusters were deleted by hand", async () => {
+    await home.ends(0, ["up", ...flags, "--until=platform"]);
+    docker("rm", "--force", "--volumes", ...clusters.map(nodeContainer));
+
+    await home.succeeds(["destroy", stack]);
+
+    expect(leftInDocker()).toEqual([]);
+    home.expectNothingLeft();
+  });
+});

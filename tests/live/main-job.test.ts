@@ -1,0 +1,66 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { projectRoot } from "../../lib/paths.ts";
+import { quickSpecs } from "../../lib/quick-specs.ts";
+import { phases } from "../../lib/results.ts";
+import { sampleCore } from "./support/fixtures.ts";
+import { outcomesOf, reportIn, useHome } from "./support/home.ts";
+
+const home = useHome();
+
+async function makeE2e(...variables) {
+  const { exitCode, all } = await home.exec("make", ["e2e", ...variables], { cwd: projectRoot });
+  expect(exitCode, all).toBe(0);
+  const out = /^Reports: (.+)$/m.exec(all)[1];
+  onTestFinished(() => rmSync(out, { recursive: true }));
+  return { out, report: reportIn(out) };
+}
+
+test("make e2e passes scale and the quick specs, reports, and leaves nothing", async () => {
+  const { out, report } = await makeE2e();
+
+  expect(report).toMatchObject({
+    formatVersion: 1,
+    verdict: "pass",
+    subject: { name: "reference-provider", selfTest: true },
+    violations: [],
+    scale: { nodes: 10 },
+    timings: { upSeconds: expect.any(Number), destroySeconds: expect.any(Number) },
+  });
+  expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
+  const specs = report.tests.filter(({ scenario }) => scenario === "core");
+  expect(specs.map(({ name }) => name).sort()).toEqual(quickSpecs.toSorted());
+  const launching = specs.filter(({ samples }) => samples.some((sample) => sample[4] > 0));
+  expect(launching.length).toBeGreaterThanOrEqual(8);
+  expect(report.scale.perNode).toHaveLength(10);
+  for (const { seconds } of report.scale.perNode)
+    expect(Object.keys(seconds).sort()).toEqual(phases.toSorted());
+
+  expect(readFileSync(join(out, "summary.md"), "utf8")).toMatch(/^# PASS: self-test/);
+  for (const file of ["junit.xml", "report.html", "logs/provider.log"])
+    expect(existsSync(join(out, file)), file).toBe(true);
+  const secrets = await home.exec("grep", ["-rlE", "PRIVATE KEY|LS0tLS1CRUdJTiBQUklWQVRF", out]);
+  expect(secrets).toMatchObject({ exitCode: 1, stdout: "" });
+  home.expectNothingLeft();
+});
+
+test("TEST_SUITE, KARPENTER_CORE_DIR, FOCUS and SKIP reach the suite", async () => {
+  const { report } = await makeE2e(
+    "TEST_SUITE=Sample",
+    `KARPENTER_CORE_DIR=${sampleCore}`,
+    "FOCUS=(passes|fails)$",
+    "SKIP=fails",
+  );
+
+  expect(report.suite).toBe(`sample of ${sampleCore}`);
+  const tests = report.tests.filter(({ scenario }) => scenario === "core");
+  expect(outcomesOf({ tests })).toEqual({ "Sample passes": "passed" });
+});
+
+test("a selection that matches no spec is refused before anything starts", async () => {
+  const { all } = await home.ends(2, ["run", "--focus", "no such spec"]);
+
+  expect(all).toContain("No spec of the 99 in this suite matches");
+  home.expectNothingLeft();
+});

@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa, execaSync } from "execa";
+import { afterAll, expect } from "vitest";
+import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
+import { removeStackFolder } from "../../../lib/teardown.ts";
+
+/** Gives the file's tests a RIG_HOME of their own, and the means to use it as a user would. */
+export function useHome() {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "rig-live-")));
+  const path = (...parts) => join(root, ...parts);
+  const env = { RIG_HOME: path("home"), RIG_STACK: "", TEST_SUITE: "", KARPENTER_CORE_DIR: "" };
+  const options = { cwd: root, env, stdin: "ignore", all: true, reject: false };
+  let outs = 0;
+
+  afterAll(async () => {
+    await Promise.all(StackFolder.allIn(env.RIG_HOME).map(removeStackFolder));
+    rmSync(root, { recursive: true, force: true });
+  });
+
+  const exec = (file, args, more = {}) =>
+    execa(file, args, { ...options, ...more, env: { ...env, ...more.env } });
+  const rig = (args, more) => exec(process.execPath, [rigScript, ...args], more);
+
+  /** Starts a command that writes reports. `done` holds its ending and its report. */
+  function start(args, more) {
+    const out = path(`out-${++outs}`);
+    const child = rig([...args, "--out", out], more);
+    const done = child.then(({ exitCode, all }) => ({ exitCode, all, out, report: reportIn(out) }));
+    return { child, done };
+  }
+
+  /** Runs a command to its end, and shows its output if that is not the expected one. */
+  async function ends(exitCode, args, more) {
+    const result = await start(args, more).done;
+    expect(result.exitCode, result.all).toBe(exitCode);
+    return result;
+  }
+
+  async function succeeds(args, more) {
+    const { exitCode, all, stdout } = await rig(args, more);
+    expect(exitCode, all).toBe(0);
+    return stdout;
+  }
+
+  /** A script in the checkout, in a shell that has taken `rig env`. */
+  const shell = (script) =>
+    exec("sh", ["-ec", `eval "$(npx rig env)"; ${script}`], { cwd: projectRoot });
+
+  function write(name, content, mode = 0o644) {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    writeFileSync(path(name), content, { mode });
+    return path(name);
+  }
+
+  /** Asks the system, not the rig's records. Every daemon has this home in its environment. */
+  function processes() {
+    const { stdout } = execaSync("ps", ["axeww", "-o", "pid=,args="]);
+    return stdout.split("\n").filter((line) => line.includes(path("home", "stacks")));
+  }
+
+  function expectNothingLeft() {
+    expect(processes()).toEqual([]);
+    expect(StackFolder.allIn(env.RIG_HOME)).toEqual([]);
+  }
+
+  const folder = (stack = "dev") => StackFolder.of(stack, env.RIG_HOME);
+  const commands = { exec, rig, start, ends, succeeds, shell };
+  return { ...commands, path, write, folder, processes, expectNothingLeft };
+}
+
+export function reportIn(out) {
+  const path = join(out, "report.json");
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
+export function outcomesOf({ tests }) {
+  return Object.fromEntries(tests.map(({ name, outcome }) => [name, outcome]));
+}

@@ -2,7 +2,11 @@ import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 
 /** One sentence for each mistake that a schema found. `keysAt` gives the keys allowed at a path. */
-export function explain(error: z.ZodError, keysAt: (path: string) => readonly string[]): string[] {
+export function explain(
+  error: z.ZodError,
+  input: unknown,
+  keysAt: (path: string) => readonly string[],
+): string[] {
   return error.issues.flatMap((issue) => {
     const path = z.core.toDotPath(issue.path);
     if (issue.code === "unrecognized_keys") {
@@ -11,7 +15,13 @@ export function explain(error: z.ZodError, keysAt: (path: string) => readonly st
           `${path && `${path}.`}${key} is not a setting. Did you mean ${closest(key, keysAt(path))}?`,
       );
     }
-    const value = issue.input === undefined ? "missing" : JSON.stringify(issue.input).slice(0, 120);
+    // As it was written, where that can be found: the schema has seen "ten" only as NaN.
+    const written = issue.path.reduce<unknown>(
+      (at, key) => Reflect.get(Object(at) as object, key),
+      input,
+    );
+    const given = Number.isNaN(issue.input) ? (written ?? "not a number") : issue.input;
+    const value = given === undefined ? "missing" : JSON.stringify(given).slice(0, 120);
     return `${path || "the content"} is ${value}: ${issue.message}.`;
   });
 }

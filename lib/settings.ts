@@ -195,7 +195,7 @@ export function settingsIn(config: Record<string, unknown>): RawSettings {
 /** Validates settings, reporting every mistake at once. Relative paths start at `baseDir`. */
 export function parseSettings(raw: RawSettings, baseDir: string): Settings {
   const parsed = settingsSchema.safeParse(raw, { reportInput: true });
-  const problems = parsed.success ? conflicts(parsed.data) : explain(parsed.error, keysAt);
+  const problems = parsed.success ? conflicts(parsed.data) : explain(parsed.error, raw, keysAt);
   if (!parsed.success || problems.length > 0) {
     throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
   }

@@ -16,7 +16,7 @@ export function readUserFile(path: string, maxMiB: number): string {
 export function parseYaml(text: string, origin: string): unknown[] {
   if (text.includes("\0")) throw badInput(`${origin} is not UTF-8 text. Save it as UTF-8.`);
   try {
-    return parseAllDocuments(text, { merge: true }).map((document) => {
+    return parseAllDocuments(text, { merge: true, logLevel: "error" }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
       return document.toJS() as unknown;
     });

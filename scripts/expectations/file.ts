@@ -41,7 +41,7 @@ export function readExpectations(path: string): Expectations {
   const keysAt = (at: string): string[] => Object.keys((at ? entrySchema : fileSchema).shape);
   const documents = parseYaml(readUserFile(path, maxFileMiB), path).map((document) => {
     const parsed = fileSchema.safeParse(document ?? {}, { reportInput: true });
-    if (!parsed.success) throw refusal(path, explain(parsed.error, keysAt));
+    if (!parsed.success) throw refusal(path, explain(parsed.error, document, keysAt));
     return parsed.data;
   });
   const all = sections.map((section) => [

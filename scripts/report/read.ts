@@ -52,7 +52,7 @@ export function readReport(given: string): Report {
   const parsed = reportSchema.safeParse(content, { reportInput: true });
   if (!parsed.success)
     throw refuse(
-      explain(parsed.error, () => [])
+      explain(parsed.error, content, () => [])
         .slice(0, 5)
         .join("\n  - "),
     );

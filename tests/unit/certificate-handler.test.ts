@@ -24,7 +24,7 @@ test("a certificate is signed by its own stack's authority and no other", async 
 });
 
 test("a server's certificate serves loopback, and is no client's", async () => {
-  const { x509 } = await issue("api", { usage: "server", issuer: await issue("ca") });
+  const { x509 } = await issue("127.0.0.1", { usage: "server", issuer: await issue("ca") });
   expect(x509.checkIP("127.0.0.1")).toBe("127.0.0.1");
   expect(x509.keyUsage).toEqual([serverAuth]);
 });

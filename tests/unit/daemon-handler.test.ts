@@ -6,7 +6,8 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { certificate } from "../../components/plugin/handlers/certificate.ts";
 import { daemon } from "../../components/plugin/handlers/daemon.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { Daemons, removeStackFolder, startTime } from "../../lib/processes.ts";
+import { Daemons, startTime } from "../../lib/processes.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
 
@@ -49,7 +50,7 @@ async function keyPair(name, usage, issuer) {
 }
 
 async function tlsServer(issuer) {
-  const { path, certificate: cert } = await keyPair("server", "server", issuer);
+  const { path, certificate: cert } = await keyPair("127.0.0.1", "server", issuer);
   const key = readFileSync(`${path}/tls.key`);
   return createHttps({ cert, key }, (_, response) => response.end());
 }

@@ -2,7 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { writePrivate } from "../../lib/files.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { Daemons, isRunning, removeStackFolder, startTime } from "../../lib/processes.ts";
+import { Daemons, isRunning, startTime } from "../../lib/processes.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
 

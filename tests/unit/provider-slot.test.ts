@@ -127,7 +127,7 @@ describe("a binary", () => {
 
   test("must be built for this host", async () => {
     builtWith({ GOOS: "plan9", GOARCH: "386" });
-    expect(await refusal(resolve)).toContain("was built for plan9/386. Rebuild it for this host");
+    expect(await refusal(resolve)).toContain("was built for plan9/386. Rebuild it with GOOS=");
   });
 
   test("may be a wrapper script, whose Karpenter release is unknown", async () => {

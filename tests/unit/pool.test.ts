@@ -1,0 +1,52 @@
+import { expect, test, vi } from "vitest";
+import { NotRun, Pool } from "../e2e/support/pool.ts";
+
+function supply() {
+  let made = 0;
+  return { start: vi.fn(async () => `worker-${++made}`), stop: vi.fn(async () => {}) };
+}
+
+test("tests that ask together get a stack each, longest first, up to the limit", async () => {
+  const stacks = supply();
+  const pool = new Pool("first", 2, stacks);
+  const [short, middle, long] = [1, 2, 3].map((seconds) => pool.lease({ seconds }));
+
+  expect((await long).site).toBe("first");
+  expect((await middle).site).toBe("worker-1");
+  (await middle).release();
+  expect((await short).site).toBe("worker-1");
+  expect(stacks.start).toHaveBeenCalledTimes(1);
+});
+
+test("a stack with debris is stopped and replaced", async () => {
+  const stacks = supply();
+  const pool = new Pool("first", 1, stacks);
+  const [spoiling, next] = [2, 1].map((seconds) => pool.lease({ seconds }));
+
+  (await spoiling).release("it left a Machine");
+
+  expect((await next).site).toBe("worker-1");
+  expect(stacks.stop).toHaveBeenCalledWith("first");
+});
+
+test("where it cannot be replaced, the other tests are not run, and say why", async () => {
+  const pool = new Pool("first", 1, { stop: async () => {} });
+  const [spoiling, next] = [2, 1].map((seconds) => pool.lease({ seconds }));
+
+  (await spoiling).release("it left a Machine");
+
+  await expect(next).rejects.toEqual(new NotRun("it left a Machine"));
+});
+
+test("when no more stacks start, the tests go on with those that there are", async () => {
+  const stacks = { ...supply(), start: vi.fn().mockRejectedValue(new Error("out of memory")) };
+  const pool = new Pool("first", 4, stacks);
+  const [running, next] = [2, 1].map((seconds) => pool.lease({ seconds }));
+  const { release } = await running;
+  await expect.poll(() => stacks.start.mock.settledResults[0]?.type).toBe("rejected");
+
+  release();
+
+  expect((await next).site).toBe("first");
+  expect(stacks.start).toHaveBeenCalledTimes(1);
+});

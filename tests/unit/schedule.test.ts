@@ -1,0 +1,42 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { deal, defaultParallel, jobOf, mayStart, nextJob } from "../../lib/schedule.ts";
+import { check } from "./support/property.ts";
+
+const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
+
+test("every spec goes to exactly one shard, in whatever order the machine lists them", () => {
+  const specs = fc.uniqueArray(fc.string());
+  check(
+    fc.property(specs, fc.integer({ min: 1, max: 9 }), (names, shards) => {
+      const hands = deal(names, shards, "regression");
+      expect(hands.flat().sort()).toEqual(names.toSorted());
+      expect(deal(names.toReversed(), shards, "regression")).toEqual(hands);
+    }),
+  );
+});
+
+test("a heavy spec runs beside neither another nor one with a short deadline", () => {
+  const [heavy, tight, plain] = ["Performance x", "DoNotDisrupt x", "Drift x"].map((name) =>
+    jobOf(name, "regression"),
+  );
+  expect(mayStart(heavy, [heavy])).toBe(false);
+  expect(mayStart(heavy, [tight])).toBe(false);
+  expect(mayStart(tight, [heavy])).toBe(false);
+  expect(mayStart(plain, [heavy, tight, plain])).toBe(true);
+});
+
+test("the longest job starts first, and a lane counts as one job", () => {
+  const [short, long] = [{ seconds: 10 }, { seconds: 50 }];
+  const inLane = { seconds: 30, lane: "heavy" };
+  expect(nextJob([short, long, inLane], [])).toBe(long);
+  expect(nextJob([long, inLane, { ...inLane }], [])).toBe(inLane);
+});
+
+test("the default number of stacks follows the work, the cores and the memory", () => {
+  const many = Array(100).fill({ seconds: 100 });
+  expect(defaultParallel([{ seconds: 900 }, { seconds: 5 }], roomy)).toBe(2);
+  expect(defaultParallel([], roomy)).toBe(1);
+  expect(defaultParallel(many, roomy)).toBe(8);
+  expect(defaultParallel(many, { ...roomy, freeBytes: 3 * 2 ** 30 })).toBe(2);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { stallsIn } from "../e2e/support/stalls.ts";
+
+const providerID = "kubemark://m";
+const metadata = { name: "m" };
+const claim = (...types) => ({
+  metadata: { name: "c" },
+  status: { providerID, conditions: types.map((type) => ({ type, status: "True" })) },
+});
+const machines = [{ metadata, spec: { providerID } }];
+const nodes = [{ metadata, spec: { providerID } }];
+const kubelets = (phase) => [{ metadata, status: { phase } }];
+
+function stepsIn(objects) {
+  const kinds = { nodeClaims: [claim()], machines: [], kubelets: [], nodes: [], ...objects };
+  const watched = Object.entries(kinds).map(([kind, list]) => [kind, { list: () => list }]);
+  const world = { ...Object.fromEntries(watched), management: {}, seesKubelets: true };
+  return stallsIn(world).map(({ step }) => step);
+}
+
+test.each([
+  [["NodeClaim"], { nodeClaims: [{ metadata }] }],
+  [["Machine"], {}],
+  [["Machine"], { machines }],
+  [["hollow kubelet"], { machines, kubelets: kubelets("Pending") }],
+  [["hollow kubelet"], { nodeClaims: [], machines, kubelets: kubelets("Pending") }],
+  [["registration"], { machines, kubelets: kubelets("Running") }],
+  [["registration"], { machines, nodes }],
+  [["initialisation"], { nodeClaims: [claim("Registered")], machines, nodes }],
+  [[], { nodeClaims: [claim("Registered", "Initialized")], machines, nodes }],
+])("case %# stalls at %j", (steps, objects) => {
+  expect(stepsIn(objects)).toEqual(steps);
+});

@@ -36,7 +36,8 @@ export async function run(flags: Flags): Promise<number> {
   } else {
     const start = Date.now();
     try {
-      await stack.destroy();
+      console.log(`Destroying stack ${name}`);
+      await stack.destroy("ignore");
       if (isOurs) await stack.remove();
       report.timings.destroySeconds = secondsSince(start);
     } catch (error) {

@@ -11,6 +11,9 @@ import { ConfigFile } from "./config-file.ts";
 import { firstError, OperationError, readEvents } from "./events.ts";
 import type { PulumiInstall } from "./install.ts";
 
+/** Whether Pulumi's line for each step is shown. A failure is told either way. */
+type Output = "inherit" | "ignore";
+
 /** One stack of the program, in the rig's local backend. */
 export class Stack {
   readonly folder: StackFolder;
@@ -43,11 +46,11 @@ export class Stack {
   }
 
   /** Takes no signal: a destroy is short, and stopping half-way helps nobody. */
-  async destroy(): Promise<void> {
+  async destroy(output: Output = "inherit"): Promise<void> {
     await this.state.recover();
     try {
       if (this.state.hasResources())
-        await this.operate(["destroy", "--yes", "--skip-preview", "--refresh=false"]);
+        await this.operate(["destroy", "--yes", "--skip-preview", "--refresh=false"], undefined, output);
     } finally {
       // A killed update may have started a daemon that the state never heard of.
       await removeStackFolder(this.folder);
@@ -81,7 +84,7 @@ export class Stack {
     await run(this.pulumi.cli, [...args, "--non-interactive"], this.options());
   }
 
-  private async operate(args: string[], signal?: AbortSignal): Promise<EngineEvent[]> {
+  private async operate(args: string[], signal?: AbortSignal, output: Output = "inherit"): Promise<EngineEvent[]> {
     signal?.throwIfAborted();
     const scratch = mkdtempSync(join(tmpdir(), "rig-"));
     const eventLog = join(scratch, "events.json");
@@ -94,7 +97,7 @@ export class Stack {
       ];
       const { failed } = await execa(this.pulumi.cli, [...args, ...flags], {
         ...this.options(),
-        stdio: ["ignore", "inherit", "inherit"],
+        stdio: ["ignore", output, "inherit"],
         // Out of the terminal's reach, so it gets exactly one SIGINT. A second would leave orphans.
         detached: true,
         cancelSignal: signal,

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { basename, join } from "node:path";
 import { execa } from "execa";
-import getPort from "get-port";
 import { stringify } from "yaml";
 import { exactly, type GinkgoSpec, readGinkgoReport } from "../../../lib/core-specs.ts";
 import type { StackDescription } from "../../../lib/description.ts";
@@ -13,6 +13,14 @@ import { plan } from "./run.ts";
 import type { Scene } from "./scene.ts";
 
 const chaosPort = 8080;
+
+/** Not get-port: it remembers a port that it has given out, and refuses it to the next spec. */
+function isFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const probe = createServer().on("error", () => resolve(false));
+    probe.listen(port, "127.0.0.1", () => probe.close(() => resolve(true)));
+  });
+}
 
 /** The suite would wait a quarter of an hour for anything, even in a spec that takes seconds. */
 function deadlineSeconds(spec: string, { settings, isBorrowed }: StackDescription): number {
@@ -30,7 +38,7 @@ function deadlineSeconds(spec: string, { settings, isBorrowed }: StackDescriptio
 export async function runSpec(suite: string, spec: string, scene: Scene): Promise<void> {
   const { stack, folder, evidence, findings, observations, signal } = scene;
   const needsPort = jobOf(spec, stack.settings.suite).lane === "port 8080";
-  if (needsPort && (await getPort({ port: chaosPort })) !== chaosPort) {
+  if (needsPort && !(await isFree(chaosPort))) {
     scene.skip(`It binds port ${chaosPort}, which is in use on this machine.`);
   }
   const work = folder.workDir("core-suite");

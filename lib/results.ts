@@ -116,6 +116,8 @@ export interface TestPlan {
   core?: { suite: string; specs: string[] };
   /** Why not to run a spec or a scenario, by its name. */
   skips: Record<string, string>;
+  /** With `--fail-fast`: the specs, scenarios and invariants whose failure does not stop the run. */
+  failFastExcept?: string[];
   /** How many stacks may be up at once. */
   parallel: number;
   seed: number;
@@ -130,8 +132,8 @@ export interface TestFindings {
   round?: number;
   violations?: Violation[];
   scale?: ScaleResult;
-  /** Why the test was never started. */
-  notRun?: string;
+  /** It was skipped on purpose. Any other test with no result was never started, or was cut short. */
+  isSkipped?: boolean;
   /** What is wrong with the stack, where that and not the provider stopped the test. */
   rigFault?: string;
 }

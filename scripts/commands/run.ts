@@ -37,7 +37,7 @@ export async function run(flags: Flags): Promise<number> {
     const start = Date.now();
     try {
       console.log(`Destroying stack ${name}`);
-      await stack.destroy("ignore");
+      await stack.destroy("none");
       if (isOurs) await stack.remove();
       report.timings.destroySeconds = secondsSince(start);
     } catch (error) {

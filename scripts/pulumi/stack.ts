@@ -11,8 +11,17 @@ import { ConfigFile } from "./config-file.ts";
 import { firstError, OperationError, readEvents } from "./events.ts";
 import type { PulumiInstall } from "./install.ts";
 
-/** Whether Pulumi's line for each step is shown. A failure is told either way. */
-type Output = "inherit" | "ignore";
+/** Which of Pulumi's lines are shown. A failure is told either way. */
+type Output = "all" | "news" | "none";
+
+// A step that begins, a refresh that finds nothing, and a resource that stays as it is.
+const routine = /ing \(0s\) $| refresh \([\d.]+s\) $|^ {4}\S+:\S+ \S+ {2}$/;
+
+function shown(output: Output): (line: unknown) => Generator<unknown> {
+  return function* (line) {
+    if (output === "all" || (output === "news" && !routine.test(line as string))) yield line;
+  };
+}
 
 /** One stack of the program, in the rig's local backend. */
 export class Stack {
@@ -37,7 +46,7 @@ export class Stack {
   }
 
   preview(signal: AbortSignal): Promise<EngineEvent[]> {
-    return this.operate(["preview"], signal);
+    return this.operate(["preview"], signal, "all");
   }
 
   async up(signal: AbortSignal): Promise<void> {
@@ -46,11 +55,15 @@ export class Stack {
   }
 
   /** Takes no signal: a destroy is short, and stopping half-way helps nobody. */
-  async destroy(output: Output = "inherit"): Promise<void> {
+  async destroy(output: Output = "news"): Promise<void> {
     await this.state.recover();
     try {
       if (this.state.hasResources())
-        await this.operate(["destroy", "--yes", "--skip-preview", "--refresh=false"], undefined, output);
+        await this.operate(
+          ["destroy", "--yes", "--skip-preview", "--refresh=false"],
+          undefined,
+          output,
+        );
     } finally {
       // A killed update may have started a daemon that the state never heard of.
       await removeStackFolder(this.folder);
@@ -84,7 +97,11 @@ export class Stack {
     await run(this.pulumi.cli, [...args, "--non-interactive"], this.options());
   }
 
-  private async operate(args: string[], signal?: AbortSignal, output: Output = "inherit"): Promise<EngineEvent[]> {
+  private async operate(
+    args: string[],
+    signal?: AbortSignal,
+    output: Output = "news",
+  ): Promise<EngineEvent[]> {
     signal?.throwIfAborted();
     const scratch = mkdtempSync(join(tmpdir(), "rig-"));
     const eventLog = join(scratch, "events.json");
@@ -97,7 +114,8 @@ export class Stack {
       ];
       const { failed } = await execa(this.pulumi.cli, [...args, ...flags], {
         ...this.options(),
-        stdio: ["ignore", output, "inherit"],
+        stdio: ["ignore", [shown(output), "inherit"], "inherit"],
+        buffer: false,
         // Out of the terminal's reach, so it gets exactly one SIGINT. A second would leave orphans.
         detached: true,
         cancelSignal: signal,

@@ -118,6 +118,7 @@ async function rerun(failures: TestResult[], subject: Subject, run: Run): Promis
       plan: {
         ...plan,
         core: plan.core && { ...plan.core, specs },
+        failFastExcept: undefined,
         parallel: Math.min(plan.parallel, Math.max(1, specs.length)),
         evidence: `${plan.evidence}/control`,
       },

@@ -55,7 +55,6 @@ export async function stage(
     ? [AbortSignal.timeout(Math.ceil(settings.timeout * 60_000))]
     : [];
   const cutShort = AbortSignal.any([interruption, ...deadline]);
-  const failedFast = new AbortController();
   const run: Run = {
     description,
     scenarios: agenda.scenarios,
@@ -65,11 +64,8 @@ export async function stage(
 
   const raw = await runTests({
     ...run,
-    signal: AbortSignal.any([cutShort, failedFast.signal]),
     onFindings(soFar) {
-      const findings = judged(soFar, agenda, description);
-      out.write(reportOn({ ...findings, error: unfinished }));
-      if (settings.failFast && verdictOf(findings) === "fail") failedFast.abort();
+      out.write(reportOn({ ...judged(soFar, agenda, description), error: unfinished }));
     },
   }).finally(() => helpers.stopAll());
   const report = reportOn(judged(raw, agenda, description));
@@ -85,7 +81,7 @@ export async function stage(
 }
 
 function planOf(
-  { core, skips }: Agenda,
+  { core, skips, expectations }: Agenda,
   { settings, folder, isBorrowed }: StackDescription,
 ): TestPlan {
   const jobs = (core?.specs ?? [])
@@ -96,6 +92,9 @@ function planOf(
   return {
     core,
     skips,
+    failFastExcept: settings.failFast
+      ? Object.values(expectations).flatMap((entries) => entries.map(({ name }) => name))
+      : undefined,
     parallel: settings.parallel ?? (isCheapToCopy ? defaultParallel(jobs) : 1),
     seed: settings.seed ?? randomInt(1, 2 ** 31),
     reportRoot: folder,

@@ -1,5 +1,7 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { createVitest, type Reporter, type TestCase } from "vitest/node";
+import { createVitest, type Reporter, type TestCase, type Vitest } from "vitest/node";
 import type { StackDescription } from "../../lib/description.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Outcome, TestFindings, TestPlan, TestResult } from "../../lib/results.ts";
@@ -27,11 +29,10 @@ function scenarioOf(test: TestCase): Scenario {
 
 function resultOf(test: TestCase): TestResult {
   const result = test.result();
-  const { notRun, observations, round, rigFault } = test.meta() as TestFindings;
-  // Our own skips give a reason; vitest gives none for what an interrupt cancelled.
+  const { isSkipped, observations, round, rigFault } = test.meta() as TestFindings;
   const note = result.state === "skipped" ? result.note : undefined;
   const hasEnded = result.state === "passed" || result.state === "failed";
-  const outcome: Outcome = hasEnded ? result.state : note && !notRun ? "skipped" : "not-run";
+  const outcome: Outcome = hasEnded ? result.state : isSkipped ? "skipped" : "not-run";
   return {
     scenario: scenarioOf(test),
     name: test.name,
@@ -52,6 +53,18 @@ function findingsOf(tests: TestCase[]): Findings {
     scale: metas.findLast(({ scale }) => scale)?.scale,
     error: metas.find(({ rigFault }) => rigFault)?.rigFault,
   };
+}
+
+/** Vitest would exit at the first signal, before the report is written. */
+async function vitestWithoutSignals(options: Parameters<typeof createVitest>[1]): Promise<Vitest> {
+  const signals = ["SIGINT", "SIGTERM"] as const;
+  const ours = signals.flatMap((signal) => process.listeners(signal));
+  const vitest = await createVitest("test", options);
+  for (const signal of signals) {
+    for (const listener of process.listeners(signal))
+      if (!ours.includes(listener)) process.off(signal, listener);
+  }
+  return vitest;
 }
 
 /** Runs the scenarios in order, one vitest file each. */
@@ -80,16 +93,19 @@ export async function runTests({
       onFindings?.(findingsOf(tests));
     },
   };
-  const vitest = await createVitest("test", {
+  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
+  const stopFile = join(scratch, "stop");
+  const vitest = await vitestWithoutSignals({
     ...e2eOptions,
     config: false,
     root: projectRoot,
     watch: false,
     cache: false,
     reporters: [reporter],
-    provide: { description, plan },
+    provide: { description, plan, stopFile },
   });
-  const cancel = (): void => void vitest.cancelCurrentRun("keyboard-input");
+  // Vitest's own cancellation loses track of concurrent tests once one of them has ended.
+  const cancel = (): void => writeFileSync(stopFile, "");
   signal.addEventListener("abort", cancel);
   try {
     await vitest.standalone();
@@ -110,5 +126,6 @@ export async function runTests({
     signal.removeEventListener("abort", cancel);
     progress.close();
     await vitest.close();
+    rmSync(scratch, { recursive: true, force: true });
   }
 }

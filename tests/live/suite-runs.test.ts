@@ -5,12 +5,11 @@ import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Client } from "../e2e/support/client.ts";
 import { nodeClass, nodePool } from "../e2e/support/defaults.ts";
 import { kinds } from "../e2e/support/objects.ts";
-import { holdASpec, sampleSuite } from "./support/fixtures.ts";
+import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "./support/home.ts";
 
 const home = useHome();
 const samples = ["test", "core", ...sampleSuite, "--skip=waits"];
-const realSpecs = ["test", "core", "--core-dir=", "--suite=regression"];
 const validation = "--focus=consolidateAfter is negative";
 let workload;
 
@@ -75,7 +74,7 @@ test("an interrupted run and one that times out both write their report", async 
   const { child, done } = await holdASpec(home);
   child.kill("SIGINT");
   const interrupted = await done;
-  const timedOut = await (await holdASpec(home, "--timeout=0.4")).done;
+  const timedOut = await (await holdASpec(home, "--timeout=0.25")).done;
 
   expect(interrupted).toMatchObject({ exitCode: 3, report: { error: "Interrupted by SIGINT." } });
   expect(timedOut.exitCode).toBe(3);
@@ -85,10 +84,17 @@ test("an interrupted run and one that times out both write their report", async 
 
 test("--parallel spreads specs over stacks, and removes the extra ones", async () => {
   const before = home.processes().length;
-  const focus = "--focus=NodePool Drift (Labels|Taints|Annotations)|terminate an empty node";
+  const { open, waiting } = await holdASpec(
+    home,
+    "--suite=regression",
+    "--repeat=2",
+    "--parallel=2",
+  );
+  await patiently(waiting).toBe(2);
 
-  const { report } = await home.ends(0, [...realSpecs, focus, "--repeat=2", "--parallel=2"]);
+  const { exitCode, all, report } = await open();
 
+  expect(exitCode, all).toBe(0);
   expect(new Set(report.tests.map(({ stack }) => stack))).toEqual(new Set(["dev", "worker-1"]));
   expect(home.processes()).toHaveLength(before);
 });

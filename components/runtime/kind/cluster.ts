@@ -6,7 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { kindClusterName, nodeContainer } from "../../../lib/kind-clusters.ts";
 import { rigResource } from "../../plugin/resource.ts";
 import { loopback } from "../host.ts";
-import type { Cluster, ClusterRole } from "../runtime.ts";
+import { type Cluster, type ClusterRole, disposable } from "../runtime.ts";
 import { kindConfig, podNetwork } from "./config.ts";
 import type { Tools } from "./tools.ts";
 
@@ -83,8 +83,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
       {
         kubeconfig,
         clusterIdentifier: this.instance,
-        deleteUnreachable: true,
-        kubeClientSettings: { qps: 200, burst: 400 },
+        ...disposable,
       },
       { parent: this },
     );

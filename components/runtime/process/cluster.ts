@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
 import { type Certificate, type Host, loopback, privateKey } from "../host.ts";
 import { renderKubeconfig } from "../kubeconfig.ts";
-import type { Cluster, ClusterRole } from "../runtime.ts";
+import { type Cluster, type ClusterRole, disposable } from "../runtime.ts";
 import {
   apiServerFlags,
   clientFlags,
@@ -62,8 +62,7 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
         // The comment makes Pulumi connect afresh to a server that the refresh found dead.
         kubeconfig: pulumi.interpolate`# API server ${apiServer.pid}\n${adminKubeconfig}`,
         clusterIdentifier: role,
-        deleteUnreachable: true,
-        kubeClientSettings: { qps: 200, burst: 400 },
+        ...disposable,
       },
       { parent: this },
     );

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { inject } from "vitest";
 import { readDescription, type StackDescription } from "../../../lib/description.ts";
 import { defaultStack, StackFolder } from "../../../lib/paths.ts";
@@ -7,6 +8,8 @@ declare module "vitest" {
   interface ProvidedContext {
     description?: StackDescription;
     plan?: TestPlan;
+    /** The runner creates this file to stop the tests. */
+    stopFile?: string;
   }
 }
 
@@ -18,6 +21,16 @@ export const isStandalone = !provided;
 /** The stack that the run began on. A test may be given a copy of it. */
 export const stack: StackDescription =
   provided ?? readDescription(StackFolder.of(process.env.RIG_STACK || defaultStack));
+
+/** Ends the tests that run, and keeps the others from starting. */
+export const stopping = new AbortController();
+
+const stopFile = inject("stopFile");
+if (stopFile) {
+  setInterval(() => existsSync(stopFile) && stopping.abort(), 200).unref();
+  // A terminal's Ctrl-C comes here too.
+  process.on("SIGINT", () => stopping.abort());
+}
 
 export const plan: TestPlan = inject("plan") ?? {
   skips: {},

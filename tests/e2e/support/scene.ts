@@ -22,14 +22,21 @@ export interface Scene extends Site {
   skip: TestContext["skip"];
 }
 
+export type Context = Pick<TestContext, "task" | "annotate" | "skip" | "signal">;
+
 export type Body = (scene: Scene) => Promise<void>;
+
+/** Vitest skips a test by throwing. */
+export function isSkip(thrown: unknown): boolean {
+  return (thrown as { code?: string }).code === "VITEST_PENDING";
+}
 
 const lookEveryMs = 250;
 
 /** Runs a test under watch and clears up after it. A `flaw` is why no other test can use the stack. */
 export async function play(
   site: Site,
-  { signal: interrupted, skip, task }: TestContext,
+  { signal: interrupted, skip, task }: Context,
   findings: TestFindings,
   body: Body,
 ): Promise<{ errors: unknown[]; flaw?: string }> {
@@ -54,8 +61,7 @@ export async function play(
   const scene = { ...site, invariants, activity, evidence, findings, observations, signal, skip };
   await body(scene).catch((error: unknown) => {
     errors.push(error);
-    // A skip is thrown too.
-    if ((error as { code?: string }).code !== "VITEST_PENDING") evidence.captureFailure();
+    if (!isSkip(error)) evidence.captureFailure();
   });
   // The next run clears up after one that was cut short.
   if (!signal.aborted && !(errors[0] instanceof Fatal)) {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { afterAll, test as vitestTest, type TestContext } from "vitest";
+import { afterAll, test as vitestTest } from "vitest";
 import { providerComponent } from "../../../lib/description.ts";
 import { messageOf } from "../../../lib/errors.ts";
 import { Helpers } from "../../../lib/helpers.ts";
@@ -8,9 +8,11 @@ import type { Job } from "../../../lib/schedule.ts";
 import { externalProvider } from "../../../lib/settings.ts";
 import { Fatal } from "./controllers.ts";
 import { NotRun, Pool } from "./pool.ts";
-import { isStandalone, plan, stack } from "./run.ts";
-import { type Body, play } from "./scene.ts";
+import { isStandalone, plan, stack, stopping } from "./run.ts";
+import { type Body, type Context, isSkip, play } from "./scene.ts";
 import { openSite, type Site } from "./site.ts";
+
+const stopped = "The run was stopped.";
 
 // Shared by every test of the run.
 let opening: Promise<Pool<Site>> | undefined;
@@ -24,19 +26,37 @@ export function test(name: string, body: Body, job?: Job): void {
   const { repeat } = stack.settings;
   for (let round = 1; round <= repeat; round++) {
     vitestTest(name, { concurrent: Boolean(job) }, async (context) => {
-      const findings = context.task.meta as TestFindings;
+      const { task, annotate, skip } = context;
+      const findings = task.meta as TestFindings;
       if (repeat > 1) findings.round = round;
-      const scenario = basename(context.task.file.filepath, ".e2e.ts");
+      const scenario = basename(task.file.filepath, ".e2e.ts");
       const skipped = plan.skips[name] ?? plan.skips[scenario];
-      if (skipped) context.skip(skipped);
+      const signal = AbortSignal.any([context.signal, stopping.signal]);
+      const failFastOn = (...names: string[]): void => {
+        const { failFastExcept } = plan;
+        if (failFastExcept && !names.some((each) => failFastExcept.includes(each)))
+          stopping.abort();
+      };
       try {
-        await runOnAStack(context, findings, body, job ?? { seconds: 0, lane: "heavy" });
+        if (skipped) skip(skipped);
+        await runOnAStack(
+          { task, annotate, skip, signal },
+          findings,
+          body,
+          job ?? { seconds: 0, lane: "heavy" },
+        );
       } catch (error) {
-        if (error instanceof NotRun) context.skip((findings.notRun = error.message));
+        findings.isSkipped = isSkip(error);
+        if (findings.isSkipped) throw error;
+        if (signal.aborted) skip(stopped);
+        if (error instanceof NotRun) skip(error.message);
+        failFastOn(name, scenario);
         if (error instanceof Fatal && error.component !== providerComponent) {
           findings.rigFault = error.message;
         }
         throw error;
+      } finally {
+        for (const { invariant } of findings.violations ?? []) failFastOn(invariant);
       }
       // Under the stage, violations fail the run through its report, and the test keeps its own outcome.
       if (isStandalone && findings.violations?.length) {
@@ -48,16 +68,17 @@ export function test(name: string, body: Body, job?: Job): void {
 }
 
 async function runOnAStack(
-  context: TestContext,
+  context: Context,
   findings: TestFindings,
   body: Body,
   job: Job,
 ): Promise<void> {
   const { signal, task } = context;
   const pool = await thePool(signal);
-  signal.addEventListener("abort", () => pool.halt("The run was stopped."));
+  signal.addEventListener("abort", () => pool.halt(stopped));
+  signal.throwIfAborted();
   const { site, release } = await pool.lease(job);
-  await context.annotate(`${job.seconds}`, "started");
+  await context.annotate(site.stack.stack, "started");
   const { errors, flaw } = await play(site, context, findings, body).catch((error: unknown) => ({
     errors: [error],
     flaw: messageOf(error),

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { programPath } from "../../../lib/toolchain/programs.ts";
@@ -39,12 +39,13 @@ export async function holdASpec(home, ...flags) {
   const gate = mkdtempSync(home.path("gate-"));
   const args = ["test", "core", ...sampleSuite, "--focus", "waits for its gate", ...flags];
   const { child, done } = home.start(args, { env: { SAMPLE_GATE: gate } });
+  const waiting = () => readdirSync(gate).length;
   let ending;
   void done.then(({ all }) => (ending = all));
-  await patiently(() => ending ?? existsSync(join(gate, "waiting"))).toBeTruthy();
+  await patiently(() => ending ?? waiting() > 0).toBeTruthy();
   expect(ending).toBeUndefined();
   const open = () => (writeFileSync(join(gate, "open"), ""), done);
-  return { child, done, open };
+  return { child, done, open, waiting };
 }
 
 export function patiently(read) {

@@ -39,7 +39,7 @@ var _ = Describe("Sample", func() {
 
 	It("waits for its gate", func() {
 		gate := os.Getenv("SAMPLE_GATE")
-		Expect(os.WriteFile(filepath.Join(gate, "waiting"), nil, 0o600)).To(Succeed())
+		Expect(os.MkdirTemp(gate, "waiting")).To(BeADirectory())
 		Eventually(filepath.Join(gate, "open"), 5*time.Minute).Should(BeARegularFile())
 	})
 })

@@ -13,6 +13,9 @@ export type Target = Pick<Cluster, "provider"> & Partial<Pick<Cluster, "storage"
 const coreKinds = k8s.core.v1 as unknown as Record<string, typeof k8s.core.v1.Secret | undefined>;
 const builtInNamespaces = ["default", "kube-system", "kube-public", "kube-node-lease"];
 
+/** With this annotation the next `up` undoes an edit by hand, where it would fail on the conflict. */
+export const undoesEdits = { "pulumi.com/patchForce": "true" };
+
 export function optionsIn(
   cluster: Target,
   opts: pulumi.ResourceOptions,
@@ -27,7 +30,8 @@ export function applyManifests(
   opts: Options,
 ): pulumi.Resource[] {
   const options = optionsIn(cluster, opts);
-  return manifests.map((manifest) => {
+  return manifests.map((given) => {
+    const manifest = annotated(given, undoesEdits);
     const { namespace, name } = manifest.metadata;
     const resourceName = namespace ? `${namespace}/${name}` : name;
     const CoreKind = manifest.apiVersion === "v1" && coreKinds[manifest.kind];

@@ -94,7 +94,5 @@ export interface Runtime {
 /** How Pulumi treats a cluster that the stack made. */
 export const disposable: k8s.ProviderArgs = {
   deleteUnreachable: true,
-  // An edit by hand is undone by the next `up`, and does not fail it.
-  enablePatchForce: true,
   kubeClientSettings: { qps: 200, burst: 400 },
 };

@@ -3,7 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../../lib/hash.ts";
 import type { KindSlot } from "../../../lib/slots/runtime.ts";
-import { applyManifests, optionsIn, secret, withoutWaiting } from "../../objects.ts";
+import { applyManifests, optionsIn, secret, undoesEdits, withoutWaiting } from "../../objects.ts";
 import { type Host, privateKey } from "../host.ts";
 import type {
   Cluster,
@@ -128,7 +128,7 @@ export class KindRuntime implements Runtime {
         metadata: {
           name: blueprint.name,
           namespace,
-          annotations: { "pulumi.com/skipAwait": "true" },
+          annotations: { ...undoesEdits, "pulumi.com/skipAwait": "true" },
         },
         spec: blueprint.deploymentSpec(pod, revision),
       },

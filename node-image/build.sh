@@ -109,6 +109,5 @@ debian apt \
 docker import \
   --change 'ENV container=docker PATH=/usr/local/bin:/usr/sbin:/usr/bin' \
   --change 'ENTRYPOINT ["/usr/local/bin/start-node"]' \
-  --change 'STOPSIGNAL SIGRTMIN+3' \
   "$work/node.tar" "$tag" >/dev/null
 echo "Built $tag, with Kubernetes $version."

@@ -3,11 +3,13 @@ import {
   type Informer,
   KubeConfig,
   KubernetesObjectApi,
+  type ListPromise,
   makeInformer,
   type ObjectCache,
   PatchStrategy,
 } from "@kubernetes/client-node";
 import { RigError } from "../../../lib/errors.ts";
+import { waitFor } from "../../../lib/wait.ts";
 import type { Kind, Resource } from "./objects.ts";
 
 /** Every object of one kind, kept current by a watch. */
@@ -52,8 +54,10 @@ export class Client {
 
   async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
     const none = undefined;
-    return (await this.api.list<T>(apiVersion, kind, none, none, none, none, none, labelSelector))
-      .items;
+    const list = await onceAdmitted(() =>
+      this.api.list<T>(apiVersion, kind, none, none, none, none, none, labelSelector),
+    );
+    return list.items;
   }
 
   async patch(
@@ -85,17 +89,18 @@ export class Client {
     const scope = namespace ? `/namespaces/${namespace}` : "";
     const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
     const none = undefined;
-    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(
-      this.config,
-      path,
-      () => this.api.list<T>(apiVersion, kind, namespace, none, none, none, none, labels),
-      labels,
-    );
-    await informer.start();
+    const list: ListPromise<T> = () =>
+      onceAdmitted(() =>
+        this.api.list<T>(apiVersion, kind, namespace, none, none, none, none, labels),
+      );
+    // The informer would hide a first list that fails, and look like an empty cluster.
+    await list();
+    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, list, labels);
     // The library stops at the first broken connection.
     const reconnect = (): void => void (until.aborted || informer.start());
     informer.on("error", () => setTimeout(reconnect, reconnectMs).unref());
     until.addEventListener("abort", () => void informer.stop());
+    await informer.start();
     return {
       list: () => informer.list(),
       onChange(listener, until) {
@@ -107,6 +112,22 @@ export class Client {
       },
     };
   }
+}
+
+/** An API server answers 429 to the first lists of a kind, while it fills its cache. */
+async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
+  let answer: T | undefined;
+  const isAdmitted = async (): Promise<true | string> => {
+    try {
+      answer = await request();
+      return true;
+    } catch (error) {
+      if (error instanceof ApiException && error.code === 429) return String(error.body);
+      throw error;
+    }
+  };
+  await waitFor("the API server to take a request", isAdmitted, { seconds: 60, everyMs: 250 });
+  return answer as T;
 }
 
 function ifNotFound(error: unknown): undefined {

@@ -77,6 +77,13 @@ test("create waits until the health check answers 200", async () => {
   expect(statuses).toEqual([]);
 });
 
+test("a controller that has no readiness check is up once it answers", async () => {
+  const statuses = [500, 404];
+  const server = createHttp((_, response) => response.writeHead(statuses.shift()).end());
+  await create(idle, { ready: { url: `http://${await listen(server)}`, mayLackCheck: true } });
+  expect(statuses).toEqual([]);
+});
+
 test("a health check over TLS trusts the stack's authority", async () => {
   const ca = await keyPair("ca", "authority");
   const url = `https://${await listen(await tlsServer(ca))}`;

@@ -9,7 +9,9 @@ const claim = (...types) => ({
 });
 const machines = [{ metadata, spec: { providerID } }];
 const nodes = [{ metadata, spec: { providerID } }];
-const kubelets = (phase) => [{ metadata, status: { phase } }];
+const kubelets = (phase, ...containerStatuses) => [
+  { metadata, status: { phase, containerStatuses } },
+];
 
 function stepsIn(objects) {
   const kinds = { nodeClaims: [claim()], machines: [], kubelets: [], nodes: [], ...objects };
@@ -24,6 +26,10 @@ test.each([
   [["Machine"], { machines }],
   [["hollow kubelet"], { machines, kubelets: kubelets("Pending") }],
   [["hollow kubelet"], { nodeClaims: [], machines, kubelets: kubelets("Pending") }],
+  [
+    ["hollow kubelet"],
+    { machines, kubelets: kubelets("Running", { lastState: { terminated: {} } }) },
+  ],
   [["registration"], { machines, kubelets: kubelets("Running") }],
   [["registration"], { machines, nodes }],
   [["initialisation"], { nodeClaims: [claim("Registered")], machines, nodes }],

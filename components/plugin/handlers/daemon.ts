@@ -7,7 +7,14 @@ import { Daemons, isRunning, type ProcessRecord } from "../../../lib/processes.t
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
 
-export type Readiness = ({ url: string; authority?: string } | { logLine: string }) & {
+interface HealthCheck {
+  url: string;
+  authority?: string;
+  /** A controller with no readiness check, as upstream's Kubemark, answers 404 once it is up. */
+  mayLackCheck?: boolean;
+}
+
+export type Readiness = (HealthCheck | { logLine: string }) & {
   seconds?: number;
 };
 
@@ -27,12 +34,14 @@ interface Inputs {
 const readySeconds = 90;
 const refusalsBeforeFailing = 3;
 
-function probe(url: string, ca?: string): Promise<true | string> {
+function probe({ url, authority: ca, mayLackCheck }: HealthCheck): Promise<true | string> {
   return new Promise((resolve) => {
     const options = { ca, agent: false, signal: AbortSignal.timeout(5000) };
     (ca ? getHttps : getHttp)(url, options, (response) => {
       response.resume();
-      resolve(response.statusCode === 200 || `${url} answered ${response.statusCode}`);
+      const { statusCode } = response;
+      const isUp = statusCode === 200 || (statusCode === 404 && Boolean(mayLackCheck));
+      resolve(isUp || `${url} answered ${statusCode}`);
     }).on("error", (error) => resolve(error.message));
   });
 }
@@ -58,7 +67,7 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
       if (refusal) throw new RigError(`${name} cannot start: ${shorten(refusal)}`);
       const seen =
         "url" in ready
-          ? await probe(ready.url, ready.authority)
+          ? await probe(ready)
           : lines.some((line) => line.includes(ready.logLine)) || "no sign of it in its log";
       return seen === true || `${seen}. Its log says: ${decidingLine(lines)}`;
     };

@@ -64,7 +64,10 @@ export class ProcessRuntime implements Runtime {
       {
         executable,
         ...invocation,
-        ready: { url: pulumi.interpolate`http://${loopback}:${healthPort}/readyz` },
+        ready: {
+          url: pulumi.interpolate`http://${loopback}:${healthPort}/readyz`,
+          mayLackCheck: true,
+        },
         failWhenForbidden: args.failWhenForbidden,
       },
       opts,

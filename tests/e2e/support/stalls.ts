@@ -52,8 +52,9 @@ function stallOfMachine(world: Seen, machine: Machine): Omit<Stall, "name"> | un
   if (id && world.nodes.list().some(({ spec }) => spec?.providerID === id)) return undefined;
   const { name } = machine.metadata;
   const kubelet = world.kubelets.list().find(({ metadata }) => metadata.name === name);
-  if (kubelet && !isRunning(kubelet)) {
-    const { state, lastState } = kubelet.status?.containerStatuses?.[0] ?? {};
+  const { state, lastState } = kubelet?.status?.containerStatuses?.[0] ?? {};
+  // The phase stays Running through a crash loop.
+  if (kubelet && (!isRunning(kubelet) || lastState?.terminated)) {
     const why = (state?.terminated ?? lastState?.terminated ?? state?.waiting)?.message;
     const detail = [`pod ${name} is not running`, why].filter(Boolean).join(": ");
     return { step: "hollow kubelet", detail };

@@ -44,8 +44,10 @@ export class PodAccess {
   /** Asks the controller itself, over the pod network, since its chart may have no probe. */
   async isServing(): Promise<true | string> {
     const { healthPort, denied } = this.followed;
-    const { statusCode } = (await this.get(`:${healthPort}/proxy/readyz`)).resume();
-    if (statusCode !== 200) return `/readyz answered ${statusCode}`;
+    const { statusCode, headers } = (await this.get(`:${healthPort}/proxy/readyz`)).resume();
+    // A controller with no readiness check answers 404 in text, and the API server answers it in JSON.
+    const lacksCheck = statusCode === 404 && headers["content-type"]?.startsWith("text/plain");
+    if (statusCode !== 200 && !lacksCheck) return `/readyz answered ${statusCode}`;
     if (!denied) return true;
     const answer = await KubernetesObjectApi.makeApiClient(this.config)
       .create(denied, undefined, "All")

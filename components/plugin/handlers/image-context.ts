@@ -36,6 +36,8 @@ export const imageContext: Handler<Inputs> = {
       mkdirSync(dirname(target), { recursive: true });
       copyFileSync(from, target);
     }
+    // The kubelet looks a user up, and exits if there is no such file.
+    writePrivate(join(root, "etc", "passwd"), `rig:x:${user}:${user}::/tmp:/none\n`);
     mkdirSync(join(root, "tmp"), { recursive: true });
     for (const file of readdirSync(root, { recursive: true, encoding: "utf8" })) {
       chmodSync(join(root, file), file === "tmp" ? 0o1777 : 0o755);

@@ -56,7 +56,9 @@ function stallOfMachine(world: Seen, machine: Machine): Omit<Stall, "name"> | un
   // The phase stays Running through a crash loop.
   if (kubelet && (!isRunning(kubelet) || lastState?.terminated)) {
     const why = (state?.terminated ?? lastState?.terminated ?? state?.waiting)?.message;
-    const detail = [`pod ${name} is not running`, why].filter(Boolean).join(": ");
+    const detail = [`pod ${name} is not running`, why?.trim().split("\n").at(-1)]
+      .filter(Boolean)
+      .join(": ");
     return { step: "hollow kubelet", detail };
   }
   if (!id || (!kubelet && world.seesKubelets)) {

@@ -43,6 +43,8 @@ func hollowPod(infra *api.KubemarkMachine, namespace, image string, nodeLabels m
 				Args:            kubeletArgs(infra, nodeLabels),
 				VolumeMounts:    mounts,
 				SecurityContext: &corev1.SecurityContext{Privileged: new(true)},
+				// So that a report can say why a kubelet exited.
+				TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 					corev1.ResourceCPU:    resource.MustParse("5m"),
 					corev1.ResourceMemory: resource.MustParse("20Mi"),

@@ -61,7 +61,7 @@ export function wallSeconds(jobs: readonly Job[], stacks: number): number {
 const stacksPerCore = 4;
 const bytesPerStack = 1.5 * 2 ** 30;
 // Less work than this does not repay the start of a stack.
-const leastSecondsPerStack = 180;
+const leastSecondsPerStack = 120;
 
 function thisMachine(): { cores: number; freeBytes: number } {
   // macOS counts its file cache as used.

@@ -104,16 +104,21 @@ async function createInBursts({ world, signal }: Scene, log?: LogTail): Promise<
     const before = created;
     const names = Array.from({ length: total - before }, () => `scale-${created++}`);
     await Promise.all(names.map((name) => world.workload.create(lonePod(name))));
-    const claimed = (): true | string =>
-      count(world).NodeClaims > before || describeCounts(count(world));
+    const claimed = (): true | string => count(world).NodeClaims > before || describe(world);
     if (before === 0) await expectSignOfLife("a first NodeClaim", claimed, log, signal);
     else await waitFor(`more than ${before} NodeClaims`, claimed, { seconds: stepSeconds, signal });
   }
 }
 
 function podsRunning(world: World, expected: number): true | string {
-  const running = world.pods.list().filter(isRunning).length;
-  return running === expected || `${running} Running pods, ${describeCounts(count(world))}`;
+  return world.pods.list().filter(isRunning).length === expected || describe(world);
+}
+
+function describe(world: World): string {
+  const pods = world.pods.list();
+  const failed = pods.find(({ status }) => status?.phase === "Failed");
+  const why = failed ? `. Pod ${failed.metadata.name} failed: ${failed.status?.message}` : "";
+  return `${pods.filter(isRunning).length} Running pods, ${describeCounts(count(world))}${why}`;
 }
 
 /** Whether each of these pods still runs, on a Node and a Machine that nothing is removing. */

@@ -41,6 +41,11 @@ func keepPlatform(k *kubelet.Kubelet, p platform) {
 	}
 }
 
+func ignoreStaleTaints(k *kubelet.Kubelet) {
+	lister := field[corelisters.NodeLister](k, "nodeLister")
+	*lister = untaintedLister{*lister}
+}
+
 // cachesOf returns the caches without which the kubelet cannot start a pod.
 func cachesOf(k *kubelet.Kubelet) []cache.InformerSynced {
 	return []cache.InformerSynced{

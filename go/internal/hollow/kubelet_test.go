@@ -39,7 +39,7 @@ func TestKubeletRegistersAndRunsPods(t *testing.T) {
 		Name:     "n1",
 		RootDir:  filepath.Join(dir, strings.Repeat("long", 50)),
 		Labels:   map[string]string{corev1.LabelArchStable: "s390x"},
-		Taints:   []corev1.Taint{{Key: "example.com/new", Effect: corev1.TaintEffectNoSchedule}},
+		Taints:   []corev1.Taint{{Key: "example.com/new", Effect: corev1.TaintEffectNoExecute}},
 		Capacity: corev1.ResourceList{"cpu": resource.MustParse("1900m"), "ephemeral-storage": resource.MustParse("20Gi")},
 		MaxPods:  7,
 	}
@@ -71,6 +71,8 @@ func TestKubeletRegistersAndRunsPods(t *testing.T) {
 	mounting := testPod("mounting", corev1.Container{VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/data", SubPath: "part"}}})
 	mounting.Spec.Volumes = []corev1.Volume{{Name: "data"}}
 	mounting.Spec.NodeSelector = node.Labels
+	// Its selector makes the kubelet read the Node afresh. The other pods meet only the cached taint.
+	mounting.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 	mounting.Spec.SecurityContext = &corev1.PodSecurityContext{RunAsNonRoot: new(true)}
 	hooked := testPod("hooked", corev1.Container{Lifecycle: &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{HTTPGet: dial}}})
 	probed := testPod("probed", corev1.Container{ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: dial}}})

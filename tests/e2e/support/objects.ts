@@ -39,6 +39,7 @@ export interface Pod extends Resource {
   spec: { nodeName?: string };
   status?: {
     phase?: string;
+    message?: string;
     containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
   };
 }

@@ -60,20 +60,24 @@ export function suiteNodePool(settings: Settings, spec: string): Manifest {
   return readSuiteDefaults(settings).nodePool ?? nodePool("default", disruption, sized);
 }
 
-/** A pod that needs a node to itself: all of them want the same host port. */
+/**
+ * A pod that needs a node to itself, on any shape. Not by a host port: for those, core v1.5.0 makes
+ * one NodeClaim at a time, and there would be no burst.
+ */
 export function lonePod(name: string): Manifest {
   const container = {
     name: "pause",
     image: "registry.k8s.io/pause:3.10",
-    ports: [{ containerPort: 80, hostPort: 80 }],
     resources: { requests: { cpu: "50m" } },
   };
+  const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
   return {
     apiVersion: "v1",
     kind: "Pod",
     metadata: { name, namespace: "default", labels },
     spec: {
       containers: [container],
+      affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
       automountServiceAccountToken: false,
       terminationGracePeriodSeconds: 0,
     },

@@ -17,8 +17,14 @@ const heavy = /^Performance |^Integration Utilization /;
 const tight =
   /^Termination TerminationGracePeriod |^DoNotDisrupt |NodeClass that isn't Ready|drain pods on a node in order/;
 
+/** For a spec that has not been timed: the suite's own longest waits, which must start first. */
+function estimate(spec: string): number {
+  if (/after the registration timeout/.test(spec)) return 15 * 60;
+  return /^Drift Failure .* never /.test(spec) ? 12 * 60 : spec.startsWith("Chaos ") ? 5 * 60 : 60;
+}
+
 export function jobOf(spec: string, suite: string): Job {
-  const seconds = usualSeconds(spec) ?? 120;
+  const seconds = usualSeconds(spec) ?? estimate(spec);
   if (suite !== "regression" || heavy.test(spec)) return { seconds, lane: "heavy" };
   if (spec.startsWith("Chaos ")) return { seconds, lane: "port 8080" };
   return { seconds, isTight: tight.test(spec) };

@@ -1,13 +1,14 @@
-// Rewrites the table of spec times from the report of a whole run on the reference provider.
-import { writeFileSync } from "node:fs";
+// Adds to the table of spec times, from the report of a run on the reference provider.
+import { readFileSync, writeFileSync } from "node:fs";
 import { type SpecFacts, specFactsPath } from "../lib/spec-facts.ts";
 import { readReport } from "./report/read.ts";
 
-const rows = readReport(process.argv[2] ?? "report.json")
-  .tests.filter(({ scenario, outcome }) => scenario === "core" && outcome === "passed")
-  .map(({ name, seconds, samples = [] }) => {
-    const launches = samples.some(([, , nodeClaims]) => nodeClaims > 0);
-    const facts: SpecFacts = { seconds: Math.ceil(seconds), launches };
-    return `  ${JSON.stringify(name)}: ${JSON.stringify(facts)}`;
-  });
-writeFileSync(specFactsPath, `{\n${rows.sort().join(",\n")}\n}\n`);
+const table = JSON.parse(readFileSync(specFactsPath, "utf8")) as Record<string, SpecFacts>;
+const { tests } = readReport(process.argv[2] ?? "report.json");
+for (const { scenario, name, outcome, seconds, samples = [] } of tests) {
+  if (scenario !== "core" || outcome !== "passed") continue;
+  const launches = samples.some(([, , nodeClaims]) => nodeClaims > 0);
+  table[name] = { seconds: Math.ceil(seconds), launches };
+}
+const sorted = Object.entries(table).sort(([a], [b]) => a.localeCompare(b, "en"));
+writeFileSync(specFactsPath, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);

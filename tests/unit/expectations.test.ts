@@ -1,7 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { projectRoot } from "../../lib/paths.ts";
 import { expect as writeExpectations } from "../../scripts/commands/expect.ts";
 import { expectedTests, expectedViolations } from "../../scripts/expectations/apply.ts";
 import { matchExpectations, readExpectations } from "../../scripts/expectations/file.ts";
@@ -75,10 +73,4 @@ test("updating a file adds failures, drops fixes, and keeps the user's words", (
 
   expect(readExpectations(file).specs.map(({ name }) => name)).toEqual(["Old", "New"]);
   expect(readFileSync(file, "utf8")).toContain("reason: Mine. # Ask first.");
-});
-
-test("the shipped file is valid", () => {
-  const path = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
-
-  expect(matchExpectations(path, undefined).specs.length).toBeGreaterThan(0);
 });

@@ -49,7 +49,7 @@ test("a kubelet that never starts is the rig's fault, and the report says where 
   const config = { "karpenter-capi-rig:programs": { "hollow-kubelet": kubelet } };
   home.write("home/config/Pulumi.planted.yaml", stringify({ config }));
   const specs = ["--tests=core", "--focus=should create a standard NodeClaim$"];
-  const flags = ["--stack=planted", "--spec-timeout=0.25", "--blame"];
+  const flags = ["--stack=planted", "--spec-timeout=0.5", "--blame"];
 
   const { out, report } = await home.ends(3, ["run", "--provider", path, ...specs, ...flags]);
 

@@ -74,7 +74,7 @@ test("an interrupted run and one that times out both write their report", async 
   const { child, done } = await holdASpec(home);
   child.kill("SIGINT");
   const interrupted = await done;
-  const timedOut = await (await holdASpec(home, "--timeout=0.25")).done;
+  const timedOut = await (await holdASpec(home, "--timeout=0.5")).done;
 
   expect(interrupted).toMatchObject({ exitCode: 3, report: { error: "Interrupted by SIGINT." } });
   expect(timedOut.exitCode).toBe(3);

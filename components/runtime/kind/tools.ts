@@ -17,8 +17,10 @@ export class Tools {
     readonly host: Host,
     private readonly kind: Binary,
   ) {
-    // A preview needs no Docker, and a cluster's claim gives a better message when it is missing.
-    this.docker = new docker.Provider("docker", { disableDockerDaemonCheck: true });
+    // The plugin dials Docker as soon as its settings are known. In the preview of an empty stack
+    // this one is not, so that needs no Docker.
+    const disableDockerDaemonCheck = host.root.id.apply(() => true);
+    this.docker = new docker.Provider("docker", { disableDockerDaemonCheck });
   }
 
   /** A script that finds the kind program in `$KIND`. Values reach it only as variables. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../../lib/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
@@ -9,7 +9,8 @@ import { variable } from "./runner.ts";
 const runtimes = ["process", "kind"];
 
 async function previewOf(checkout: string, runtime: string): Promise<SavedPreview> {
-  const home = mkdtempSync(join(variable("RUNNER_TEMP"), "preview-"));
+  // The same for both checkouts, since the kind clusters are named after it.
+  const home = join(variable("RUNNER_TEMP"), "rig-preview");
   const saved = join(home, "preview.json");
   const args = [join("bin", "rig.js"), "preview", `--runtime=${runtime}`, `--save=${saved}`];
   try {

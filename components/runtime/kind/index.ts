@@ -145,7 +145,8 @@ export class KindRuntime implements Runtime {
     return this.host.daemon(
       name,
       {
-        executable: { path: process.execPath, sha256: revision },
+        // It ends with its pod, so a Deployment that was replaced needs a new one.
+        executable: { path: process.execPath, sha256: deployment.metadata.uid },
         args: [join(import.meta.dirname, "follower", "main.js"), pulumi.jsonStringify(followed)],
         ready: { logLine: readyLine, seconds: readySeconds },
         failWhenForbidden: args.failWhenForbidden,

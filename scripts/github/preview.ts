@@ -9,12 +9,12 @@ import { variable } from "./runner.ts";
 const runtimes = ["process", "kind"];
 
 async function previewOf(checkout: string, runtime: string): Promise<SavedPreview> {
-  // The same for both checkouts, since the kind clusters are named after it.
+  // The same for both checkouts, since names and hashes derive from it.
   const home = join(variable("RUNNER_TEMP"), "rig-preview");
   const saved = join(home, "preview.json");
-  const args = [join("bin", "rig.js"), "preview", `--runtime=${runtime}`, `--save=${saved}`];
+  const flags = [`--runtime=${runtime}`, `--save=${saved}`, `--out=${home}`];
   try {
-    await run(process.execPath, args, {
+    await run(process.execPath, [join("bin", "rig.js"), "preview", ...flags], {
       cwd: checkout,
       env: { RIG_HOME: home },
       cancelSignal: interruption,

@@ -6,8 +6,18 @@ import { readDescription, type StackDescription } from "./description.ts";
 import { RigError } from "./errors.ts";
 import { writePrivate } from "./files.ts";
 import { configPath, rigScript, StackFolder } from "./paths.ts";
-import { configPrefix, type RawSettings, withoutSettingVariables } from "./settings.ts";
+import {
+  configPrefix,
+  externalProvider,
+  type RawSettings,
+  withoutSettingVariables,
+} from "./settings.ts";
 import { removeStackFolder } from "./teardown.ts";
+
+/** Whether a helper can stand in for this stack. The user's own cluster or process has no copy. */
+export function canBeCopied({ isBorrowed, settings }: StackDescription): boolean {
+  return !isBorrowed && settings.provider !== externalProvider;
+}
 
 /**
  * More stacks for one run of the tests: workers that share the specs, and the control that assigns

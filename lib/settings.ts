@@ -137,12 +137,10 @@ export type Settings = z.output<typeof settingsSchema>;
 export type RawSettings = Record<string, unknown>;
 
 export const settingNames = Object.keys(settingsSchema.shape);
+/** The settings that name the provider under test and its manifests. */
+export const providerSources = ["provider", "crds", "rbac", "chart", "values"] as const;
 const pathSettings = [
-  "provider",
-  "crds",
-  "rbac",
-  "chart",
-  "values",
+  ...providerSources,
   "kubemark",
   "kubemarkManifest",
   "hollowCluster",

@@ -3,7 +3,7 @@ import type { Subject } from "../../lib/description.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { Helpers } from "../../lib/helpers.ts";
 import type { TestResult } from "../../lib/results.ts";
-import type { RawSettings, Settings } from "../../lib/settings.ts";
+import { providerSources, type RawSettings, type Settings } from "../../lib/settings.ts";
 import { suiteVersion } from "../../lib/toolchain/suite.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
 import { type Run, runTests } from "./run-tests.ts";
@@ -56,11 +56,7 @@ export function conclude(
 /** The same world, with the reference provider in the slot. */
 function controlSettings(settings: Settings, subject: Subject): RawSettings {
   const providers = [
-    "provider",
-    "crds",
-    "rbac",
-    "chart",
-    "values",
+    ...providerSources,
     "providerArgs",
     "featureGates",
     "defaultNodeclass",

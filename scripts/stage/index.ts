@@ -3,11 +3,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { StackDescription, Subject } from "../../lib/description.ts";
 import { messageOf } from "../../lib/errors.ts";
-import { Helpers } from "../../lib/helpers.ts";
+import { canBeCopied, Helpers } from "../../lib/helpers.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { evidenceFolder, type TestPlan } from "../../lib/results.ts";
 import { defaultParallel, jobOf } from "../../lib/schedule.ts";
-import { externalProvider, shardOf } from "../../lib/settings.ts";
+import { shardOf } from "../../lib/settings.ts";
 import { suiteVersion } from "../../lib/toolchain/suite.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { expectedTests, expectedViolations } from "../expectations/apply.ts";
@@ -80,15 +80,12 @@ export async function stage(
   return report;
 }
 
-function planOf(
-  { core, skips, expectations }: Agenda,
-  { settings, folder, isBorrowed }: StackDescription,
-): TestPlan {
+function planOf({ core, skips, expectations }: Agenda, description: StackDescription): TestPlan {
+  const { settings, folder } = description;
   const jobs = (core?.specs ?? [])
     .filter((spec) => !skips[spec])
     .flatMap((spec) => Array.from({ length: settings.repeat }, () => jobOf(spec, settings.suite)));
-  const isCheapToCopy =
-    settings.runtime === "process" && settings.provider !== externalProvider && !isBorrowed;
+  const isCheapToCopy = settings.runtime === "process" && canBeCopied(description);
   return {
     core,
     skips,

@@ -3,7 +3,12 @@ import type { StackDescription } from "../../lib/description.ts";
 import { shellQuote } from "../../lib/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import type { TestResult } from "../../lib/results.ts";
-import { externalProvider, parseSettings, type Settings } from "../../lib/settings.ts";
+import {
+  externalProvider,
+  parseSettings,
+  providerSources,
+  type Settings,
+} from "../../lib/settings.ts";
 
 const ofTheSuite = [
   "suite",
@@ -16,11 +21,7 @@ const ofTheSuite = [
 ] as const;
 const ofTheStack = [
   "runtime",
-  "provider",
-  "crds",
-  "rbac",
-  "chart",
-  "values",
+  ...providerSources,
   "kubemark",
   "kubemarkManifest",
   "nodeImage",

@@ -36,14 +36,13 @@ func keepPlatform(k *kubelet.Kubelet, p platform) {
 	setters := field[[]func(context.Context, *corev1.Node) error](k, "setNodeStatusFuncs")
 	*setters = append(*setters, p.setOnNode)
 	if p != hostPlatform {
-		lister := field[corelisters.NodeLister](k, "nodeLister")
-		*lister = hostPlatformLister{*lister}
+		disguiseNode(k, showHostPlatform)
 	}
 }
 
-func ignoreStaleTaints(k *kubelet.Kubelet) {
+func disguiseNode(k *kubelet.Kubelet, disguise func(*corev1.Node)) {
 	lister := field[corelisters.NodeLister](k, "nodeLister")
-	*lister = untaintedLister{*lister}
+	*lister = disguisingLister{*lister, disguise}
 }
 
 // cachesOf returns the caches without which the kubelet cannot start a pod.

@@ -129,6 +129,6 @@ func newKubelet(node Node, deps *kubelet.Dependencies) (*kubelet.Kubelet, error)
 		return nil, fmt.Errorf("creating the kubelet: %w", err)
 	}
 	keepPlatform(k, platform)
-	ignoreStaleTaints(k)
+	disguiseNode(k, hideNoExecuteTaints)
 	return k, nil
 }

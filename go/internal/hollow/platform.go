@@ -7,7 +7,6 @@ import (
 	"runtime"
 
 	corev1 "k8s.io/api/core/v1"
-	corelisters "k8s.io/client-go/listers/core/v1"
 	kubeletapis "k8s.io/kubelet/pkg/apis"
 )
 
@@ -39,18 +38,10 @@ func (p platform) setOnNode(_ context.Context, node *corev1.Node) error {
 	return nil
 }
 
-// hostPlatformLister shows the kubelet the labels that it expects. Otherwise it
+// showHostPlatform shows the kubelet the labels that it expects. Otherwise it
 // would write the Node at every status check, and wake each controller that
 // watches Nodes. Pods that select the real labels are still admitted: the
 // kubelet asks the API server before it rejects one for its affinity.
-type hostPlatformLister struct{ corelisters.NodeLister }
-
-func (l hostPlatformLister) Get(name string) (*corev1.Node, error) {
-	node, err := l.NodeLister.Get(name)
-	if err != nil {
-		return nil, err
-	}
-	disguised := *node
-	disguised.Labels = hostPlatform.addTo(node.Labels)
-	return &disguised, nil
+func showHostPlatform(node *corev1.Node) {
+	node.Labels = hostPlatform.addTo(node.Labels)
 }

@@ -20,7 +20,7 @@ func TestListerShowsTheHostsPlatformWithoutChangingItsCache(t *testing.T) {
 	store := cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil)
 	require.NoError(t, store.Add(cached))
 
-	seen, err := hostPlatformLister{corelisters.NewNodeLister(store)}.Get("n1")
+	seen, err := disguisingLister{corelisters.NewNodeLister(store), showHostPlatform}.Get("n1")
 	require.NoError(t, err)
 	require.Equal(t, runtime.GOARCH, seen.Labels[corev1.LabelArchStable])
 	require.Equal(t, "b", seen.Labels["a"])

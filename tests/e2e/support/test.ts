@@ -2,10 +2,9 @@ import { basename } from "node:path";
 import { afterAll, test as vitestTest } from "vitest";
 import { providerComponent } from "../../../lib/description.ts";
 import { messageOf } from "../../../lib/errors.ts";
-import { Helpers } from "../../../lib/helpers.ts";
+import { canBeCopied, Helpers } from "../../../lib/helpers.ts";
 import type { TestFindings } from "../../../lib/results.ts";
 import type { Job } from "../../../lib/schedule.ts";
-import { externalProvider } from "../../../lib/settings.ts";
 import { Fatal } from "./controllers.ts";
 import { NotRun, Pool } from "./pool.ts";
 import { isStandalone, plan, stack, stopping } from "./run.ts";
@@ -105,13 +104,11 @@ function thePool(signal: AbortSignal): Promise<Pool<Site>> {
 async function openPool(signal: AbortSignal): Promise<Pool<Site>> {
   const first = await openSite(stack, signal);
   const helpers = new Helpers(stack);
-  const canBeCopied =
-    !isStandalone && !stack.isBorrowed && stack.settings.provider !== externalProvider;
   let workers = 0;
   const start = async (signal: AbortSignal): Promise<Site> =>
     openSite(await helpers.start(`worker-${++workers}`, stack.settings, signal), signal);
   return new Pool(first, plan.parallel, {
-    start: canBeCopied ? start : undefined,
+    start: !isStandalone && canBeCopied(stack) ? start : undefined,
     async stop(site) {
       site.close();
       if (site !== first) await helpers.stop(site.folder);

@@ -48,6 +48,7 @@ export class ClusterApi extends pulumi.ComponentResource {
         executable,
         identity,
         denied: clusterOfNothing,
+        env: () => ({ GOGC: "400" }),
         args: ({ host, healthPort }) => [
           pulumi.interpolate`--health-addr=${host}:${healthPort}`,
           pulumi.interpolate`--webhook-port=${webhook.port}`,

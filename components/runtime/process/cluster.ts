@@ -10,6 +10,7 @@ import {
   clientFlags,
   controllerManagerFlags,
   etcdFlags,
+  lazyCollector,
   servingFlags,
 } from "./control-plane.ts";
 
@@ -120,7 +121,12 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
     const { host, role, programs, issuer } = this;
     const etcd = host.daemon(
       `${role}-etcd`,
-      { executable: programs.etcd, args: etcdFlags, ready: { logLine: "serving client traffic" } },
+      {
+        executable: programs.etcd,
+        args: etcdFlags,
+        env: lazyCollector,
+        ready: { logLine: "serving client traffic" },
+      },
       { parent: this },
     );
     const signer = host.certificate(
@@ -132,10 +138,8 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
       `${role}-apiserver`,
       {
         executable: programs["kube-apiserver"],
-        args: [
-          ...servingFlags(port, this.serving),
-          ...apiServerFlags(`${role}-etcd`, issuer, signer),
-        ],
+        env: lazyCollector,
+        args: [...servingFlags(port, this.serving), ...apiServerFlags(role, issuer, signer)],
         ready: { url: pulumi.interpolate`${this.server}/readyz`, authority: issuer.certificate },
       },
       { parent: this, dependsOn: etcd },
@@ -154,6 +158,7 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
       name,
       {
         executable: this.programs[`kube-${kind}`],
+        env: lazyCollector,
         args: [...servingFlags(port, this.serving), ...clientFlags(kubeconfig), ...flags],
         ready: {
           url: pulumi.interpolate`https://${loopback}:${port}/healthz`,

@@ -30,15 +30,52 @@ export function servingFlags(port: pulumi.Input<number>, serving: Certificate): 
   ];
 }
 
-export function apiServerFlags(etcd: string, authority: Certificate, signer: Certificate): Flags {
+/** Memory for CPU: collecting garbage is a fifth of an API server's work at Go's default. */
+export const lazyCollector = { GOGC: "250" };
+
+// No pod runs in the management cluster, and each group that it serves is rebuilt into its OpenAPI
+// document whenever a CRD arrives.
+const groupsForRunningPods = [
+  "apps/v1",
+  "autoscaling/v1",
+  "autoscaling/v2",
+  "batch/v1",
+  "certificates.k8s.io/v1",
+  "flowcontrol.apiserver.k8s.io/v1",
+  "node.k8s.io/v1",
+  "policy/v1",
+  "resource.k8s.io/v1",
+  "scheduling.k8s.io/v1",
+  "storage.k8s.io/v1",
+];
+const pluginsForRunningPods = [
+  "DefaultStorageClass",
+  "PersistentVolumeClaimResize",
+  "Priority",
+  "RuntimeClass",
+];
+
+const flagsByRole: Record<ClusterRole, Flags> = {
+  workload: ["--authorization-mode=Node,RBAC", "--enable-admission-plugins=NodeRestriction"],
+  management: [
+    "--authorization-mode=RBAC",
+    `--runtime-config=${groupsForRunningPods.map((group) => `${group}=false`).join(",")}`,
+    `--disable-admission-plugins=${pluginsForRunningPods.join(",")}`,
+  ],
+};
+
+export function apiServerFlags(
+  role: ClusterRole,
+  authority: Certificate,
+  signer: Certificate,
+): Flags {
   return [
-    `--etcd-servers=unix:../${etcd}/${etcdSocket}`,
+    ...flagsByRole[role],
+    `--etcd-servers=unix:../${role}-etcd/${etcdSocket}`,
     `--advertise-address=${loopback}`,
     // Endpoints cannot hold a loopback address, and no pod here would dial one.
     "--endpoint-reconciler-type=none",
     "--service-cluster-ip-range=10.96.0.0/16",
-    "--authorization-mode=Node,RBAC",
-    "--enable-admission-plugins=NodeRestriction",
     "--enable-priority-and-fairness=false",
     "--max-requests-inflight=2000",
     "--max-mutating-requests-inflight=2000",

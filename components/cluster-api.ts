@@ -12,6 +12,11 @@ export interface ClusterApiArgs {
   executable: Executable;
   /** The `config` folder of Cluster API's source. */
   config: string;
+  /**
+   * Serve no older API version. An API server converts every write to each version that it serves,
+   * through the webhook, whether or not any client reads that version.
+   */
+  currentVersionOnly?: boolean;
 }
 
 const account = { namespace: "capi-system", name: "capi-manager" };
@@ -36,7 +41,11 @@ export class ClusterApi extends pulumi.ComponentResource {
 
     const converted = read("crd/patches").map(({ metadata }) => metadata.name);
     const crds = read("crd/bases").map((crd) =>
-      converted.includes(crd.metadata.name) ? withConversion(crd, webhook) : crd,
+      args.currentVersionOnly
+        ? withStoredVersionOnly(crd)
+        : converted.includes(crd.metadata.name)
+          ? withConversion(crd, webhook)
+          : crd,
     );
     const admission = read("webhook/manifests.yaml").map((object) => servedBy(object, webhook));
     const served = applyCrds(management, crds, { parent: this });
@@ -54,8 +63,9 @@ export class ClusterApi extends pulumi.ComponentResource {
           pulumi.interpolate`--webhook-port=${webhook.port}`,
           pulumi.interpolate`--webhook-cert-dir=${webhook.certificateDir}`,
           "--diagnostics-address=0",
-          // The defaults spare a shared API server, and would be what a scale test measured.
-          "--feature-gates=ReconcilerRateLimiting=false",
+          // The default limits spare a shared API server, and would be what a scale test measured.
+          "--feature-gates=ClusterTopology=true,ReconcilerRateLimiting=" +
+            (process.env.RL ?? "false"),
           "--clustercache-client-qps=100",
           "--clustercache-client-burst=200",
           // These CRDs are new, and Pulumi owns them.
@@ -66,6 +76,11 @@ export class ClusterApi extends pulumi.ComponentResource {
     );
     this.registerOutputs();
   }
+}
+
+function withStoredVersionOnly(crd: Manifest): Manifest {
+  const spec = crd.spec as { versions: { storage: boolean }[] };
+  return { ...crd, spec: { ...spec, versions: spec.versions.filter(({ storage }) => storage) } };
 }
 
 function withConversion(crd: Manifest, webhook: Webhook): Manifest {

@@ -56,7 +56,10 @@ export class Karpenter extends pulumi.ComponentResource {
       ],
     };
     const { executable } = slot;
-    const last = { parent: this, dependsOn: [catalogue, crds, ...rbac] };
+    const last = pulumi.mergeOptions(
+      { dependsOn: opts?.dependsOn },
+      { parent: this, dependsOn: [catalogue, crds, ...rbac] },
+    );
     if (executable) runtime.controller(providerComponent, { ...controller, executable }, last);
     else {
       const path = runtime.folder.apply((folder) => new StackFolder(folder).providerEnv);

@@ -1,25 +1,31 @@
-import { resolve } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import { badInput } from "./errors.ts";
 import { explain } from "./explain.ts";
 import { isImage } from "./images.ts";
-import { projectName } from "./paths.ts";
+import { overlayKeys, overlaySchema } from "./overlay.ts";
+import { projectName, projectRoot } from "./paths.ts";
 import { defaultShapes, shapeSchema } from "./shape.ts";
 import { programNames } from "./toolchain/programs.ts";
 import { isUrl } from "./toolchain/upstream.ts";
 import { modules, publishedNodeImage } from "./toolchain/versions.ts";
 
-export const scenarios = ["scale", "core"] as const;
-export type Scenario = (typeof scenarios)[number];
+/** A scenario is a file of `tests/e2e`, and has its name. */
+export const scenarios: string[] = readdirSync(join(projectRoot, "tests", "e2e"))
+  .filter((file) => file.endsWith(".e2e.ts"))
+  .map((file) => basename(file, ".e2e.ts"));
+export type Scenario = string;
 
 const maxNodes = 1000;
 const maxShapes = 50;
+const maxOverlays = 50;
 export const maxParallel = 16;
 
 /** In the provider's slot: the user starts the provider, as under a debugger. */
 export const externalProvider = "external";
 
-function choice<const T extends readonly [string, ...string[]]>(options: T): z.ZodType<T[number]> {
+function choice<const T extends readonly string[]>(options: T): z.ZodType<T[number]> {
   return z.string().trim().toLowerCase().pipe(z.enum(options));
 }
 
@@ -68,6 +74,8 @@ const settingsSchema = z.strictObject({
   runtime: choice(["process", "kind"]).default("process"),
   until: choice(["platform", "karpenter", "tests"]).default("tests"),
   shapes: structured(z.array(shapeSchema).min(1).max(maxShapes)).default(defaultShapes),
+  clusterClass: toggle,
+  overlays: structured(z.array(overlaySchema).max(maxOverlays)).default([]),
   programs: structured(z.partialRecord(z.enum(programNames), text)).default({}),
   kubemark: text.optional(),
 
@@ -96,7 +104,7 @@ const settingsSchema = z.strictObject({
     commaMap,
   ).default({}),
 
-  tests: structured(z.array(choice(scenarios)).min(1), commaList).default([...scenarios]),
+  tests: structured(z.array(choice(scenarios)).min(1), commaList).default(["scale", "core"]),
   nodes: wholeNumber.max(maxNodes).default(10),
   specs: choice(["quick", "all"]).default("quick"),
   focus: text.optional(),
@@ -210,16 +218,19 @@ function keysAt(path: string): readonly string[] {
     programs: programNames,
     images: imageNames,
   };
+  if (path.startsWith("overlays")) return overlayKeys;
   return keys[path] ?? Object.keys(shapeSchema.shape);
 }
 
 function conflicts(settings: Settings): string[] {
   const { shapes, nodes, tests, until, provider, crds, rbac, chart, values } = settings;
   const { coreDir, coreVersion } = settings;
-  const names = shapes.map(({ name }) => name);
-  const problems = names
-    .filter((name, index) => names.indexOf(name) !== index)
-    .map((name) => `shapes has two named ${name}: names must differ. Rename one.`);
+  const problems = (["shapes", "overlays"] as const).flatMap((list) =>
+    settings[list]
+      .map(({ name }) => name)
+      .filter((name, index, names) => names.indexOf(name) !== index)
+      .map((name) => `${list} has two named ${name}: names must differ. Rename one.`),
+  );
   const room = shapes
     .filter(({ capacityType }) => capacityType === "on-demand")
     .reduce((sum, { max }) => sum + max, 0);

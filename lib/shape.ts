@@ -2,6 +2,8 @@ import { z } from "zod";
 
 /** The name of the MachineDeployment that Karpenter does not manage, for scaling by hand. */
 export const manualDeployment = "manual";
+/** With the setting `clusterClass`: the Cluster, and the class, that the catalogue is made from. */
+export const catalogueCluster = "catalogue";
 export const memberLabel = "node.cluster.x-k8s.io/karpenter-member";
 export const maxSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
@@ -50,7 +52,7 @@ export const defaultShapes: Shape[] = z.array(shapeSchema).parse([
   { name: "c04-x-spot", cpu: 4, memory: "16Gi", capacityType: "spot" },
 ]);
 
-export const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
+const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
 
 export function capacityOf(shape: Shape): Record<"cpu" | "memory" | "ephemeral-storage", string> {
   return {
@@ -67,6 +69,14 @@ export function nodeLabelsOf(shape: Shape): Record<string, string> {
     "kubernetes.io/os": "linux",
     "kubernetes.io/arch": shape.arch,
     "karpenter.sh/capacity-type": shape.capacityType,
+  };
+}
+
+export function kubemarkOptionsOf(shape: Shape): object {
+  return {
+    extendedResources: capacityOf(shape),
+    nodeLabels: nodeLabelsOf(shape),
+    registerWithTaints: [unregisteredTaint],
   };
 }
 

@@ -60,6 +60,7 @@ export function withStackSettingFlags(command: Command): Command {
     .option("--values <file>", "values for that chart")
     .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
     .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
+    .option("--cluster-class [bool]", "make the catalogue from a ClusterClass")
     .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
     .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")
     .option("--node-image <image>", "kind's node image")

@@ -6,6 +6,7 @@ import { Description } from "../components/description.ts";
 import { KarpenterCrds } from "../components/karpenter-crds.ts";
 import { Karpenter } from "../components/karpenter.ts";
 import { Kubemark } from "../components/kubemark.ts";
+import { Overlays } from "../components/overlays.ts";
 import { createRuntime } from "../components/runtime/index.ts";
 import { TestStage } from "../components/test-stage.ts";
 import { StackFolder } from "../lib/paths.ts";
@@ -28,6 +29,7 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
     kubemark,
     shapes: settings.shapes,
     awaitNodeLabels: slots.provider.subject.selfTest,
+    clusterClass: settings.clusterClass,
   });
 
   let karpenter: Karpenter | undefined;
@@ -38,13 +40,12 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
       providers: slot.crds,
       core: coreCrds,
     });
-    karpenter = new Karpenter("karpenter", {
-      ...world,
-      catalogue,
-      crds,
-      slot,
-      extraArgs: settings.providerArgs,
-    });
+    const overlays = new Overlays("overlays", { workload, crds, overlays: settings.overlays });
+    karpenter = new Karpenter(
+      "karpenter",
+      { ...world, catalogue, crds, slot, extraArgs: settings.providerArgs },
+      { dependsOn: overlays },
+    );
   }
 
   const subject = karpenter && slots.provider.subject;

@@ -9,7 +9,7 @@ import { resolveRuntime, type RuntimeSlot } from "./runtime.ts";
 /** The programs and manifests that the settings stand for. */
 export interface Slots {
   runtime: RuntimeSlot;
-  clusterApi: { executable: Executable; config: string };
+  clusterApi: { executable: Executable; config: string; currentVersionOnly: boolean };
   kubemark: KubemarkSlot;
   provider: ProviderSlot;
   /** Folders of core's CRDs: the suite's release, then the pinned one. */
@@ -29,6 +29,10 @@ export async function resolveSlots(settings: Settings): Promise<Slots> {
     clusterApi: {
       executable: await executable("cluster-api", settings),
       config: await clusterApiConfig(),
+      // The rig's own controllers read no other.
+      currentVersionOnly:
+        settings.until !== "platform" &&
+        !(settings.provider ?? settings.kubemark ?? settings.kubemarkManifest),
     },
     kubemark,
     provider,

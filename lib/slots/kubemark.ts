@@ -30,7 +30,7 @@ export async function resolveKubemark(settings: Settings): Promise<KubemarkSlot>
   return {
     executable: await executable("kubemark-controller", settings),
     args: ["machines"],
-    crds: readManifests(join(builtInManifests, "crds")),
+    crds: readManifests(join(builtInManifests, "crds.yaml")),
     rbac: rbacIn(join(builtInManifests, "rbac.yaml")),
     warnings: [],
   };

@@ -21,6 +21,7 @@ const ofTheSuite = [
 ] as const;
 const ofTheStack = [
   "runtime",
+  "clusterClass",
   ...providerSources,
   "kubemark",
   "kubemarkManifest",

@@ -24,7 +24,7 @@ export interface Run {
 }
 
 function scenarioOf(test: TestCase): Scenario {
-  return basename(test.module.moduleId, ".e2e.ts") as Scenario;
+  return basename(test.module.moduleId, ".e2e.ts");
 }
 
 function resultOf(test: TestCase): TestResult {

@@ -1,10 +1,12 @@
 import type { LogTail } from "../../lib/logs.ts";
-import { manualDeployment } from "../../lib/shape.ts";
+import { catalogueCluster, manualDeployment } from "../../lib/shape.ts";
+import { workerName } from "../../lib/topology.ts";
 import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { Fatal } from "./support/controllers.ts";
-import { lonePod, nodeClass, nodePool } from "./support/defaults.ts";
+import { lonePod } from "./support/defaults.ts";
 import { hasCondition, isRunning, kinds, type Pod } from "./support/objects.ts";
 import { expectSignOfLife, providerLog } from "./support/preflight.ts";
+import { createNodePool, needProvider } from "./support/provisioning.ts";
 import { stack } from "./support/run.ts";
 import type { Scene } from "./support/scene.ts";
 import { test } from "./support/test.ts";
@@ -18,7 +20,8 @@ import {
   type World,
 } from "./support/world.ts";
 
-const { nodes } = stack.settings;
+const { nodes, clusterClass } = stack.settings;
+const manual = clusterClass ? workerName(catalogueCluster, manualDeployment) : manualDeployment;
 const stepSeconds = 60 + 3 * nodes;
 const holdSeconds = 5;
 /** The share of the pods that exists after each burst. */
@@ -26,7 +29,7 @@ const bursts = [0.1, 0.8, 1];
 
 test("a MachineDeployment scales up and down by hand", async ({ world, signal }) => {
   for (const replicas of [2, 1, 0]) {
-    await setReplicas(world, manualDeployment, replicas);
+    await setReplicas(world, manual, replicas);
     const settled = (): true | string => {
       const unready = world.nodes.list().find((node) => !hasCondition(node, "Ready"));
       return unready
@@ -44,19 +47,14 @@ test("a MachineDeployment scales up and down by hand", async ({ world, signal })
 
 test("pending pods drive Karpenter out, half-way back, and to zero", async (scene) => {
   const { world, invariants, findings, signal } = scene;
-  if (!stack.subject) scene.skip("The stack has no provider (until: platform).");
+  needProvider(scene);
   const step = { seconds: stepSeconds, signal };
   const hold = { seconds: holdSeconds, signal };
   const log = providerLog(scene);
-  await world.workload.create(nodeClass("scale"));
-  await world.workload.create(
-    nodePool("scale", { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" }),
-  );
-  const poolIsReady = async (): Promise<true | string> => {
-    const pool = await world.workload.get(kinds.nodePool, "scale");
-    return (pool && hasCondition(pool, "Ready")) || "it is not Ready";
-  };
-  await expectSignOfLife("the NodePool to be Ready", poolIsReady, log, signal);
+  await createNodePool(scene, "scale", {
+    consolidationPolicy: "WhenEmpty",
+    consolidateAfter: "0s",
+  });
 
   const timeline = new Timeline(world, signal);
   await createInBursts(scene, log);

@@ -1,6 +1,9 @@
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
+import { shellQuote } from "../../lib/exec.ts";
 import { kindClusterName, nodeContainer } from "../../lib/kind-clusters.ts";
+import { programPath } from "../../lib/toolchain/programs.ts";
+import { edit } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 
 const nodeImage = process.env.RIG_TEST_NODE_IMAGE;
@@ -47,6 +50,30 @@ describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
     await home.succeeds(["destroy", stack]);
     expect(leftInDocker()).toEqual([]);
     home.expectNothingLeft();
+  });
+
+  test("instance-config passes on a real kubeadm cluster, and removes it", async () => {
+    await home.ends(0, ["up", ...flags, "--until=platform"]);
+
+    const { report } = await home.ends(0, ["test", "instance-config", stack]);
+
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(["passed", "passed"]);
+    const ofKubeadm = `--filter=name=${kindClusterName(home.folder("kind"), "kubeadm")}`;
+    expect(docker("ps", "--all", "--quiet", ofKubeadm)).toEqual([]);
+  });
+
+  test("instance-config goes red on nodes that keep the old layout", async () => {
+    const kind = home.write(
+      "kind",
+      `#!/bin/sh\nsed -i 's/NodeLocalCRISocket: true/NodeLocalCRISocket: false/' kind.yaml\nexec ${shellQuote(programPath("kind"))} "$@"\n`,
+      0o755,
+    );
+    const { description } = home.folder("kind");
+    edit(description, '"programs": {}', `"programs": ${JSON.stringify({ kind })}`);
+
+    const { report } = await home.ends(1, ["test", "instance-config", stack, "--fail-fast"]);
+
+    expect(report.tests[0].reason).toMatch(/control-plane after init and join has .*"annotation"/);
   });
 
   test("destroy succeeds after both clusters were deleted by hand", async () => {

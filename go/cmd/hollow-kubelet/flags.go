@@ -29,6 +29,7 @@ func parseFlags(args []string) (options, error) {
 	flags.StringVar(&opts.node.Name, "name", "", "name of the Node (required)")
 	flags.StringVar(&opts.node.Kubeconfig, "kubeconfig", "/kubeconfig/kubeconfig", "kubeconfig of the cluster to join")
 	flags.StringVar(&opts.node.RootDir, "root-dir", "", "the only folder written to (default: a temporary one)")
+	flags.StringVar(&opts.node.ProviderID, "provider-id", "", "provider ID of the Node (default: kubemark://NAME)")
 	flags.Var(&labels, "node-labels", "labels of the Node, as key=value,...")
 	flags.Var(utilflag.RegisterWithTaintsVar{Value: &opts.node.Taints}, "register-with-taints", "taints of the Node, as key=value:effect,...")
 	flags.Var(&resources, "extended-resources", "capacity of the Node, all of it allocatable, as name=quantity,...")

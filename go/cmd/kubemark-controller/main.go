@@ -16,11 +16,12 @@ import (
 
 	"karpenter-capi-rig/internal/kubemark/host"
 	"karpenter-capi-rig/internal/kubemark/machines"
+	"karpenter-capi-rig/internal/kubemark/pools"
 )
 
 const usage = `usage: kubemark-controller machines|host [flags]
 
-  machines  makes a hollow Pod for each KubemarkMachine
+  machines  makes a hollow Pod for each KubemarkMachine, and fills each KubemarkMachinePool
   host      runs each hollow Pod as a child process
 
 KUBECONFIG selects the management cluster. Add --help to a command for its flags.`
@@ -79,11 +80,11 @@ func parseFlags(flags *flag.FlagSet, args []string, required ...string) error {
 }
 
 func runMachines(ctx context.Context, healthAddr, image string) error {
-	mgr, err := newManager(healthAddr, cache.Options{}, machines.Watched()...)
+	mgr, err := newManager(healthAddr, cache.Options{}, append(machines.Watched(), pools.Watched()...)...)
 	if err != nil {
 		return err
 	}
-	if err := machines.Setup(mgr, image); err != nil {
+	if err := errors.Join(machines.Setup(mgr, image), pools.Setup(mgr)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

@@ -6,6 +6,7 @@
 package hollow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -42,6 +43,8 @@ const (
 
 // Node describes the node to fake.
 type Node struct {
+	// ProviderID replaces the one that a Kubemark controller expects.
+	ProviderID string
 	Name       string
 	Kubeconfig string
 	RootDir    string
@@ -117,7 +120,7 @@ func newKubelet(node Node, deps *kubelet.Dependencies) (*kubelet.Kubelet, error)
 	platform := platformOf(node.Labels)
 
 	k, err := kubelet.NewMainKubelet(context.Background(), config, deps, &kubeletconfig.ContainerRuntimeOptions{},
-		node.Name, types.NodeName(node.Name), []net.IP{net.ParseIP(nodeIP)}, "kubemark://"+node.Name,
+		node.Name, types.NodeName(node.Name), []net.IP{net.ParseIP(nodeIP)}, cmp.Or(node.ProviderID, "kubemark://"+node.Name),
 		"", "", // No cloud provider and no serving certificate.
 		rootDir, filepath.Join(rootDir, "pod-logs"),
 		"", "", // No credential provider.

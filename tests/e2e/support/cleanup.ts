@@ -2,9 +2,16 @@ import { RigError } from "../../../lib/errors.ts";
 import { waitFor, type WaitOptions } from "../../../lib/wait.ts";
 import { nodeClassKind, testLabel } from "./defaults.ts";
 import type { Invariants } from "./invariants.ts";
-import { type Kind, kinds, sweptKinds } from "./objects.ts";
+import {
+  clusterLabel,
+  type Kind,
+  kinds,
+  type Resource,
+  sweptKinds,
+  sweptManagementKinds,
+} from "./objects.ts";
 import type { Site } from "./site.ts";
-import { count, countsAre, setReplicas } from "./world.ts";
+import { count, countsAre, setReplicas, type World } from "./world.ts";
 
 function patience({ world, stack }: Site, signal: AbortSignal): WaitOptions {
   // Real machines take minutes to go.
@@ -30,9 +37,39 @@ async function sweep({ world: { workload }, stack }: Site): Promise<true | strin
   return left ?? true;
 }
 
+async function sweepManagement({ world, stack }: Site): Promise<true | string> {
+  const { management } = world;
+  if (!management || stack.isBorrowed) return true;
+  for (const kind of sweptManagementKinds) {
+    const objects = (await management.serves(kind)) ? await management.list(kind, testLabel) : [];
+    for (const object of objects) {
+      if (object.metadata.deletionTimestamp) continue;
+      // Deleting a Cluster would leave its Nodes, so its workers go first.
+      const { workers } = (object as Topology).spec?.topology ?? {};
+      if (workers) await management.patch(kind, object, { spec: { topology: { workers: null } } });
+      else if (kind !== kinds.cluster || !hasMachines(world, object))
+        await management.delete(kind, object);
+    }
+    const [left] = objects.length > 0 ? await management.list(kind, testLabel) : [];
+    if (left) return `${kind.kind} ${left.metadata.name} is still there`;
+  }
+  return true;
+}
+
+type Topology = Resource & { spec?: { topology?: { workers?: object } } };
+
+function hasMachines({ machines }: World, { metadata: { name } }: Resource): boolean {
+  return machines.list().some(({ metadata }) => metadata.labels?.[clusterLabel] === name);
+}
+
 function sweepClean(site: Site, signal: AbortSignal): Promise<void> {
   const options = { ...patience(site, signal), everyMs: 1000 };
-  return waitFor("the tests' objects to go", () => sweep(site), options);
+  // A NodeClaim must be gone before anything takes its Machine away.
+  const isClean = async (): Promise<true | string> => {
+    const left = await sweep(site);
+    return left === true ? sweepManagement(site) : left;
+  };
+  return waitFor("the tests' objects to go", isClean, options);
 }
 
 /** Removes leaked machines, so that one test's leak does not fail the next. */
@@ -42,7 +79,13 @@ async function removeMachines(site: Site, signal: AbortSignal): Promise<void> {
   for (const { metadata, spec } of world.machineDeployments.list()) {
     if (spec.replicas) await setReplicas(world, metadata.name, 0);
   }
-  await waitFor("leaked machines to go", () => countsAre(world, atRest), patience(site, signal));
+  const isAtRest = async (): Promise<true | string> => {
+    // Cluster API deletes only the Nodes that it could match to a Machine.
+    if (count(world).Machines === 0)
+      for (const node of [...world.nodes.list()]) await world.workload.delete(kinds.node, node);
+    return countsAre(world, atRest);
+  };
+  await waitFor("leaked machines to go", isAtRest, patience(site, signal));
 }
 
 /** Clears up after a test, as the suite does unless it was stopped, and reports a leak. */

@@ -1,5 +1,6 @@
 import {
   ApiException,
+  CoreV1Api,
   type Informer,
   KubeConfig,
   KubernetesObjectApi,
@@ -7,6 +8,7 @@ import {
   makeInformer,
   type ObjectCache,
   PatchStrategy,
+  setHeaderOptions,
 } from "@kubernetes/client-node";
 import { RigError } from "../../../lib/errors.ts";
 import { waitFor } from "../../../lib/wait.ts";
@@ -48,8 +50,12 @@ export class Client {
     await this.api.create(object);
   }
 
-  async get<T extends Resource>({ apiVersion, kind }: Kind, name: string): Promise<T | undefined> {
-    return this.api.read<T>({ apiVersion, kind, metadata: { name } }).catch(ifNotFound);
+  async get<T extends Resource>(
+    { apiVersion, kind }: Kind,
+    name: string,
+    namespace?: string,
+  ): Promise<T | undefined> {
+    return this.api.read<T>({ apiVersion, kind, metadata: { name, namespace } }).catch(ifNotFound);
   }
 
   async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
@@ -69,6 +75,12 @@ export class Client {
     const patch = { apiVersion, kind, metadata: { name, namespace, ...metadata }, ...rest };
     const none = undefined;
     await this.api.patch(patch, none, none, none, none, PatchStrategy.MergePatch).catch(ifNotFound);
+  }
+
+  async patchNodeStatus(name: string, status: object): Promise<void> {
+    const asMergePatch = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
+    const core = this.config.makeApiClient(CoreV1Api);
+    await core.patchNodeStatus({ name, body: { status } }, asMergePatch);
   }
 
   async delete({ apiVersion, kind }: Kind, { metadata }: Resource): Promise<void> {

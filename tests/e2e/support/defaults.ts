@@ -1,43 +1,47 @@
+import type { Manifest } from "../../../lib/manifests.ts";
 import type { Settings } from "../../../lib/settings.ts";
 import { readSuiteDefaults } from "../../../lib/suite-defaults.ts";
-import { type Kind, kinds, type Resource } from "./objects.ts";
+import { type Kind, kinds, type Requirement } from "./objects.ts";
 
 /** Core's suite marks what it makes with this label. Ours does too, so one sweep clears both. */
 export const testLabel = "testing/cluster";
 const labels = { [testLabel]: "unspecified" };
 
-type Manifest = Resource & Kind & { spec?: object };
-
-export function nodeClass(name: string): Manifest {
-  const { apiVersion, kind } = kinds.nodeClass;
-  return { apiVersion, kind, metadata: { name, labels }, spec: {} };
+/** Marks an object as a test's, for the sweep. */
+export function owned(object: Manifest): Manifest {
+  const { metadata } = object;
+  return { ...object, metadata: { ...metadata, labels: { ...metadata.labels, ...labels } } };
 }
 
-/** A NodePool for the NodeClass of the same name. */
-export function nodePool(name: string, disruption: object, more: object[] = []): Manifest {
-  const { apiVersion, kind } = kinds.nodePool;
-  const requirements = [
-    { key: "kubernetes.io/os", operator: "In", values: ["linux"] },
-    { key: "karpenter.sh/capacity-type", operator: "In", values: ["on-demand"] },
-    ...more,
-  ];
-  const nodeClassRef = {
-    group: kinds.nodeClass.apiVersion.split("/")[0],
-    kind: kinds.nodeClass.kind,
-    name,
-  };
-  return {
-    apiVersion,
-    kind,
-    metadata: { name, labels },
+export function nodeClass(name: string): Manifest {
+  return owned({ ...kinds.nodeClass, metadata: { name }, spec: {} });
+}
+
+export function nodeClassRef(name: string): object {
+  const { apiVersion, kind } = kinds.nodeClass;
+  return { group: apiVersion.split("/")[0], kind, name };
+}
+
+export const usualRequirements = [
+  { key: "kubernetes.io/os", operator: "In", values: ["linux"] },
+  { key: "karpenter.sh/capacity-type", operator: "In", values: ["on-demand"] },
+];
+
+/** A NodePool for the NodeClass of the same name. Of two requirements on one key, the given one stands. */
+export function nodePool(name: string, disruption: object, given: Requirement[] = []): Manifest {
+  const usual = usualRequirements.filter(({ key }) => !given.some((each) => each.key === key));
+  const requirements = [...usual, ...given];
+  return owned({
+    ...kinds.nodePool,
+    metadata: { name },
     spec: {
       disruption: { budgets: [{ nodes: "100%" }], ...disruption },
       template: {
         metadata: { labels },
-        spec: { expireAfter: "Never", requirements, nodeClassRef },
+        spec: { expireAfter: "Never", requirements, nodeClassRef: nodeClassRef(name) },
       },
     },
-  };
+  });
 }
 
 export function suiteNodeClass(settings: Settings): Manifest {
@@ -61,25 +65,36 @@ export function suiteNodePool(settings: Settings, spec: string): Manifest {
 }
 
 /**
- * A pod that needs a node to itself, on any shape. Not by a host port: for those, core v1.5.0 makes
- * one NodeClaim at a time, and there would be no burst.
+ * Of a pod that needs a node to itself, on any shape. Not by a host port: for those, core v1.5.0
+ * makes one NodeClaim at a time, and there would be no burst.
  */
-export function lonePod(name: string): Manifest {
+function lonePodSpec(resources: object = {}): object {
   const container = {
     name: "pause",
     image: "registry.k8s.io/pause:3.10",
-    resources: { requests: { cpu: "50m" } },
+    resources: { requests: { cpu: "50m" }, ...resources },
   };
   const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
   return {
-    apiVersion: "v1",
-    kind: "Pod",
-    metadata: { name, namespace: "default", labels },
-    spec: {
-      containers: [container],
-      affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
-      automountServiceAccountToken: false,
-      terminationGracePeriodSeconds: 0,
-    },
+    containers: [container],
+    affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
+    automountServiceAccountToken: false,
+    terminationGracePeriodSeconds: 0,
   };
+}
+
+export function lonePod(name: string, resources?: object): Manifest {
+  const metadata = { name, namespace: "default" };
+  return owned({ ...kinds.pod, metadata, spec: lonePodSpec(resources) });
+}
+
+/** A Deployment of such pods. */
+export function lonePods(name: string, replicas: number, podSpec: object): Manifest {
+  const template = { metadata: { labels }, spec: { ...lonePodSpec(), ...podSpec } };
+  return owned({
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name, namespace: "default" },
+    spec: { replicas, selector: { matchLabels: labels }, template },
+  });
 }

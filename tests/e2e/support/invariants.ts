@@ -33,6 +33,11 @@ export class Invariants {
     this.onViolation?.();
   }
 
+  /** For a Machine that the test itself takes away. */
+  excuseLossOf(machine: string): void {
+    this.confirmations.set(machine, Promise.resolve());
+  }
+
   async violations(): Promise<Violation[]> {
     await Promise.all(this.confirmations.values());
     return [...this.found.values()];

@@ -1,3 +1,6 @@
+import { stubs } from "../../../lib/stubs.ts";
+import { clusterApiVersion, kubemarkVersion } from "../../../lib/topology.ts";
+
 /** The fields of each kind that the tests read. */
 export interface Resource {
   apiVersion?: string;
@@ -14,11 +17,17 @@ export interface Resource {
 }
 
 export interface Conditioned extends Resource {
-  status?: { conditions?: { type: string; status: string; message?: string }[] };
+  status?: { conditions?: { type: string; status: string; reason?: string; message?: string }[] };
 }
 
 export interface NodeClaim extends Resource {
   status?: Conditioned["status"] & { providerID?: string };
+}
+
+export interface Requirement {
+  key: string;
+  operator: string;
+  values: string[];
 }
 
 export interface Machine extends Conditioned {
@@ -29,7 +38,8 @@ export interface MachineDeployment extends Resource {
   spec: { replicas?: number };
 }
 
-export interface Node extends Conditioned {
+export interface Node extends Resource {
+  status?: Conditioned["status"] & { capacity?: Record<string, string> };
   spec?: { providerID?: string; taints?: object[]; unschedulable?: boolean };
 }
 
@@ -48,10 +58,13 @@ export interface Event extends Resource {
   type: string;
   reason: string;
   message: string;
-  involvedObject: { kind: string; name: string };
+  involvedObject: { kind: string; name: string; uid?: string };
+  source?: { component?: string };
   lastTimestamp?: Date;
   eventTime?: Date;
 }
+
+export const clusterLabel = "cluster.x-k8s.io/cluster-name";
 
 export function hasCondition({ status }: Conditioned, type: string): boolean {
   return status?.conditions?.some((each) => each.type === type && each.status === "True") ?? false;
@@ -78,9 +91,28 @@ export const kinds = {
   nodeClaim: kind("karpenter.sh/v1", "NodeClaim"),
   nodePool: kind("karpenter.sh/v1", "NodePool"),
   nodeClass: kind("karpenter.cluster.x-k8s.io/v1alpha1", "ClusterAPINodeClass"),
-  machine: kind("cluster.x-k8s.io/v1beta2", "Machine"),
-  machineDeployment: kind("cluster.x-k8s.io/v1beta2", "MachineDeployment"),
+  nodeOverlay: kind("karpenter.sh/v1alpha1", "NodeOverlay"),
+  secret: kind("v1", "Secret"),
+  cluster: kind(clusterApiVersion, "Cluster"),
+  clusterClass: kind(clusterApiVersion, "ClusterClass"),
+  machine: kind(clusterApiVersion, "Machine"),
+  machineDeployment: kind(clusterApiVersion, "MachineDeployment"),
+  machinePool: kind(clusterApiVersion, "MachinePool"),
+  kubemarkMachineTemplate: kind(kubemarkVersion, "KubemarkMachineTemplate"),
+  kubemarkMachinePool: kind(kubemarkVersion, "KubemarkMachinePool"),
 };
+
+/** What the scenarios make in the management cluster. Each kind is needed until those before it are gone. */
+export const sweptManagementKinds = [
+  kinds.machinePool,
+  kinds.kubemarkMachinePool,
+  kinds.cluster,
+  kinds.clusterClass,
+  kinds.kubemarkMachineTemplate,
+  kind(kubemarkVersion, "KubemarkMachinePoolTemplate"),
+  ...Object.values(stubs).map((stub) => kind(stub.apiVersion, `${stub.kind}Template`)),
+  kinds.secret,
+];
 
 /** What core's suite makes, with whatever would make or hold another object ahead of that object. */
 export const sweptKinds = [
@@ -94,7 +126,7 @@ export const sweptKinds = [
   kinds.nodePool,
   kinds.nodeClaim,
   kinds.node,
-  kind("karpenter.sh/v1alpha1", "NodeOverlay"),
+  kinds.nodeOverlay,
   ...["LimitRange", "PodTemplate", "PersistentVolumeClaim", "PersistentVolume"].map((name) =>
     kind("v1", name),
   ),

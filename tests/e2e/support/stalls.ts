@@ -64,7 +64,9 @@ function stallOfMachine(world: Seen, machine: Machine): Omit<Stall, "name"> | un
   if (!id || (!kubelet && world.seesKubelets)) {
     return { step: "Machine", detail: complaint(machine, "InfrastructureReady") };
   }
-  return { step: "registration", detail: `no Node has the provider ID ${id}` };
+  const namesake = world.nodes.list().find(({ metadata }) => metadata.name === name);
+  const instead = namesake ? `; Node ${name} has ${namesake.spec?.providerID ?? "none"}` : "";
+  return { step: "registration", detail: `no Node has the provider ID ${id}${instead}` };
 }
 
 function complaint({ status }: Conditioned, type: string): string {

@@ -23,6 +23,21 @@ func (t *KubemarkMachineTemplate) DeepCopy() *KubemarkMachineTemplate {
 	return &out
 }
 
+func (p *KubemarkMachinePool) DeepCopy() *KubemarkMachinePool {
+	out := *p
+	out.ObjectMeta = *p.ObjectMeta.DeepCopy()
+	out.Spec.MachineSpec = p.Spec.deepCopy()
+	if p.Spec.MaxPrice != nil {
+		out.Spec.MaxPrice = new(p.Spec.MaxPrice.DeepCopy())
+	}
+	if p.Spec.MaxSize != nil {
+		out.Spec.MaxSize = new(*p.Spec.MaxSize)
+	}
+	out.Spec.ProviderIDList = slices.Clone(p.Spec.ProviderIDList)
+	out.Status.Conditions = slices.Clone(p.Status.Conditions)
+	return &out
+}
+
 func (s MachineSpec) deepCopy() MachineSpec {
 	s.Options.ExtendedResources = s.Options.ExtendedResources.DeepCopy()
 	s.Options.RegisterWithTaints = deepCopyEach(s.Options.RegisterWithTaints)
@@ -34,6 +49,7 @@ func (s MachineSpec) deepCopy() MachineSpec {
 
 func (m *KubemarkMachine) DeepCopyObject() runtime.Object         { return m.DeepCopy() }
 func (t *KubemarkMachineTemplate) DeepCopyObject() runtime.Object { return t.DeepCopy() }
+func (p *KubemarkMachinePool) DeepCopyObject() runtime.Object     { return p.DeepCopy() }
 
 func (l *KubemarkMachineList) DeepCopyObject() runtime.Object {
 	return &KubemarkMachineList{l.TypeMeta, *l.ListMeta.DeepCopy(), deepCopyEach(l.Items)}
@@ -41,6 +57,10 @@ func (l *KubemarkMachineList) DeepCopyObject() runtime.Object {
 
 func (l *KubemarkMachineTemplateList) DeepCopyObject() runtime.Object {
 	return &KubemarkMachineTemplateList{l.TypeMeta, *l.ListMeta.DeepCopy(), deepCopyEach(l.Items)}
+}
+
+func (l *KubemarkMachinePoolList) DeepCopyObject() runtime.Object {
+	return &KubemarkMachinePoolList{l.TypeMeta, *l.ListMeta.DeepCopy(), deepCopyEach(l.Items)}
 }
 
 func deepCopyEach[T any, P interface {

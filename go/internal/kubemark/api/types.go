@@ -15,7 +15,8 @@ var GroupVersion = schema.GroupVersion{Group: "infrastructure.cluster.x-k8s.io",
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&KubemarkMachine{}, &KubemarkMachineList{},
-		&KubemarkMachineTemplate{}, &KubemarkMachineTemplateList{})
+		&KubemarkMachineTemplate{}, &KubemarkMachineTemplateList{},
+		&KubemarkMachinePool{}, &KubemarkMachinePoolList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -120,7 +121,8 @@ func (r *machineReconciler) provision(ctx context.Context, infra *api.KubemarkMa
 }
 
 func (r *machineReconciler) createPod(ctx context.Context, infra *api.KubemarkMachine, machine *clusterv1.Machine) error {
-	if machine.Spec.Version == "" {
+	version := cmp.Or(machine.Spec.Version, infra.Annotations[api.VersionAnnotation])
+	if version == "" {
 		return fmt.Errorf("Machine %s has no spec.version, which is the tag of its hollow Pod's image", machine.Name)
 	}
 	labels, err := nodeLabels(infra, machine)
@@ -136,7 +138,7 @@ func (r *machineReconciler) createPod(ctx context.Context, infra *api.KubemarkMa
 		return err
 	}
 	secret := &corev1.Secret{ObjectMeta: secretMeta(infra, place.namespace), Data: credentials}
-	pod := hollowPod(infra, place.namespace, r.image+":"+machine.Spec.Version, labels)
+	pod := hollowPod(infra, place.namespace, r.image+":"+version, labels)
 	for _, object := range []client.Object{secret, pod} {
 		if err := place.client.Create(ctx, object); client.IgnoreAlreadyExists(err) != nil {
 			return err

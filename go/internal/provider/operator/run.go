@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/cloudprovider/overlay"
 	"sigs.k8s.io/karpenter/pkg/controllers"
 	"sigs.k8s.io/karpenter/pkg/controllers/nodeoverlay"
+	"sigs.k8s.io/karpenter/pkg/controllers/provisioning"
 	"sigs.k8s.io/karpenter/pkg/controllers/state"
 	"sigs.k8s.io/karpenter/pkg/events"
 	"sigs.k8s.io/karpenter/pkg/operator/logging"
@@ -75,6 +76,11 @@ func addControllers(ctx context.Context, mgr manager.Manager, management cluster
 	for _, controller := range append(core, nodeclass.Readiness{Client: workload}) {
 		if err := controller.Register(ctx, mgr); err != nil {
 			return err
+		}
+		if provisioner, is := controller.(*provisioning.Provisioner); is && o.Core.FeatureGates.CapacityBuffer {
+			if err := placeBuffers(mgr, provisioner); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

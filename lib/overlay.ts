@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { Manifest } from "./manifests.ts";
+
+const amount = z.union([z.string(), z.number()]).transform(String);
+const builtInResources = ["cpu", "memory", "ephemeral-storage", "pods"];
+
+const requirementSchema = z
+  .strictObject({
+    key: z.string().min(1),
+    operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"]),
+    values: z.array(amount).optional(),
+  })
+  .refine(
+    ({ operator, values = [] }) => operator.includes("Exist") === (values.length === 0),
+    "Exists and DoesNotExist take no values, and every other operator needs them",
+  );
+
+const fields = {
+  name: z
+    .string()
+    .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "use at most 63 of a-z, 0-9 and inner dashes"),
+  requirements: z.array(requirementSchema).max(100).default([]),
+  price: amount.pipe(z.string().regex(/^\d+(\.\d+)?$/, "use a number, such as 0.25")).optional(),
+  // YAML reads a bare +0.5 as a number, and drops its sign.
+  priceAdjustment: z
+    .union([z.string(), z.number().transform((change) => `${change < 0 ? "" : "+"}${change}`)])
+    .pipe(
+      z
+        .string()
+        .regex(
+          /^([+-]\d*\.?\d+|\+\d*\.?\d+%|-(\d\d?(\.\d+)?|100)%)$/,
+          "use a sign and a number, such as +0.5 or -10%, down to -100%",
+        ),
+    )
+    .optional(),
+  capacity: z
+    .record(
+      z.string(),
+      amount.pipe(z.string().regex(/^\d+(\.\d+)?([mkMGT]|[KMGT]i)?$/, "use a quantity, such as 2")),
+    )
+    .refine(
+      (capacity) => !builtInResources.some((name) => name in capacity),
+      "an overlay adds extended resources only. Set the others in shapes",
+    )
+    .optional(),
+  weight: z.coerce.number().int().min(1).max(10_000).optional(),
+};
+
+export const overlayKeys = [...Object.keys(fields), "key", "operator", "values"];
+
+/** A NodeOverlay's name and spec. Its CRD has the same rules, but only once a cluster is up. */
+export const overlaySchema = z
+  .strictObject(fields)
+  .refine(
+    ({ price, priceAdjustment }) => !(price && priceAdjustment),
+    "set price or priceAdjustment, not both",
+  );
+
+export type Overlay = z.output<typeof overlaySchema>;
+
+export function nodeOverlay({ name, ...spec }: Overlay): Manifest {
+  return { apiVersion: "karpenter.sh/v1alpha1", kind: "NodeOverlay", metadata: { name }, spec };
+}

@@ -1,0 +1,147 @@
+import { expect } from "vitest";
+import { annotationsOf, kubemarkOptionsOf, memberLabel, shapeSchema } from "../../lib/shape.ts";
+import {
+  clusterClass,
+  clusterOfClass,
+  type Worker,
+  type WorkerKind,
+  workerName,
+} from "../../lib/topology.ts";
+import { holdFor, waitFor } from "../../lib/wait.ts";
+import { lonePod } from "./support/defaults.ts";
+import { Management } from "./support/management.ts";
+import { type Conditioned, hasCondition, kinds, type Node } from "./support/objects.ts";
+import {
+  createNodePool,
+  instanceType,
+  labelOf,
+  needProvider,
+  nodesUnder,
+  oneOf,
+  release,
+} from "./support/provisioning.ts";
+import type { Scene } from "./support/scene.ts";
+import { test } from "./support/test.ts";
+import { countsAre, machineCounts } from "./support/world.ts";
+
+const cluster = "topology";
+// Cluster API copies labels of this domain from a Machine to its Node.
+const tier = "node.cluster.x-k8s.io/tier";
+
+test("one worker definition drives a MachineDeployment and a MachinePool", async (scene) => {
+  const management = new Management(scene);
+  await management.needPools();
+  const both: WorkerKind[] = ["MachineDeployment", "MachinePool"];
+  const workers = (label: string): Worker[] =>
+    both.map((kind) => ({
+      kind,
+      name: kind.toLowerCase(),
+      replicas: 1,
+      labels: { [tier]: label },
+    }));
+  const withCpus = (cpu: string): object => ({ extendedResources: { cpu } });
+  const nodesOfBoth = async (fits?: (node: Node) => true | string): Promise<Node[]> => {
+    const each = both.map((kind) =>
+      management.nodesOf(workerName(cluster, kind.toLowerCase()), 1, fits),
+    );
+    return (await Promise.all(each)).flat();
+  };
+  const labelled = (label: string) => (node: Node) =>
+    labelOf(node, tier) === label || `${node.metadata.name} has ${tier}=${labelOf(node, tier)}`;
+  const cpusOf = (nodes: Node[]): unknown[] => nodes.map(({ status }) => status?.capacity?.cpu);
+  const namesOf = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
+
+  await createCluster(management, scene, both, withCpus("2"), workers("silver"));
+  const first = await nodesOfBoth(labelled("silver"));
+  expect(cpusOf(first), "the CPUs of the two workers' Nodes").toEqual(["2", "2"]);
+
+  await changeCluster(management, withCpus("2"), workers("gold"));
+  const relabelled = await nodesOfBoth(labelled("gold"));
+  expect(namesOf(relabelled), "the Nodes after a change of label").toEqual(namesOf(first));
+
+  await changeCluster(management, withCpus("3"), workers("gold"));
+  const patched = await nodesOfBoth(
+    ({ metadata: { name } }) => !namesOf(first).includes(name) || `${name} is yet to be replaced`,
+  );
+  expect(cpusOf(patched), "the CPUs after a change of the variable").toEqual(["3", "3"]);
+
+  const extra: Worker = { kind: "MachinePool", name: "extra", replicas: 1 };
+  await changeCluster(management, withCpus("3"), [...workers("gold"), extra]);
+  await management.nodesOf(workerName(cluster, extra.name), 1);
+  await changeCluster(management, withCpus("3"), workers("gold"));
+  await management.nodesOf(workerName(cluster, extra.name), 0);
+  const poolsLeft = async (): Promise<true | string> => {
+    const { length } = await management.client.list(kinds.kubemarkMachinePool);
+    return length === 1 || `${length} KubemarkMachinePools`;
+  };
+  await waitFor("the extra pool to go", poolsLeft, { seconds: 60, signal: scene.signal });
+  expect(namesOf(await nodesOfBoth()), "the other workers' Nodes").toEqual(namesOf(patched));
+});
+
+test("Karpenter scales the class's MachineDeployment, and the topology lets it", async (scene) => {
+  const { world, signal } = scene;
+  needProvider(scene);
+  const management = new Management(scene);
+  const shape = shapeSchema.parse({ name: "of-a-class", cpu: 4, memory: "16Gi" });
+  const options = kubemarkOptionsOf(shape);
+  const worker: Worker = {
+    kind: "MachineDeployment",
+    name: shape.name,
+    annotations: annotationsOf(shape),
+  };
+  const deployment = workerName(cluster, worker.name);
+  await createCluster(management, scene, [worker.kind], options, [worker]);
+  // Not through the topology, which would put the label on the Machines too.
+  await management.patch(kinds.machineDeployment, deployment, {
+    metadata: { labels: { [memberLabel]: "" } },
+  });
+
+  await createNodePool(scene, "class", { consolidateAfter: "Never" }, [
+    oneOf(instanceType, shape.name),
+  ]);
+  await world.workload.create(lonePod("class"));
+  const [node] = await nodesUnder(scene, 1);
+
+  // A change makes the topology controller write the MachineDeployment again.
+  await changeCluster(management, options, [{ ...worker, labels: { [tier]: "gold" } }]);
+  const [same] = await management.nodesOf(
+    deployment,
+    1,
+    (each) => labelOf(each, tier) === "gold" || `${each.metadata.name} lacks the new label`,
+  );
+  expect(same?.metadata.name, "the Node after the topology changed").toBe(node?.metadata.name);
+  await holdFor("one claimed machine", () => countsAre(world, machineCounts(1, true)), {
+    seconds: 3,
+    signal,
+  });
+  await release(scene);
+});
+
+async function createCluster(
+  management: Management,
+  { signal }: Scene,
+  workerKinds: WorkerKind[],
+  options: object,
+  workers: Worker[],
+): Promise<void> {
+  const until = (kind: typeof kinds.cluster, type: string): Promise<void> => {
+    const holds = async (): Promise<true | string> => {
+      const seen = await management.get<Conditioned>(kind, cluster);
+      const condition = seen?.status?.conditions?.find((each) => each.type === type);
+      return (seen && hasCondition(seen, type)) || (condition?.message ?? "no such condition");
+    };
+    return waitFor(`the ${kind.kind} to be ${type}`, holds, { seconds: 60, signal });
+  };
+  const machineSpec = await management.machineSpec();
+  const { templates, definition } = clusterClass(cluster, workerKinds, machineSpec);
+  await management.copySecretsFor(cluster);
+  await management.create(...templates, definition);
+  await until(kinds.clusterClass, "VariablesReady");
+  await management.create(clusterOfClass(cluster, options, workers));
+  await until(kinds.cluster, "TopologyReconciled");
+}
+
+function changeCluster(management: Management, options: object, workers: Worker[]): Promise<void> {
+  const { spec } = clusterOfClass(cluster, options, workers);
+  return management.patch(kinds.cluster, cluster, { spec });
+}

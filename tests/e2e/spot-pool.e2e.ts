@@ -1,0 +1,130 @@
+import { expect } from "vitest";
+import { machineNamespace as namespace } from "../../lib/description.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { modules } from "../../lib/toolchain/versions.ts";
+import { waitFor } from "../../lib/wait.ts";
+import { lonePods } from "./support/defaults.ts";
+import { adoptedCluster, Management } from "./support/management.ts";
+import { type Conditioned, kinds, type Resource } from "./support/objects.ts";
+import {
+  capacityType,
+  createNodePool,
+  instanceType,
+  labelOf,
+  needProvider,
+  nodesUnder,
+  oneOf,
+  refusalOf,
+} from "./support/provisioning.ts";
+import type { Scene } from "./support/scene.ts";
+import { test } from "./support/test.ts";
+import { countsAre, machineCounts } from "./support/world.ts";
+
+const pool = "spot-pool";
+
+test("a spot MachinePool starts at zero, scales, and leaves nothing behind", async (scene) => {
+  const management = new Management(scene);
+  await management.needPools();
+  const failures: unknown[] = [];
+  for (const step of [exercisePool, removePool]) {
+    await step(management, scene).catch((error: unknown) => {
+      scene.evidence.captureFailure();
+      failures.push(error);
+    });
+  }
+  if (failures.length > 0) throw new Error(failures.map(messageOf).join("\nAnd afterwards: "));
+});
+
+test("pods that ask for spot recover when their machine is interrupted", async (scene) => {
+  const { world, invariants, stack, signal } = scene;
+  needProvider(scene);
+  const management = new Management(scene);
+  const spotShapes = stack.settings.shapes.filter((shape) => shape.capacityType === "spot");
+  if (spotShapes.length === 0) scene.skip("No shape of this stack has capacityType: spot.");
+  const expectSpot = async (but?: string): Promise<string[]> => {
+    const nodes = await nodesUnder(scene, 2, ({ spec }) => spec.nodeName !== but);
+    for (const node of nodes) {
+      expect(
+        spotShapes.map(({ name }) => name),
+        `the spot shapes, for Node ${node.metadata.name}`,
+      ).toContain(labelOf(node, instanceType));
+    }
+    await invariants.countsSettle(
+      but ? "after the interruption" : "on spot",
+      machineCounts(2, true),
+      {
+        seconds: 60,
+        signal,
+      },
+    );
+    return nodes.map(({ metadata }) => metadata.name);
+  };
+
+  await createNodePool(scene, "spot", { consolidateAfter: "Never" }, [
+    oneOf(capacityType, "spot", "on-demand"),
+  ]);
+  const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
+  const refusal = await refusalOf(scene, pods);
+  if (refusal && !stack.subject?.selfTest)
+    scene.skip(`The provider offers no spot capacity. ${refusal}`);
+  expect(refusal).toBeUndefined();
+  const [interrupted = "", spared] = await expectSpot();
+
+  invariants.excuseLossOf(interrupted);
+  await management.delete(kinds.machine, interrupted);
+
+  expect(await expectSpot(interrupted), "the Nodes under the pods").toContain(spared);
+  expect(world.machines.list().map(({ metadata }) => metadata.name)).not.toContain(interrupted);
+});
+
+async function exercisePool(management: Management, { signal }: Scene): Promise<void> {
+  const metadata = { name: pool, namespace };
+  const { apiVersion, kind } = kinds.kubemarkMachinePool;
+  const limits = { priority: "Spot", maxPrice: "0.05", minSize: 0, maxSize: 2 };
+  const machine = {
+    clusterName: adoptedCluster,
+    version: modules.kubernetes.version,
+    bootstrap: { dataSecretName: `${adoptedCluster}-bootstrap` },
+    infrastructureRef: { apiGroup: apiVersion.split("/")[0], kind, name: pool },
+  };
+  await management.create(
+    { apiVersion, kind, metadata, spec: { ...(await management.machineSpec()), ...limits } },
+    {
+      ...kinds.machinePool,
+      metadata,
+      spec: { clusterName: adoptedCluster, replicas: 0, template: { spec: machine } },
+    },
+  );
+
+  for (const replicas of [0, 2, 1]) {
+    await management.patch(kinds.machinePool, pool, { spec: { replicas } });
+    const nodes = await management.nodesOf(pool, replicas);
+    for (const node of nodes)
+      expect(labelOf(node, capacityType), `${capacityType} of ${node.metadata.name}`).toBe("spot");
+    const isRunning = async (): Promise<true | string> => {
+      type Pool = Resource & { status?: { phase?: string; nodeRefs?: object[] } };
+      const { phase, nodeRefs = [] } =
+        (await management.get<Pool>(kinds.machinePool, pool))?.status ?? {};
+      const seen = `phase ${phase} with ${nodeRefs.length} Nodes`;
+      return seen === `phase Running with ${replicas} Nodes` || seen;
+    };
+    await waitFor(`the MachinePool to be Running at ${replicas}`, isRunning, {
+      seconds: 60,
+      signal,
+    });
+  }
+}
+
+/** No sweep has run yet, so whatever goes, Cluster API and the pool removed it. */
+async function removePool(management: Management, scene: Scene): Promise<void> {
+  const { world, atRest, signal } = scene;
+  await management.delete(kinds.machinePool, pool);
+  const isGone = async (): Promise<true | string> => {
+    for (const kind of [kinds.kubemarkMachinePool, kinds.machinePool]) {
+      const left = await management.get<Conditioned>(kind, pool);
+      if (left) return `the ${kind.kind}, with the finalizers ${left.metadata.finalizers?.join()}`;
+    }
+    return countsAre(world, atRest);
+  };
+  await waitFor("the pool, its Nodes and its kubelets to go", isGone, { seconds: 60, signal });
+}

@@ -1,0 +1,100 @@
+import type { Manifest } from "../../../lib/manifests.ts";
+import { waitFor } from "../../../lib/wait.ts";
+import { nodeClass, nodePool } from "./defaults.ts";
+import {
+  type Event,
+  hasCondition,
+  isRunning,
+  kinds,
+  type Node,
+  type Pod,
+  type Requirement,
+} from "./objects.ts";
+import { expectSignOfLife, providerLog } from "./preflight.ts";
+import type { Scene } from "./scene.ts";
+import { count, countsAre, describeCounts } from "./world.ts";
+
+export const instanceType = "node.kubernetes.io/instance-type";
+export const capacityType = "karpenter.sh/capacity-type";
+
+const stepSeconds = 90;
+
+export function oneOf(key: string, ...values: string[]): Requirement {
+  return { key, operator: "In", values };
+}
+
+export function needProvider({ stack, skip }: Scene): void {
+  if (!stack.subject) skip("The stack has no provider (until: platform).");
+}
+
+/** Creates a NodePool, with a NodeClass of the same name, and waits until it is Ready. */
+export async function createNodePool(
+  scene: Scene,
+  name: string,
+  disruption: object,
+  requirements: Requirement[] = [],
+): Promise<void> {
+  const { workload } = scene.world;
+  const log = providerLog(scene);
+  await workload.create(nodeClass(name));
+  await workload.create(nodePool(name, disruption, requirements));
+  const isReady = async (): Promise<true | string> => {
+    const pool = await workload.get(kinds.nodePool, name);
+    return (pool && hasCondition(pool, "Ready")) || "it is not Ready";
+  };
+  await expectSignOfLife("the NodePool to be Ready", isReady, log, scene.signal);
+}
+
+/** Waits until this many of the chosen pods run, and returns their Nodes. */
+export async function nodesUnder(
+  { world, signal }: Scene,
+  pods: number,
+  isChosen: (pod: Pod) => boolean = () => true,
+): Promise<Node[]> {
+  let nodes: Node[] = [];
+  const allRun = (): true | string => {
+    nodes = world.pods
+      .list()
+      .filter((pod) => isChosen(pod) && isRunning(pod))
+      .flatMap(({ spec }) => world.nodes.list().filter((n) => n.metadata.name === spec.nodeName));
+    return nodes.length === pods || `${nodes.length} Running, ${describeCounts(count(world))}`;
+  };
+  await waitFor(`${pods} Running pod(s)`, allRun, { seconds: stepSeconds, signal });
+  return nodes;
+}
+
+/** Creates a workload, and returns why Karpenter would launch nothing for it, if it would not. */
+export async function refusalOf(scene: Scene, workload: Manifest): Promise<string | undefined> {
+  const { world, signal } = scene;
+  const log = providerLog(scene);
+  await world.workload.create(workload);
+  let refusal: string | undefined;
+  const isAnswered = async (): Promise<true | string> => {
+    if (count(world).NodeClaims > 0) return true;
+    const pods = world.pods.list().map(({ metadata }) => metadata.uid);
+    refusal = (await world.workload.list<Event>(kinds.event)).find(
+      ({ reason, source, involvedObject }) =>
+        reason === "FailedScheduling" &&
+        source?.component === "karpenter" &&
+        pods.includes(involvedObject.uid),
+    )?.message;
+    return refusal !== undefined || "no NodeClaim, and no event of Karpenter's on the pod";
+  };
+  await expectSignOfLife("Karpenter to answer a pending pod", isAnswered, log, signal);
+  return refusal;
+}
+
+/** Deletes the pods and NodeClaims, and waits until their machines are gone. */
+export async function release({ world, atRest, signal }: Scene): Promise<void> {
+  for (const pod of [...world.pods.list()]) await world.workload.delete(kinds.pod, pod);
+  for (const claim of [...world.nodeClaims.list()])
+    await world.workload.delete(kinds.nodeClaim, claim);
+  await waitFor("every node to go", () => countsAre(world, atRest), {
+    seconds: stepSeconds,
+    signal,
+  });
+}
+
+export function labelOf(node: Node | undefined, key: string): string | undefined {
+  return node?.metadata.labels?.[key];
+}

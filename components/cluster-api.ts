@@ -63,9 +63,8 @@ export class ClusterApi extends pulumi.ComponentResource {
           pulumi.interpolate`--webhook-port=${webhook.port}`,
           pulumi.interpolate`--webhook-cert-dir=${webhook.certificateDir}`,
           "--diagnostics-address=0",
-          // The default limits spare a shared API server, and would be what a scale test measured.
-          "--feature-gates=ClusterTopology=true,ReconcilerRateLimiting=" +
-            (process.env.RL ?? "false"),
+          "--feature-gates=ClusterTopology=true",
+          // The defaults spare a shared API server, and would be what a scale test measured.
           "--clustercache-client-qps=100",
           "--clustercache-client-burst=200",
           // These CRDs are new, and Pulumi owns them.

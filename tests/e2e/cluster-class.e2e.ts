@@ -8,7 +8,7 @@ import {
   workerName,
 } from "../../lib/topology.ts";
 import { holdFor, waitFor } from "../../lib/wait.ts";
-import { lonePod } from "./support/defaults.ts";
+import { lonePods } from "./support/defaults.ts";
 import { Management } from "./support/management.ts";
 import { type Conditioned, hasCondition, kinds, type Node } from "./support/objects.ts";
 import {
@@ -99,7 +99,7 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
   await createNodePool(scene, "class", { consolidateAfter: "Never" }, [
     oneOf(instanceType, shape.name),
   ]);
-  await world.workload.create(lonePod("class"));
+  await world.workload.create(lonePods("class", 1));
   const [node] = await nodesUnder(scene, 1);
 
   // A change makes the topology controller write the MachineDeployment again.

@@ -2,7 +2,7 @@ import semver from "semver";
 import { expect } from "vitest";
 import { nodeOverlay, overlaySchema } from "../../lib/overlay.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { lonePod, owned } from "./support/defaults.ts";
+import { lonePods, owned } from "./support/defaults.ts";
 import { type Conditioned, hasCondition, kinds } from "./support/objects.ts";
 import { expectSignOfLife, providerLog } from "./support/preflight.ts";
 import {
@@ -37,9 +37,8 @@ test("a price overlay changes which shape is launched, until it is removed", asy
   const shapes = scene.stack.settings.shapes.filter((shape) => shape.capacityType === "on-demand");
   const pair = shapes.slice(0, 2).map(({ name }) => name);
   if (pair.length < 2) scene.skip("It needs two on-demand shapes to choose from.");
-  let pods = 0;
   const launch = async (): Promise<string> => {
-    await scene.world.workload.create(lonePod(`priced-${pods++}`));
+    await scene.world.workload.create(lonePods("priced", 1));
     const [node] = await nodesUnder(scene, 1);
     await release(scene);
     return labelOf(node, instanceType) ?? "no shape";
@@ -61,14 +60,13 @@ test("a capacity overlay lets a pod with an extended resource schedule", async (
   needOverlays(scene);
   await createNodePool(scene, pool, keepNodes);
   await expectAccepted(scene, "no-change", {});
-  const needy = (name: string): ReturnType<typeof lonePod> =>
-    lonePod(name, { limits: { [widget]: "1" } });
-  expect(await refusalOf(scene, needy("before")), "Karpenter's refusal").toContain(widget);
+  const needy = lonePods("needy", 1, { limits: { [widget]: "1" } });
+  expect(await refusalOf(scene, needy), "Karpenter's refusal").toContain(widget);
   await release(scene);
 
   const capacity = { [widget]: "2" };
   await expectAccepted(scene, "widgets", { capacity });
-  expect(await refusalOf(scene, needy("after")), "Karpenter's refusal").toBeUndefined();
+  expect(await refusalOf(scene, needy), "Karpenter's refusal").toBeUndefined();
 
   // An overlay only promises the resource. This plays the device plugin that provides it.
   const hasNode = (): true | string =>

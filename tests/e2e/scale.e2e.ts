@@ -3,7 +3,7 @@ import { catalogueCluster, manualDeployment } from "../../lib/shape.ts";
 import { workerName } from "../../lib/topology.ts";
 import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { Fatal } from "./support/controllers.ts";
-import { lonePod } from "./support/defaults.ts";
+import { lonePods } from "./support/defaults.ts";
 import { hasCondition, isRunning, kinds, type Pod } from "./support/objects.ts";
 import { expectSignOfLife, providerLog } from "./support/preflight.ts";
 import { createNodePool, needProvider } from "./support/provisioning.ts";
@@ -23,6 +23,7 @@ import {
 const { nodes, clusterClass } = stack.settings;
 const manual = clusterClass ? workerName(catalogueCluster, manualDeployment) : manualDeployment;
 const stepSeconds = 60 + 3 * nodes;
+const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
 /** The share of the pods that exists after each burst. */
 const bursts = [0.1, 0.8, 1];
@@ -61,17 +62,21 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
 
-  const pods = [...world.pods.list()];
+  const pods = world.pods.list().filter(isRunning);
   await invariants.countsSettle("at full scale", machineCounts(nodes, true), {
     seconds: 60,
     signal,
   });
-  await holdFor("every node to stay", untouched(world, pods), hold);
 
   const leaving = pods.filter((_, index) => index % 2 === 1);
   const staying = pods.filter((_, index) => index % 2 === 0);
   const othersUntouched = untouched(world, staying);
-  await deleteAll(world, leaving);
+  const goFirst = { annotations: { "controller.kubernetes.io/pod-deletion-cost": "-1" } };
+  await Promise.all(
+    leaving.map((pod) => world.workload.patch(kinds.pod, pod, { metadata: goFirst })),
+  );
+  await holdFor("every node to stay", untouched(world, pods), hold);
+  await scaleTo(world, staying.length);
   const halfLeft = async (): Promise<true | string> => {
     const harm = await othersUntouched();
     if (harm !== true) throw new Error(`Removing half of the nodes harmed another: ${harm}`);
@@ -85,7 +90,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
   await holdFor("the other nodes to stay", othersUntouched, hold);
 
   const inStart = Date.now();
-  await deleteAll(world, staying);
+  await scaleTo(world, 0);
   await waitFor("every node to go", () => countsAre(world, machineCounts(0, false)), step);
   findings.scale = {
     nodes,
@@ -97,11 +102,11 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
 async function createInBursts({ world, signal }: Scene, log?: LogTail): Promise<void> {
+  await world.workload.create(deployment);
   let created = 0;
   for (const total of new Set(bursts.map((share) => Math.ceil(share * nodes)))) {
     const before = created;
-    const names = Array.from({ length: total - before }, () => `scale-${created++}`);
-    await Promise.all(names.map((name) => world.workload.create(lonePod(name))));
+    await scaleTo(world, (created = total));
     const claimed = (): true | string => count(world).NodeClaims > before || describe(world);
     if (before === 0) await expectSignOfLife("a first NodeClaim", claimed, log, signal);
     else await waitFor(`more than ${before} NodeClaims`, claimed, { seconds: stepSeconds, signal });
@@ -150,6 +155,6 @@ function untouched(world: World, pods: Pod[]): Condition {
   };
 }
 
-async function deleteAll({ workload }: World, pods: Pod[]): Promise<void> {
-  await Promise.all(pods.map((pod) => workload.delete(kinds.pod, pod)));
+function scaleTo(world: World, replicas: number): Promise<void> {
+  return world.workload.patch(kinds.deployment, deployment, { spec: { replicas } });
 }

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { Daemons } from "../../lib/processes.ts";
 import { manualDeployment, maxSizeAnnotation } from "../../lib/shape.ts";
 import { Client } from "../e2e/support/client.ts";
-import { lonePod, nodeClass, nodePool, testLabel } from "../e2e/support/defaults.ts";
+import { lonePods, nodeClass, nodePool, testLabel } from "../e2e/support/defaults.ts";
 import { isRunning, kinds } from "../e2e/support/objects.ts";
 import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
@@ -73,7 +73,8 @@ test("max-size and counts-agree", async () => {
 test("machine-lost", async () => {
   const { open } = await holdASpec(home);
   const pool = nodePool("lost", { consolidateAfter: "Never" });
-  for (const object of [nodeClass("lost"), pool, lonePod("lost")]) await workload.create(object);
+  for (const object of [nodeClass("lost"), pool, lonePods("lost", 1)])
+    await workload.create(object);
   await patiently(async () => (await workload.list(kinds.pod)).some(isRunning)).toBe(true);
   const [machine] = await management.list(kinds.machine);
 

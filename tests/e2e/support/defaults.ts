@@ -65,36 +65,31 @@ export function suiteNodePool(settings: Settings, spec: string): Manifest {
 }
 
 /**
- * Of a pod that needs a node to itself, on any shape. Not by a host port: for those, core v1.5.0
- * makes one NodeClaim at a time, and there would be no burst.
+ * Pods that each need a node to themselves, on any shape. Not by a host port: for those, core v1.5.0
+ * makes one NodeClaim at a time, and there would be no burst. Not bare pods either: Kubernetes
+ * sometimes evicts a pod over a taint that Karpenter has just removed.
  */
-function lonePodSpec(resources: object = {}): object {
+export function lonePods(
+  name: string,
+  replicas: number,
+  { limits, nodeSelector }: { limits?: object; nodeSelector?: object } = {},
+): Manifest {
   const container = {
     name: "pause",
     image: "registry.k8s.io/pause:3.10",
-    resources: { requests: { cpu: "50m" }, ...resources },
+    resources: { requests: { cpu: "50m" }, limits },
   };
   const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
-  return {
+  const spec = {
     containers: [container],
+    nodeSelector,
     affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
     automountServiceAccountToken: false,
     terminationGracePeriodSeconds: 0,
   };
-}
-
-export function lonePod(name: string, resources?: object): Manifest {
-  const metadata = { name, namespace: "default" };
-  return owned({ ...kinds.pod, metadata, spec: lonePodSpec(resources) });
-}
-
-/** A Deployment of such pods. */
-export function lonePods(name: string, replicas: number, podSpec: object): Manifest {
-  const template = { metadata: { labels }, spec: { ...lonePodSpec(), ...podSpec } };
   return owned({
-    apiVersion: "apps/v1",
-    kind: "Deployment",
+    ...kinds.deployment,
     metadata: { name, namespace: "default" },
-    spec: { replicas, selector: { matchLabels: labels }, template },
+    spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
   });
 }

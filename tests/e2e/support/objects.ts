@@ -85,6 +85,7 @@ function kind(apiVersion: string, name: string): Kind {
 
 export const kinds = {
   pod: kind("v1", "Pod"),
+  deployment: kind("apps/v1", "Deployment"),
   node: kind("v1", "Node"),
   event: kind("v1", "Event"),
   admissionPolicy: kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
@@ -119,7 +120,7 @@ export const sweptKinds = [
   kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
   kinds.admissionPolicy,
   kind("autoscaling.x-k8s.io/v1beta1", "CapacityBuffer"),
-  kind("apps/v1", "Deployment"),
+  kinds.deployment,
   kind("apps/v1", "DaemonSet"),
   kind("policy/v1", "PodDisruptionBudget"),
   kinds.pod,

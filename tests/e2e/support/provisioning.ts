@@ -1,6 +1,6 @@
 import type { Manifest } from "../../../lib/manifests.ts";
 import { waitFor } from "../../../lib/wait.ts";
-import { nodeClass, nodePool } from "./defaults.ts";
+import { nodeClass, nodePool, testLabel } from "./defaults.ts";
 import {
   type Event,
   hasCondition,
@@ -86,13 +86,14 @@ export async function refusalOf(scene: Scene, workload: Manifest): Promise<strin
 
 /** Deletes the pods and NodeClaims, and waits until their machines are gone. */
 export async function release({ world, atRest, signal }: Scene): Promise<void> {
-  for (const pod of [...world.pods.list()]) await world.workload.delete(kinds.pod, pod);
+  const step = { seconds: stepSeconds, signal };
+  for (const deployment of await world.workload.list(kinds.deployment, testLabel))
+    await world.workload.delete(kinds.deployment, deployment);
+  const podsLeft = (): number => world.pods.list().length;
+  await waitFor("the pods to go", () => podsLeft() === 0 || `${podsLeft()} pods`, step);
   for (const claim of [...world.nodeClaims.list()])
     await world.workload.delete(kinds.nodeClaim, claim);
-  await waitFor("every node to go", () => countsAre(world, atRest), {
-    seconds: stepSeconds,
-    signal,
-  });
+  await waitFor("every node to go", () => countsAre(world, atRest), step);
 }
 
 export function labelOf(node: Node | undefined, key: string): string | undefined {

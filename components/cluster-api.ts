@@ -67,6 +67,8 @@ export class ClusterApi extends pulumi.ComponentResource {
           // The defaults spare a shared API server, and would be what a scale test measured.
           "--clustercache-client-qps=100",
           "--clustercache-client-burst=200",
+          // With more, a busy API server's watches fall behind its writes, and every write conflicts.
+          "--machine-concurrency=4",
           // These CRDs are new, and Pulumi owns them.
           "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
         ],

@@ -18,6 +18,15 @@ test("tests that ask together get a stack each, longest first, up to the limit",
   expect(stacks.start).toHaveBeenCalledTimes(1);
 });
 
+test("a heavy test does not keep the other stacks from starting", async () => {
+  const pool = new Pool("first", 2, supply());
+  const heavy = pool.lease({ seconds: 900, lane: "heavy" });
+  const light = pool.lease({ seconds: 600 });
+
+  expect((await light).site).toBe("first");
+  expect((await heavy).site).toBe("worker-1");
+});
+
 test("a stack with debris is stopped and replaced", async () => {
   const stacks = supply();
   const pool = new Pool("first", 1, stacks);

@@ -85,7 +85,7 @@ describe("mistakes", () => {
 
   test.each([
     [{ nodes: 2.5 }, /nodes is 2\.5: .*whole number/],
-    [{ tests: "scale,cor" }, /tests\[1\] is "cor": .*scale.*core/],
+    [{ tests: "scale,cor" }, /tests\[1\] is "cor": .*"core".*"scale"/],
     [{ tests: "," }, /tests is \[\]/],
     [{ tests: '["scale"' }, /tests is .*scale/],
     [{ focus: "" }, /focus is "": give a value, or remove the setting/],

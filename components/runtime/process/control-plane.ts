@@ -79,6 +79,8 @@ export function apiServerFlags(
     "--enable-priority-and-fairness=false",
     "--max-requests-inflight=2000",
     "--max-mutating-requests-inflight=2000",
+    // A lone decoder starves among the writers, and every cache goes stale.
+    "--feature-gates=ConcurrentWatchObjectDecode=true",
     "--allow-privileged",
     "--shutdown-watch-termination-grace-period=1s",
     pulumi.interpolate`--client-ca-file=${authority.path}/tls.crt`,

@@ -71,10 +71,13 @@ export class Pool<T> {
       this.waiting.clear();
     }
     if (this.waiting.size === 0) this.starting?.abort();
-    // A new stack comes before heavy specs, which would keep it waiting, but never before the first test.
+    // A new stack never comes before the first test.
     if (this.running.size > 0 || this.size === 0) this.grow();
     for (let site; (site = this.idle.at(-1)); this.idle.pop()) {
-      const request = nextJob([...this.waiting], [...this.running]);
+      // Heavy specs would keep new stacks from starting, so they wait while others can run.
+      const light = [...this.waiting].filter(({ lane }) => lane !== "heavy");
+      const candidates = this.wantsToGrow() && light.length > 0 ? light : [...this.waiting];
+      const request = nextJob(candidates, [...this.running]);
       if (!request) break;
       this.lend(site, request);
     }
@@ -99,11 +102,14 @@ export class Pool<T> {
     this.track(this.supply.stop(site));
   }
 
+  private wantsToGrow(): boolean {
+    const isWanted = this.waiting.size > this.idle.length && this.size < this.limit;
+    return isWanted && Boolean(this.supply.start) && !this.cannotGrow;
+  }
+
   private grow(): void {
     const { start } = this.supply;
-    const isWanted = this.waiting.size > this.idle.length && this.size < this.limit;
-    if (!start || !isWanted || this.cannotGrow || !mayStart(startingAStack, [...this.running]))
-      return;
+    if (!start || !this.wantsToGrow() || !mayStart(startingAStack, [...this.running])) return;
     const { signal } = (this.starting = new AbortController());
     this.running.add(startingAStack);
     const join = (site: T): void => {

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/controllers/nodeoverlay"
 	"sigs.k8s.io/karpenter/pkg/controllers/provisioning"
 	"sigs.k8s.io/karpenter/pkg/controllers/state"
+	deprovisioning "sigs.k8s.io/karpenter/pkg/controllers/static/deprovisioning"
 	"sigs.k8s.io/karpenter/pkg/events"
 	"sigs.k8s.io/karpenter/pkg/operator/logging"
 
@@ -74,6 +75,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, management cluster
 	core := controllers.NewControllers(ctx, mgr, wallClock, workload, recorder, overlaid, plain,
 		state.NewCluster(wallClock, workload, overlaid), overlays)
 	for _, controller := range append(core, nodeclass.Readiness{Client: workload}) {
+		if scaleDown, is := controller.(*deprovisioning.Controller); is {
+			controller = patientScaleDown{scaleDown, workload}
+		}
 		if err := controller.Register(ctx, mgr); err != nil {
 			return err
 		}

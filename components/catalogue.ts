@@ -21,7 +21,7 @@ import {
 } from "../lib/topology.ts";
 import type { AdoptedCluster } from "./adopted-cluster.ts";
 import type { Kubemark } from "./kubemark.ts";
-import { applyManifests, optionsIn, readyWhen } from "./objects.ts";
+import { applyManifests, optionsIn, readyWhen, undoesEdits } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
 export interface CatalogueArgs {
@@ -97,6 +97,7 @@ export class Catalogue extends pulumi.ComponentResource {
         name: workerName(catalogueCluster, shape.name),
         namespace,
         labels: member,
+        annotations: undoesEdits,
       };
       new k8s.apiextensions.CustomResourcePatch(
         metadata.name,

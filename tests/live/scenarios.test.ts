@@ -1,4 +1,3 @@
-import { stringify } from "yaml";
 import { beforeAll, describe, expect, test } from "vitest";
 import { shellQuote } from "../../lib/exec.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
@@ -19,9 +18,7 @@ function configure(settings) {
     `#!/bin/sh\n. ${shellQuote(plant(""))}\nexec ${shellQuote(programPath("hollow-kubelet"))} "$@"\n`,
     0o755,
   );
-  const config = { programs: { "hollow-kubelet": kubelet }, until: "karpenter", ...settings };
-  const entries = Object.entries(config).map(([k, v]) => [`karpenter-capi-rig:${k}`, v]);
-  home.write("home/config/Pulumi.dev.yaml", stringify({ config: Object.fromEntries(entries) }));
+  home.configure({ programs: { "hollow-kubelet": kubelet }, until: "karpenter", ...settings });
   return home.ends(0, ["up"]);
 }
 

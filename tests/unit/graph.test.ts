@@ -42,6 +42,18 @@ test("Pulumi owns no replicas, and no NodePool", () => {
   expect(onProcess.of("NodePool")).toEqual([]);
 });
 
+test("with clusterClass, the member label and the replicas stay out of the topology", async () => {
+  const overlays = '[{"name": "dearer", "priceAdjustment": 0.5}]';
+  const { of } = await graphOf({ clusterClass: "true", overlays });
+
+  const { topology } = of("Cluster").find(({ name }) => name === "default/catalogue").inputs.spec;
+  expect(topology.workers.machineDeployments).toHaveLength(defaultShapes.length + 1);
+  expect(JSON.stringify(topology)).not.toMatch(/replicas|karpenter-member/);
+  expect(of("MachineDeploymentPatch")).toHaveLength(defaultShapes.length);
+  expect(of("MachineDeployment")).toEqual([]);
+  expect(of("NodeOverlay")[0].inputs.spec.priceAdjustment).toBe("+0.5");
+});
+
 test("the process runtime needs neither the command nor the Docker plugin", () => {
   expect(onProcess.all.filter(({ type }) => /command|docker/.test(type))).toEqual([]);
 });

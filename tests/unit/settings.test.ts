@@ -99,6 +99,12 @@ describe("mistakes", () => {
     [{ shapes: [shape(), shape()] }, /two named small.*Rename one/],
     [{ crds: "crds" }, /Set provider too/],
     [{ rbac: "rbac.yaml" }, /Set provider too/],
+    [{ overlays: [{ name: "a", price: 1, priceAdjustment: -1 }] }, /overlays\[0\].*not both/],
+    [{ overlays: [{ name: "a", priceAdjustment: "10%" }] }, /is "10%": use a sign/],
+    [{ overlays: [{ name: "a", capacity: { cpu: 1 } }] }, /extended resources only/],
+    [{ overlays: [{ name: "a", requirements: [{ key: "k", operator: "In" }] }] }, /needs them/],
+    [{ overlays: [{ name: "a", prize: 1 }] }, /prize is not a setting. Did you mean price/],
+    [{ overlays: [{ name: "a" }, { name: "a" }] }, /overlays has two named a/],
     [{ coreDir: "core", coreVersion: "v1.5.0" }, /core and coreVersion is v1\.5\.0: set only one/],
   ])("%j is refused with its value and a remedy", async (raw, expected) => {
     expect(await complaint(raw)).toMatch(expected);

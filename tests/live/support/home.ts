@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { execa, execaSync } from "execa";
 import { afterAll, expect } from "vitest";
+import { parse, stringify } from "yaml";
 import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
+import { configPrefix } from "../../../lib/settings.ts";
 import { removeStackFolder } from "../../../lib/teardown.ts";
 
 /** Gives the file's tests a RIG_HOME of their own, and the means to use it as a user would. */
@@ -55,6 +57,16 @@ export function useHome() {
     return path(name);
   }
 
+  const read = (file) => readFileSync(file, "utf8");
+
+  /** Replaces the configuration of the stack `dev`. */
+  function configure(settings) {
+    const entries = Object.entries(settings).map(([key, value]) => [configPrefix + key, value]);
+    const file = path("home", "config", "Pulumi.dev.yaml");
+    const earlier = existsSync(file) ? parse(read(file)) : {};
+    write(relative(root, file), stringify({ ...earlier, config: Object.fromEntries(entries) }));
+  }
+
   /** Asks the system, not the rig's records. Every daemon has this home in its environment. */
   function processes() {
     const { stdout } = execaSync("ps", ["axeww", "-o", "pid=,args="]);
@@ -68,7 +80,7 @@ export function useHome() {
 
   const folder = (stack = "dev") => StackFolder.of(stack, env.RIG_HOME);
   const commands = { exec, rig, start, ends, succeeds, shell };
-  return { ...commands, path, write, folder, processes, expectNothingLeft };
+  return { ...commands, path, read, write, configure, folder, processes, expectNothingLeft };
 }
 
 export function reportIn(out) {

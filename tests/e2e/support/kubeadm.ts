@@ -102,7 +102,11 @@ export class KubeadmCluster {
   }
 
   private async untilReady(): Promise<void> {
-    await this.kubectl("wait", "nodes", ...this.nodes, "--for=condition=Ready", "--timeout=180s");
+    // `kubeadm join` may end before its Node exists.
+    for (const goal of ["create", "condition=Ready"]) {
+      for (const node of this.nodes)
+        await this.kubectl("wait", "node", node, `--for=${goal}`, "--timeout=180s");
+    }
   }
 
   private deadline(): AbortSignal {

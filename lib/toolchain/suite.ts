@@ -40,12 +40,13 @@ export async function ensureSuite(
   signal?: AbortSignal,
 ): Promise<string> {
   const { suite, coreDir, programs } = settings;
-  const compile = async (source: string, folder: string): Promise<void> => {
+  const compile = async (source: string, folder: string, isPinned = false): Promise<void> => {
     const flags = ["-vet=off", "-ldflags=-s -w", "-o", join(folder, suite)];
-    await go(["test", "-c", ...flags, suitePackage(source, suite)], {
-      cwd: source,
-      cancelSignal: signal,
-    });
+    const path = suitePackage(source, suite);
+    // Our own module has the pinned release's packages compiled already.
+    await (isPinned
+      ? go(["test", "-c", ...flags, join(modules.karpenter.path, path)], { cancelSignal: signal })
+      : go(["test", "-c", ...flags, path], { cwd: source, cancelSignal: signal }));
   };
   const cached = (...key: string[]): string =>
     join(
@@ -60,11 +61,12 @@ export async function ensureSuite(
     return join(cached(coreDir), suite);
   }
   const version = suiteVersion(settings, subject);
-  if (suite === "regression" && version === modules.karpenter.version) {
+  const isPinned = version === modules.karpenter.version;
+  if (suite === "regression" && isPinned) {
     return programs["regression-suite"] ?? ensureProgram("regression-suite", signal);
   }
   const make = async (draft: string): Promise<void> =>
-    compile(await moduleSource({ path: modules.karpenter.path, version }), draft);
+    compile(await moduleSource({ path: modules.karpenter.path, version }), draft, isPinned);
   await ensureCached(cached(version), make, signal);
   return join(cached(version), suite);
 }

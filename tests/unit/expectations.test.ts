@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { expect as writeExpectations } from "../../scripts/commands/expect.ts";
 import { expectedTests, expectedViolations } from "../../scripts/expectations/apply.ts";
@@ -73,4 +74,13 @@ test("updating a file adds failures, drops fixes, and keeps the user's words", (
 
   expect(readExpectations(file).specs.map(({ name }) => name)).toEqual(["Old", "New"]);
   expect(readFileSync(file, "utf8")).toContain("reason: Mine. # Ask first.");
+});
+
+test("the shipped file opens, and names only invariants that exist", () => {
+  const path = new URL("../../expectations/karpenter-provider-cluster-api.yaml", import.meta.url);
+
+  const { specs, invariants } = matchExpectations(fileURLToPath(path), undefined);
+
+  expect(specs.map(({ name }) => name)).toContain("Drift NodePool Drift NodeRequirements");
+  expect(invariants.map(({ name }) => name)).toContain("unique-provider-id");
 });

@@ -8,7 +8,7 @@ function mayNotImport(files, folders) {
 }
 
 export default tseslint.config(
-  { ignores: ["out"] },
+  { ignores: ["out", "types"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {

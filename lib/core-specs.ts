@@ -1,10 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { closest } from "fastest-levenshtein";
 import { badInput, messageOf } from "./errors.ts";
 import { run } from "./exec.ts";
 import { quickSpecs } from "./quick-specs.ts";
+import { withScratch } from "./scratch.ts";
 import type { Settings } from "./settings.ts";
 
 /** The part of Ginkgo's JSON report that the rig reads. */
@@ -46,33 +46,32 @@ export async function selectSpecs(
   suite: string,
   { specs, focus, skip, suite: suiteName }: Settings,
 ): Promise<{ all: string[]; selected: string[] }> {
-  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
-  const report = join(scratch, "specs.json");
   const filters = [focus && `--ginkgo.focus=${focus}`, skip && `--ginkgo.skip=${skip}`].filter(
     (flag) => flag !== undefined,
   );
-  try {
-    await run(suite, ["--ginkgo.dry-run", `--ginkgo.json-report=${report}`, ...filters], {
-      cwd: scratch,
-    }).catch((error: unknown) => {
+  const all = (await dryRun(suite, filters)).filter(({ LeafNodeType }) => LeafNodeType === "It");
+  const matching = all
+    .filter(({ State }) => State === "passed")
+    .map(specName)
+    .sort();
+  const isQuick = specs === "quick" && !focus && suiteName === "regression";
+  const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
+  if (selected.length > 0) return { all: all.map(specName), selected };
+  throw badInput(
+    `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
+      `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,
+  );
+}
+
+function dryRun(suite: string, filters: string[]): Promise<GinkgoSpec[]> {
+  return withScratch(async (cwd) => {
+    const args = ["--ginkgo.dry-run", "--ginkgo.json-report=specs.json", ...filters];
+    await run(suite, args, { cwd, env: { KUBECONFIG: "/dev/null" } }).catch((error: unknown) => {
       const complaint = /regexp: Compile.*/.exec(messageOf(error));
       throw complaint
         ? badInput(`focus and skip must be Go regular expressions: ${complaint[0]}`)
         : error;
     });
-    const all = readGinkgoReport(report).filter(({ LeafNodeType }) => LeafNodeType === "It");
-    const matching = all
-      .filter(({ State }) => State === "passed")
-      .map(specName)
-      .sort();
-    const isQuick = specs === "quick" && !focus && suiteName === "regression";
-    const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
-    if (selected.length > 0) return { all: all.map(specName), selected };
-    throw badInput(
-      `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
-        `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,
-    );
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return readGinkgoReport(join(cwd, "specs.json"));
+  });
 }

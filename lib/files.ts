@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Writes a file that only its owner can read. Readers see the old content or the new, whole. */
@@ -7,6 +7,11 @@ export function writePrivate(path: string, content: string, mode = 0o600): void 
   const draft = `${path}.${process.pid}.draft`;
   writeFileSync(draft, content, { mode });
   renameSync(draft, path);
+}
+
+/** The entries of a folder that may not exist. */
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
 }
 
 export function hasContent(path: string, content: string): boolean {

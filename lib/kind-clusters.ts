@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { messageOf, RigError } from "./errors.ts";
 import { run } from "./exec.ts";
+import { namesIn } from "./files.ts";
 import { sha256 } from "./hash.ts";
 import type { StackFolder } from "./paths.ts";
 
@@ -50,5 +51,5 @@ export async function removeKindCluster(folder: StackFolder, cluster: string): P
 
 /** The clusters that a stack may have made. Each is recorded before it is created. */
 export function recordedKindClusters(folder: StackFolder): string[] {
-  return existsSync(folder.kindClusters) ? readdirSync(folder.kindClusters) : [];
+  return namesIn(folder.kindClusters);
 }

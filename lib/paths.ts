@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { namesIn } from "./files.ts";
 import { sha256 } from "./hash.ts";
 
 export const projectName = "karpenter-capi-rig";
@@ -10,8 +10,12 @@ export const defaultStack = "dev";
 
 /** State and stack folders. Each checkout has its own, so two can both have a `dev` stack. */
 export function rigHome(): string {
-  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
-  return resolve(process.env.RIG_HOME || join(state, projectName, sha256(projectRoot).slice(0, 8)));
+  return resolve(process.env.RIG_HOME || join(homesRoot(), sha256(projectRoot).slice(0, 8)));
+}
+
+/** Holds the default RIG_HOME of every checkout. */
+export function homesRoot(): string {
+  return resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), projectName);
 }
 
 /** Built programs and upstream manifests, shared by all checkouts. */
@@ -34,8 +38,7 @@ export class StackFolder {
   }
 
   static allIn(home: string): StackFolder[] {
-    const stacks = join(home, "stacks");
-    return existsSync(stacks) ? readdirSync(stacks).map((name) => StackFolder.of(name, home)) : [];
+    return namesIn(join(home, "stacks")).map((name) => StackFolder.of(name, home));
   }
 
   get name(): string {

@@ -5,21 +5,15 @@ import {
   existsSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readFileSync,
   rmSync,
 } from "node:fs";
 import { basename, join } from "node:path";
-import { execaSync } from "execa";
-import { writePrivate } from "./files.ts";
+import { namesIn, writePrivate } from "./files.ts";
+import { daemonMark } from "./orphans.ts";
 import type { StackFolder } from "./paths.ts";
+import { isRunning, type ProcessRecord, startTime } from "./process-table.ts";
 import { TimeoutError, waitFor } from "./wait.ts";
-
-/** A process ID alone can be recycled, so the start time goes with it. */
-export interface ProcessRecord {
-  pid: number;
-  started: string;
-}
 
 export interface Command {
   file: string;
@@ -30,34 +24,12 @@ export interface Command {
 
 const graceSeconds = 2;
 
-/** When the process began, in the system's own terms; nothing if it has ended. */
-export function startTime(pid: number): string | undefined {
-  if (process.platform !== "linux") {
-    const env = { LC_ALL: "C", TZ: "UTC" };
-    const ps = execaSync("ps", ["-o", "state=,lstart=", "-p", `${pid}`], { env, reject: false });
-    return /^[^Z]\S*\s+(.+)/.exec(ps.stdout.trim())?.[1];
-  }
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-    return fields[0] === "Z" ? undefined : `${boot}/${fields[19]}`;
-  } catch {
-    return undefined;
-  }
-}
-
-export function isRunning({ pid, started }: ProcessRecord): boolean {
-  return startTime(pid) === started;
-}
-
 /** The long-lived processes of one stack, recorded in its folder as soon as they start. */
 export class Daemons {
   constructor(private readonly folder: StackFolder) {}
 
   names(): string[] {
-    if (!existsSync(this.folder.processRecords)) return [];
-    return readdirSync(this.folder.processRecords)
+    return namesIn(this.folder.processRecords)
       .filter((file) => file.endsWith(".json"))
       .map((file) => basename(file, ".json"));
   }
@@ -74,7 +46,7 @@ export class Daemons {
     await this.stop(name);
     for (const dir of [cwd, this.folder.logs]) mkdirSync(dir, { recursive: true, mode: 0o700 });
     const log = openSync(this.folder.log(name), "a", 0o600);
-    const child = spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", log, log] });
+    const child = spawn(file, args, { cwd, env: { ...env, ...daemonMark(this.folder.path) }, detached: true, stdio: ["ignore", log, log] });
     closeSync(log);
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     const record = { pid: child.pid, started: startTime(child.pid) ?? "ended at once" };

@@ -198,17 +198,34 @@ export function settingsIn(config: Record<string, unknown>): RawSettings {
   return Object.fromEntries(entries.filter(([key]) => !key.includes(":")));
 }
 
-/** Validates settings, reporting every mistake at once. Relative paths start at `baseDir`. */
-export function parseSettings(raw: RawSettings, baseDir: string): Settings {
-  const parsed = settingsSchema.safeParse(raw, { reportInput: true });
-  const problems = parsed.success ? conflicts(parsed.data) : explain(parsed.error, raw, keysAt);
-  if (!parsed.success || problems.length > 0) {
-    throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
-  }
-  const settings = withAbsolutePaths(parsed.data, baseDir);
+/** The settings that are valid, with defaults for the rest, and a sentence for each mistake. */
+export function readSettings(
+  raw: RawSettings,
+  baseDir: string,
+): { settings: Settings; problems: string[] } {
+  const { error } = settingsSchema.safeParse(raw, { reportInput: true });
+  const wrong = error?.issues.map(({ path }) => path[0]) ?? [];
+  const valid = Object.entries(raw).filter(
+    ([name]) => settingNames.includes(name) && !wrong.includes(name),
+  );
+  const parsed = settingsSchema.parse(Object.fromEntries(valid));
+  const problems = [...(error ? explain(error, raw, keysAt) : []), ...conflicts(parsed)];
+  const settings = withAbsolutePaths(parsed, baseDir);
   settings.programs = Object.fromEntries(
     Object.entries(settings.programs).map(([name, path]) => [name, resolve(baseDir, path)]),
   );
+  return { settings, problems };
+}
+
+export function refuseIfAny(problems: string[]): void {
+  if (problems.length > 0)
+    throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
+}
+
+/** Validates settings, reporting every mistake at once. Relative paths start at `baseDir`. */
+export function parseSettings(raw: RawSettings, baseDir: string): Settings {
+  const { settings, problems } = readSettings(raw, baseDir);
+  refuseIfAny(problems);
   return settings;
 }
 

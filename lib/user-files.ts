@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { parseAllDocuments } from "yaml";
+import { type Document, parseAllDocuments } from "yaml";
 import { badInput, messageOf } from "./errors.ts";
 
 /** The text of a file that the user named. */
@@ -12,15 +12,22 @@ export function readUserFile(path: string, maxMiB: number): string {
   return new TextDecoder().decode(readFileSync(path));
 }
 
-/** The value of each document in a YAML text; null for an empty one. Messages name it as `origin`. */
-export function parseYaml(text: string, origin: string): unknown[] {
+/** Each document in a YAML text. Messages name it as `origin`. */
+export function parseDocuments(text: string, origin: string): Document[] {
   if (text.includes("\0")) throw badInput(`${origin} is not UTF-8 text. Save it as UTF-8.`);
   try {
     return parseAllDocuments(text, { merge: true, logLevel: "error" }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
-      return document.toJS() as unknown;
+      // Only this finds an alias that is unknown, or that expands without end.
+      document.toJS();
+      return document;
     });
   } catch (error) {
     throw badInput(`${origin} is not valid YAML. Fix it: ${messageOf(error)}`);
   }
+}
+
+/** The value of each document in a YAML text; null for an empty one. */
+export function parseYaml(text: string, origin: string): unknown[] {
+  return parseDocuments(text, origin).map((document) => document.toJS() as unknown);
 }

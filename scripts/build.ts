@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { ensureProgram, type ProgramName, programPath } from "../lib/toolchain/programs.ts";
+import { ensureProgram, isBuilt, type ProgramName, programPath } from "../lib/toolchain/programs.ts";
 import { secondsSince } from "../lib/wait.ts";
 import { interruption } from "./interruption.ts";
 
@@ -8,7 +7,7 @@ const heartbeatMs = 60_000;
 /** Builds those of the programs that are not cached, saying how it goes. */
 export async function buildMissing(programs: { build: ProgramName; os?: string }[]): Promise<void> {
   const byPath = new Map(programs.map((each) => [programPath(each.build, each.os), each]));
-  const missing = [...byPath].flatMap(([path, each]) => (existsSync(path) ? [] : each));
+  const missing = [...byPath.values()].filter(({ build, os }) => !isBuilt(build, os));
   for (const [index, { build: name, os }] of missing.entries()) {
     const start = Date.now();
     // Standard output may be on its way to `eval`.

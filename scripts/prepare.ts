@@ -1,15 +1,18 @@
 import type { Subject } from "../lib/description.ts";
+import { allChecked, RigError } from "../lib/errors.ts";
+import { checkDisk, checkMemory, complaints, diskNeeded } from "../lib/host-checks.ts";
 import { checkDocker } from "../lib/kind-clusters.ts";
-import { projectRoot } from "../lib/paths.ts";
-import { hasStage, parseSettings, type Settings } from "../lib/settings.ts";
+import { projectRoot, rigHome } from "../lib/paths.ts";
+import { hasStage, readSettings, refuseIfAny, type Settings } from "../lib/settings.ts";
 import { executablesOf, resolveSlots, type Slots } from "../lib/slots/index.ts";
+import { isBuilt } from "../lib/toolchain/programs.ts";
 import { buildMissing } from "./build.ts";
 import { type Flags, overlay, settingsOf } from "./flags.ts";
 import { ConfigFile } from "./pulumi/config-file.ts";
 import { installKindPlugins, installPulumi } from "./pulumi/install.ts";
 import { Stack } from "./pulumi/stack.ts";
 import { OutFolder } from "./report/out.ts";
-import { readAgenda } from "./stage/agenda.ts";
+import { checkTestFiles, readAgenda } from "./stage/agenda.ts";
 
 /** A stack's settings with the flags applied: checked, and not yet saved. */
 export interface Plan {
@@ -21,10 +24,19 @@ export interface Plan {
   out: OutFolder;
 }
 
-export async function plan(name: string, flags: Flags): Promise<Plan> {
-  const settings = parseSettings(overlay(new ConfigFile(name).read(), flags), projectRoot);
-  if (settings.chart && !settings.programs.helm) await buildMissing([{ build: "helm" }]);
-  const slots = await resolveSlots(settings);
+/** `willRun` adds what only matters on the machine that runs the stack. */
+export async function plan(name: string, flags: Flags, willRun = false): Promise<Plan> {
+  const raw = overlay(new ConfigFile(name).read(), flags);
+  const { settings, problems } = readSettings(raw, projectRoot);
+  // A mistake should not wait for a build.
+  const mustBuild = settings.chart && !settings.programs.helm && !isBuilt("helm");
+  if (mustBuild) refuseIfAny(problems);
+  if (mustBuild) await buildMissing([{ build: "helm" }]);
+  const [, slots] = await allChecked([
+    () => refuseIfAny([...problems, ...(willRun ? complaints(checkMemory(settings)) : [])]),
+    () => resolveSlots(settings),
+    () => willRun && hasStage(settings) && checkTestFiles(settings),
+  ] as const);
   return {
     name,
     flags,
@@ -37,6 +49,8 @@ export async function plan(name: string, flags: Flags): Promise<Plan> {
 
 /** Builds what an update needs and checks what it will test. */
 export async function prepareUpdate({ settings, slots, subject, out }: Plan): Promise<void> {
+  const [isFull] = complaints(checkDisk(rigHome(), diskNeeded.stack, "RIG_HOME"));
+  if (isFull) throw new RigError(isFull);
   if (hasStage(settings)) out.check();
   if (settings.runtime === "kind") await checkDocker();
   if (hasStage(settings)) await readAgenda(settings, subject);

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { exitCodes, RigError } from "../lib/errors.ts";
+import { exitCodes, explained, RigError } from "../lib/errors.ts";
+import { markChildren } from "../lib/orphans.ts";
 import { scenarios } from "../lib/settings.ts";
 import { type Flags, withStackFlag, withStackSettingFlags, withTestFlags } from "./flags.ts";
 import { interruption } from "./interruption.ts";
@@ -18,6 +19,8 @@ function withUntil(each: Command): Command {
     "platform, karpenter or tests (default: tests)",
   );
 }
+
+markChildren();
 
 // A reader such as `head` may leave early, and clean-up must still go on.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
@@ -68,6 +71,14 @@ withStackFlag(command("logs [component]", "print a component's log, or list the 
   async (component: string | undefined, flags: Flags) =>
     (await import("./commands/logs.ts")).logs(component, flags),
 );
+withUntil(command("doctor", "check this machine, and change nothing")).action(
+  async (flags: Flags) => {
+    exitCode = await (await import("./commands/doctor.ts")).doctor(flags);
+  },
+);
+command("gc", "remove what dead stacks and killed runs left")
+  .option("--dry-run", "only list it")
+  .action(async (flags: { dryRun?: boolean }) => (await import("./commands/gc.ts")).gc(flags));
 command("setup [programs...]", "build programs into the cache, and print their paths").action(
   async (names: string[]) => (await import("./commands/setup.ts")).setup(names),
 );
@@ -81,7 +92,7 @@ program
 try {
   await program.parseAsync();
 } catch (thrown) {
-  const error: unknown = interruption.aborted ? interruption.reason : thrown;
+  const error: unknown = interruption.aborted ? interruption.reason : explained(thrown);
   if (error instanceof CommanderError) {
     exitCode = error.exitCode === 0 ? exitCodes.ok : exitCodes.badInput;
   } else if ((error as NodeJS.ErrnoException).code !== "EPIPE") {

@@ -1,4 +1,4 @@
-import { exitCodes, messageOf } from "../lib/errors.ts";
+import { exitCodes, explained, messageOf } from "../lib/errors.ts";
 import { shardOf } from "../lib/settings.ts";
 import { secondsSince } from "../lib/wait.ts";
 import { interruption } from "./interruption.ts";
@@ -26,7 +26,7 @@ export async function update(
     const isProviders = failure instanceof OperationError && providersResource.test(failure.urn);
     report ??= { ...newReport(stack.name, subject, "error"), shard: shardOf(settings) };
     report.verdict = isProviders ? "fail" : "error";
-    report.error = messageOf(failure);
+    report.error = messageOf(explained(failure));
     out.check();
     out.copyLogs(stack.folder);
   }

@@ -1,16 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
-import { RigError } from "../lib/errors.ts";
+import { allChecked, RigError } from "../lib/errors.ts";
+import { checkMemory, complaints } from "../lib/host-checks.ts";
 import { projectRoot } from "../lib/paths.ts";
 import { presetOf } from "../lib/presets.ts";
-import { parseSettings, type Settings, settingsIn } from "../lib/settings.ts";
+import { readSettings, refuseIfAny, type Settings, settingsIn } from "../lib/settings.ts";
 import { resolveSlots, type Slots } from "../lib/slots/index.ts";
 
 /** The stack's configuration, checked before any resource is declared. */
 export async function readConfig(): Promise<{ settings: Settings; slots: Slots }> {
   try {
     const raw = { ...presetOf(pulumi.getStack()), ...settingsIn(pulumi.runtime.allConfig()) };
-    const settings = parseSettings(raw, projectRoot);
-    const slots = await resolveSlots(settings);
+    const { settings, problems } = readSettings(raw, projectRoot);
+    const tooLarge = pulumi.runtime.isDryRun() ? [] : complaints(checkMemory(settings));
+    const [, slots] = await allChecked([
+      () => refuseIfAny([...problems, ...tooLarge]),
+      () => resolveSlots(settings),
+    ] as const);
     for (const warning of slots.warnings) await pulumi.log.warn(warning);
     return { settings, slots };
   } catch (error) {

@@ -2,6 +2,7 @@ import { credentials } from "@grpc/grpc-js";
 import * as pulumi from "@pulumi/pulumi";
 import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
+import { markChildren } from "../../lib/orphans.ts";
 import type { Handler } from "./handler.ts";
 import { handlers } from "./handlers/index.ts";
 
@@ -11,6 +12,11 @@ const args = process.argv.slice(2);
 const engineAddress = args.find((arg) => /:\d+$/.test(arg)) ?? "";
 const engine = new engineRpc.EngineClient(engineAddress, credentials.createInsecure());
 const cancellation = new AbortController();
+
+// An engine that is killed cancels nothing, and this process would outlive it.
+markChildren(`${process.ppid}`);
+const enginePid = process.ppid;
+setInterval(() => process.ppid === enginePid || process.exit(1), 200).unref();
 
 function handlerOf(urn: string): Handler<Properties, Properties> {
   const type = /rig:index:(\w+)::/.exec(urn)?.[1] as keyof typeof handlers;

@@ -1,3 +1,4 @@
+import { allChecked } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { suiteCrds } from "../toolchain/suite.ts";
 import { clusterApiConfig, coreCrds } from "../toolchain/upstream.ts";
@@ -19,15 +20,16 @@ export interface Slots {
 
 /** Reads and checks everything that the settings name. It starts nothing. */
 export async function resolveSlots(settings: Settings): Promise<Slots> {
-  const [runtime, provider, kubemark] = await Promise.all([
-    resolveRuntime(settings),
-    resolveProvider(settings),
-    resolveKubemark(settings),
-  ]);
+  const [runtime, provider, kubemark, clusterApi] = await allChecked([
+    () => resolveRuntime(settings),
+    () => resolveProvider(settings),
+    () => resolveKubemark(settings),
+    () => executable("cluster-api", settings),
+  ] as const);
   return {
     runtime,
     clusterApi: {
-      executable: await executable("cluster-api", settings),
+      executable: clusterApi,
       config: await clusterApiConfig(),
       // The rig's own controllers read no other.
       currentVersionOnly:

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Subject } from "../description.ts";
-import { badInput } from "../errors.ts";
+import { allChecked, badInput } from "../errors.ts";
 import { isImage } from "../images.ts";
 import { type Manifest, ofKind, readManifests } from "../manifests.ts";
 import { rbacIn, rbacKinds, rbacOf } from "../rbac.ts";
@@ -48,11 +48,11 @@ export async function resolveProvider(settings: Settings): Promise<ProviderSlot>
     );
   }
   const checkout = stat?.isDirectory() ? source : undefined;
-  return {
-    ...(await manifestsOf(source, checkout, settings)),
-    ...(await (stat ? binaryOf(source, checkout, settings) : imageOf(source, settings))),
-    featureGates,
-  };
+  const [manifests, program] = await allChecked([
+    () => manifestsOf(source, checkout, settings),
+    () => (stat ? binaryOf(source, checkout, settings) : imageOf(source, settings)),
+  ] as const);
+  return { ...manifests, ...program, featureGates };
 }
 
 async function referenceProvider(settings: Settings): Promise<ProviderSlot> {

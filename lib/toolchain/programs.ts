@@ -4,6 +4,7 @@ import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
+import { isIntact } from "./seal.ts";
 import { goRoot, modules, pluginVersion } from "./versions.ts";
 
 interface Recipe {
@@ -98,6 +99,10 @@ export function programPath(name: ProgramName, os: string = goEnv.GOOS): string 
   return join(rigCache(), "programs", `${name}-${key}`, name);
 }
 
+export function isBuilt(name: ProgramName, os?: string): boolean {
+  return isIntact(dirname(programPath(name, os)));
+}
+
 /** Builds the program unless the cache has it, and returns its path. */
 export async function ensureProgram(
   name: ProgramName,
@@ -111,7 +116,9 @@ export async function ensureProgram(
     const verb = recipe.isTest ? ["test", "-c", "-vet=off"] : ["build"];
     const flags = ["-ldflags", ["-s", "-w", ...stamps].join(" "), "-o", join(draft, name)];
     const cwd = join(goRoot, recipe.module ?? "");
-    await go([...verb, ...flags, recipe.package], { cwd, env: { GOOS: os }, cancelSignal: signal });
+    // If the build is killed, Go's own temporary files go with the draft.
+    const env = { GOOS: os, GOTMPDIR: draft };
+    await go([...verb, ...flags, recipe.package], { cwd, env, cancelSignal: signal });
   };
   await ensureCached(dirname(path), build, signal);
   return path;

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { parseSettings } from "../../lib/settings.ts";
+import { readSettings } from "../../lib/settings.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { StackState } from "../pulumi/backend.ts";
 import { ConfigFile } from "../pulumi/config-file.ts";
@@ -9,16 +10,18 @@ import { Stack } from "../pulumi/stack.ts";
 
 export async function destroy(flags: Flags): Promise<void> {
   const name = stackName(flags.stack);
-  if (!new StackState(name).exists() && !existsSync(StackFolder.of(name).path)) {
-    console.log(`There is no stack ${name}.`);
+  const state = new StackState(name);
+  await state.recover();
+  if (!state.exists()) {
+    const folder = StackFolder.of(name);
+    if (!existsSync(folder.path)) console.log(`There is no stack ${name}.`);
+    await removeStackFolder(folder);
+    if (flags.remove) rmSync(new ConfigFile(name).path, { force: true });
     return;
   }
   // Only `programs` matters here, and a mistake in another setting must not keep a stack alive.
-  const { programs } = parseSettings(
-    { programs: new ConfigFile(name).read().programs },
-    projectRoot,
-  );
+  const { programs } = readSettings(new ConfigFile(name).readLeniently(), projectRoot).settings;
   const stack = new Stack(name, await installPulumi(programs));
   await stack.destroy();
-  if (flags.remove) await stack.remove();
+  if (flags.remove) stack.remove();
 }

@@ -18,13 +18,14 @@ export async function run(flags: Flags): Promise<number> {
     );
   }
   const isOurs = !state.exists();
-  const planned = await plan(name, { ...flags, until: "tests" });
+  const planned = await plan(name, { ...flags, until: "tests" }, true);
   if (!hasStage(planned.settings)) {
     throw badInput(
       "An external provider needs a stack that stays up. Use `rig up`, start the provider, then `rig test`.",
     );
   }
   await prepareUpdate(planned);
+  const unmark = flags.keep ? undefined : state.markThrowaway();
   const stack = await openStack(planned);
 
   const report = await update(stack, planned);
@@ -38,7 +39,8 @@ export async function run(flags: Flags): Promise<number> {
     try {
       console.log(`Destroying stack ${name}`);
       await stack.destroy("none");
-      if (isOurs) await stack.remove();
+      if (isOurs) stack.remove();
+      unmark?.();
       report.timings.destroySeconds = secondsSince(start);
     } catch (error) {
       report.verdict = "error";

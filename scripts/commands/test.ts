@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { readDescription, type StackDescription, type Subject } from "../../lib/description.ts";
 import { badInput } from "../../lib/errors.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
+import { withScratch } from "../../lib/scratch.ts";
 import { parseSettings } from "../../lib/settings.ts";
 import { type Flags, overlay, stackName } from "../flags.ts";
 import { OutFolder } from "../report/out.ts";
@@ -23,12 +21,9 @@ const platformOnly: Subject = {
 export async function test(names: string[], flags: Flags): Promise<number> {
   const { kubeconfig } = flags;
   if (typeof kubeconfig !== "string") return testAndReport(describeStack(names, flags));
-  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
-  try {
-    return await testAndReport(await describeBorrowed(names, { ...flags, kubeconfig }, scratch));
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  return withScratch(async (scratch) =>
+    testAndReport(await describeBorrowed(names, { ...flags, kubeconfig }, scratch)),
+  );
 }
 
 function describeStack(names: string[], flags: Flags): StackDescription {

@@ -7,7 +7,7 @@ import { exitCodeOf } from "../report/report.ts";
 import { update } from "../update.ts";
 
 export async function up(flags: Flags): Promise<number> {
-  const planned = await plan(stackName(flags.stack), flags);
+  const planned = await plan(stackName(flags.stack), flags, true);
   await prepareUpdate(planned);
   const report = await update(await openStack(planned), planned);
   if (!report) {

@@ -1,10 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
-import { type Document, isMap, parseDocument } from "yaml";
+import { existsSync } from "node:fs";
+import { Document, isMap } from "yaml";
 import { badInput } from "../../lib/errors.ts";
 import { writePrivate } from "../../lib/files.ts";
 import { configPath } from "../../lib/paths.ts";
 import { presetOf } from "../../lib/presets.ts";
 import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings.ts";
+import { parseDocuments, readUserFile } from "../../lib/user-files.ts";
+
+const maxFileMiB = 1;
+const pulumisKeys = ["config", "encryptionsalt", "secretsprovider", "encryptedkey", "environment"];
 
 /** A stack's Pulumi configuration. */
 export class ConfigFile {
@@ -17,6 +21,15 @@ export class ConfigFile {
   read(): RawSettings {
     const content = this.document().toJS() as { config?: RawSettings } | null;
     return { ...presetOf(this.stack), ...settingsIn(content?.config ?? {}) };
+  }
+
+  /** For `destroy`: a mistake in the file must not keep a stack alive. */
+  readLeniently(): RawSettings {
+    try {
+      return this.read();
+    } catch {
+      return {};
+    }
   }
 
   /** Sets these keys and keeps the rest, comments too. An empty text removes a key. */
@@ -32,9 +45,21 @@ export class ConfigFile {
   }
 
   private document(): Document {
-    const document = parseDocument(existsSync(this.path) ? readFileSync(this.path, "utf8") : "");
-    const [error] = document.errors;
-    if (error) throw badInput(`${this.path} is not valid YAML. Fix it: ${error.message}`);
+    const text = existsSync(this.path) ? readUserFile(this.path, maxFileMiB) : "";
+    const [document = new Document(), ...more] = parseDocuments(text, this.path).filter(
+      (each) => each.toJS() !== null,
+    );
+    if (more.length > 0)
+      throw badInput(`${this.path} has several documents, and Pulumi reads one. Join them.`);
+    const content = document.toJS() as Record<string, unknown> | null;
+    const stray = Object.keys(isMap(document.contents) ? (content ?? {}) : {}).find(
+      (key) => !pulumisKeys.includes(key),
+    );
+    if (stray || (content && !isMap(document.contents))) {
+      throw badInput(
+        `${this.path} has ${stray ? `the key ${stray}` : "no keys"} at its top. Put each setting below \`config:\`.`,
+      );
+    }
     return document;
   }
 }

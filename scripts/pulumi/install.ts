@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import semver from "semver";
 import { messageOf, RigError } from "../../lib/errors.ts";
 import { run, shellQuote } from "../../lib/exec.ts";
 import { writePrivate } from "../../lib/files.ts";
+import { runMark, runVariable } from "../../lib/orphans.ts";
 import { rigCache, rigHome } from "../../lib/paths.ts";
 import type { Settings } from "../../lib/settings.ts";
 import { type ProgramName, programPath } from "../../lib/toolchain/programs.ts";
@@ -43,7 +45,8 @@ export async function installPulumi(own: Settings["programs"]): Promise<PulumiIn
     const script = join(home, "plugins", folder, name);
     writePrivate(
       script,
-      `#!/bin/sh\nexec ${[locate(name), ...flags].map(shellQuote).join(" ")} "$@"\n`,
+      // Under a plain `pulumi`, the mark is what finds this again if the engine is killed.
+      `#!/bin/sh\nexport ${runVariable}="\${${runVariable}:-${runMark("$PPID")}}"\nexec ${[locate(name), ...flags].map(shellQuote).join(" ")} "$@"\n`,
       0o700,
     );
   };
@@ -70,10 +73,11 @@ export async function installPulumi(own: Settings["programs"]): Promise<PulumiIn
       ...(!usersCli || own.pulumi
         ? { PATH: [dirname(cli), process.env.PATH].join(delimiter) }
         : {}),
+      ...directToLoopback(),
       RIG_HOME: rigHome(),
       RIG_CACHE: rigCache(),
       PULUMI_HOME: home,
-      PULUMI_BACKEND_URL: `file://${rigHome()}`,
+      PULUMI_BACKEND_URL: pathToFileURL(rigHome()).href,
       PULUMI_CONFIG_PASSPHRASE_FILE: ensurePassphrase(),
       PULUMI_SKIP_UPDATE_CHECK: "true",
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
@@ -93,6 +97,13 @@ export async function installKindPlugins({ cli, env }: PulumiInstall): Promise<v
       );
     });
   }
+}
+
+/** Node's gRPC would reach even the engine on loopback through a proxy. */
+function directToLoopback(): Record<string, string> {
+  const { grpc_proxy, https_proxy, http_proxy, no_grpc_proxy, no_proxy } = process.env;
+  if (!(grpc_proxy || https_proxy || http_proxy)) return {};
+  return { no_grpc_proxy: ["127.0.0.1", no_grpc_proxy || no_proxy].filter(Boolean).join(",") };
 }
 
 function ensurePassphrase(): string {

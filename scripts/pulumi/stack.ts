@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
 import { execa } from "execa";
 import { run } from "../../lib/exec.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
+import { withScratch } from "../../lib/scratch.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { StackState } from "./backend.ts";
 import { ConfigFile } from "./config-file.ts";
@@ -42,7 +42,9 @@ export class Stack {
   }
 
   async create(): Promise<void> {
-    if (!this.state.exists()) await this.quietly("stack", "init", this.name, "--no-select");
+    if (this.state.exists()) return;
+    await this.state.recover();
+    await this.quietly("stack", "init", this.name, "--no-select");
   }
 
   preview(signal: AbortSignal): Promise<EngineEvent[]> {
@@ -57,25 +59,29 @@ export class Stack {
   /** Takes no signal: a destroy is short, and stopping half-way helps nobody. */
   async destroy(output: Output = "news"): Promise<void> {
     await this.state.recover();
-    try {
-      if (this.state.hasResources())
-        await this.operate(
-          ["destroy", "--yes", "--skip-preview", "--refresh=false"],
-          undefined,
-          output,
-        );
-    } finally {
-      // A killed update may have started a daemon that the state never heard of.
-      await removeStackFolder(this.folder);
+    let failure: Error | undefined;
+    if (this.state.hasResources()) {
+      const args = ["destroy", "--yes", "--skip-preview", "--refresh=false"];
+      await this.operate(args, undefined, output).catch((error: Error) => (failure = error));
     }
+    // A killed update may have started a daemon that the state never heard of.
+    await removeStackFolder(this.folder);
+    if (failure && this.reachesOut()) throw failure;
+    // All else that the state may still list, or have pending, went with the folder.
+    if (this.state.isEmpty()) return;
+    this.state.remove();
+    await this.create();
   }
 
   /** Forgets a destroyed stack and its configuration. */
-  async remove(): Promise<void> {
-    if (this.state.exists())
-      await this.quietly("stack", "rm", this.name, "--yes", "--preserve-config");
-    this.state.removeRemains();
+  remove(): void {
+    this.state.remove();
     rmSync(this.config.path, { force: true });
+  }
+
+  /** Whether it has objects in a cluster of the user's, of which only Pulumi's state knows. */
+  private reachesOut(): boolean {
+    return Boolean(this.config.readLeniently().hollowCluster);
   }
 
   private options(): { cwd: string; env: NodeJS.ProcessEnv; extendEnv: false } {
@@ -84,11 +90,13 @@ export class Stack {
     const env = {
       ...Object.fromEntries(ambient),
       ...this.env,
+      // No plugin has any business with the user's own clusters.
+      KUBECONFIG: "/dev/null",
       // For --event-log.
       PULUMI_DEBUG_COMMANDS: "true",
       // Saving the state after every step is most of an update's time. The stack's folder records
       // each process and container anyway, though not what is made in a cluster of the user's.
-      PULUMI_SKIP_CHECKPOINTS: `${!this.config.read().hollowCluster}`,
+      PULUMI_SKIP_CHECKPOINTS: `${!this.reachesOut()}`,
     };
     return { cwd: projectRoot, env, extendEnv: false };
   }
@@ -103,9 +111,8 @@ export class Stack {
     output: Output = "news",
   ): Promise<EngineEvent[]> {
     signal?.throwIfAborted();
-    const scratch = mkdtempSync(join(tmpdir(), "rig-"));
-    const eventLog = join(scratch, "events.json");
-    try {
+    return withScratch(async (scratch) => {
+      const eventLog = join(scratch, "events.json");
       const flags = [
         "--non-interactive",
         "--suppress-progress",
@@ -127,8 +134,6 @@ export class Stack {
       const events = readEvents(eventLog);
       if (!failed) return events;
       throw firstError(events) ?? new OperationError(`pulumi ${args[0]} failed; see above.`);
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    });
   }
 }

@@ -1,6 +1,6 @@
 import { selectSpecs } from "../../lib/core-specs.ts";
 import type { Subject } from "../../lib/description.ts";
-import { badInput } from "../../lib/errors.ts";
+import { allChecked, badInput } from "../../lib/errors.ts";
 import type { TestPlan, TestResult } from "../../lib/results.ts";
 import { deal } from "../../lib/schedule.ts";
 import { type Scenario, type Settings, shardOf } from "../../lib/settings.ts";
@@ -11,7 +11,6 @@ import {
   type Expectations,
   matchExpectations,
   noExpectations,
-  readExpectations,
 } from "../expectations/file.ts";
 import { interruption } from "../interruption.ts";
 import { readReport } from "../report/read.ts";
@@ -23,11 +22,18 @@ export interface Agenda extends Pick<TestPlan, "core" | "skips"> {
   baseline?: TestResult[];
 }
 
+export async function checkTestFiles(settings: Settings): Promise<void> {
+  await allChecked([
+    () => readSuiteDefaults(settings),
+    () => settings.expect && matchExpectations(settings.expect, undefined),
+    () => settings.baseline && readReport(settings.baseline),
+  ]);
+}
+
 /** Reads and checks all that the tests are given. It starts nothing. */
 export async function readAgenda(settings: Settings, subject: Subject): Promise<Agenda> {
   // First what needs no suite, which may take minutes to compile.
-  readSuiteDefaults(settings);
-  if (settings.expect) readExpectations(settings.expect);
+  await checkTestFiles(settings);
   const baseline = settings.baseline ? readReport(settings.baseline).tests : undefined;
 
   const suite = settings.tests.includes("core")

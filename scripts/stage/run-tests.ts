@@ -1,11 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createVitest, type Reporter, type TestCase, type Vitest } from "vitest/node";
 import type { StackDescription } from "../../lib/description.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Outcome, TestFindings, TestPlan, TestResult } from "../../lib/results.ts";
 import { jobOf } from "../../lib/schedule.ts";
+import { withScratch } from "../../lib/scratch.ts";
 import type { Scenario } from "../../lib/settings.ts";
 import { e2eOptions } from "../../tests/e2e/options.ts";
 import type { Report } from "../report/report.ts";
@@ -68,13 +68,14 @@ async function vitestWithoutSignals(options: Parameters<typeof createVitest>[1])
 }
 
 /** Runs the scenarios in order, one vitest file each. */
-export async function runTests({
-  description,
-  scenarios,
-  plan,
-  signal,
-  onFindings,
-}: Run): Promise<Findings> {
+export function runTests(run: Run): Promise<Findings> {
+  return withScratch((scratch) => runVitest(run, join(scratch, "stop")));
+}
+
+async function runVitest(
+  { description, scenarios, plan, signal, onFindings }: Run,
+  stopFile: string,
+): Promise<Findings> {
   const tests: TestCase[] = [];
   const progress = new Progress(plan.parallel);
   const reporter: Reporter = {
@@ -93,8 +94,6 @@ export async function runTests({
       onFindings?.(findingsOf(tests));
     },
   };
-  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
-  const stopFile = join(scratch, "stop");
   const vitest = await vitestWithoutSignals({
     ...e2eOptions,
     config: false,
@@ -126,6 +125,5 @@ export async function runTests({
     signal.removeEventListener("abort", cancel);
     progress.close();
     await vitest.close();
-    rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -6,7 +6,8 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { certificate } from "../../components/plugin/handlers/certificate.ts";
 import { daemon } from "../../components/plugin/handlers/daemon.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { Daemons, startTime } from "../../lib/processes.ts";
+import { startTime } from "../../lib/process-table.ts";
+import { Daemons } from "../../lib/processes.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";

@@ -3,7 +3,8 @@ import { get as getHttps } from "node:https";
 import { RigError } from "../../../lib/errors.ts";
 import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/logs.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import { Daemons, isRunning, type ProcessRecord } from "../../../lib/processes.ts";
+import { isRunning, type ProcessRecord } from "../../../lib/process-table.ts";
+import { Daemons } from "../../../lib/processes.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
 

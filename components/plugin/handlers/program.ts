@@ -1,13 +1,14 @@
-import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { ensureProgram, type ProgramName } from "../../../lib/toolchain/programs.ts";
+import { isIntact } from "../../../lib/toolchain/seal.ts";
 import type { Handler } from "../handler.ts";
 
 /** A program in the cache. Other stacks share it, so it outlives this one. */
 export const program: Handler<{ name: ProgramName; path: string; os: string }> = {
   async create({ name, path, os }, { signal, status }) {
-    if (!existsSync(path)) status(`building ${name}; the first build takes minutes`);
+    if (!isIntact(dirname(path))) status(`building ${name}; the first build takes minutes`);
     await ensureProgram(name, signal, os);
     return {};
   },
-  exists: ({ path }) => existsSync(path),
+  exists: ({ path }) => isIntact(dirname(path)),
 };

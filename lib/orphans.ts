@@ -1,0 +1,74 @@
+import { sep } from "node:path";
+import { sha256 } from "./hash.ts";
+import { rigHome } from "./paths.ts";
+import { bearersOf, isRunning, type ProcessRecord, startTime } from "./process-table.ts";
+import { waitFor } from "./wait.ts";
+
+// A process that is killed leaves no word of what it had started, so each child carries its own.
+export const runVariable = "RIG_RUN";
+const daemonVariable = "RIG_DAEMON_OF";
+
+/** A name for this process that no later one will have. It is safe in a file's name. */
+export function ownTag(): string {
+  return tagOf(process.pid);
+}
+
+function tagOf(pid: number): string {
+  return `${pid}-${sha256(startTime(pid) ?? "").slice(0, 8)}`;
+}
+
+/** Whether the process with this tag still runs. A bare process ID will do for a tag. */
+export function isAlive(tag: string): boolean {
+  const pid = parseInt(tag);
+  return startTime(pid) !== undefined && (tag === `${pid}` || tag === tagOf(pid));
+}
+
+/** The value of `runVariable` for what the process with this tag starts. */
+export function runMark(tag: string): string {
+  return `${tag}:${encodeURIComponent(rigHome()).replaceAll("'", "%27")}`;
+}
+
+/** Marks all that this process starts from now on, unless it is itself part of another's run. */
+export function markChildren(owner: string = ownTag()): void {
+  process.env[runVariable] ||= runMark(owner);
+}
+
+/** Daemons outlive their run, and belong to a stack's folder. */
+export function daemonMark(folder: string): Record<string, string> {
+  return { [daemonVariable]: encodeURIComponent(folder) };
+}
+
+function isWithin(encoded: string, folder: string): boolean {
+  return `${encoded}${encodeURIComponent(sep)}`.startsWith(encodeURIComponent(folder + sep));
+}
+
+/** What killed runs of this RIG_HOME left running: an engine, its plugins, tests, a compiler. */
+export function orphansOf(home: string): ProcessRecord[] {
+  return bearersOf(runVariable).filter(({ value }) => {
+    const [tag = "", of = ""] = value.split(":");
+    return isWithin(of.replaceAll("%27", "'"), home) && !isAlive(tag);
+  });
+}
+
+/** Every daemon of the stacks at or below this folder, with its children, recorded or not. */
+export function daemonsWithin(folder: string): (ProcessRecord & { folder: string })[] {
+  return bearersOf(daemonVariable)
+    .filter(({ value }) => isWithin(value, folder))
+    .map(({ value, ...record }) => ({ ...record, folder: decodeURIComponent(value) }));
+}
+
+/** Kills what `find` finds until it finds nothing, since a process may start another as it goes. */
+export async function killAll(find: () => ProcessRecord[]): Promise<void> {
+  const isNoneLeft = (): true | string => {
+    const found = find();
+    for (const record of found) {
+      try {
+        if (isRunning(record)) process.kill(record.pid, "SIGKILL");
+      } catch (error) {
+        if (isRunning(record)) throw error;
+      }
+    }
+    return found.length === 0 || `processes ${found.map(({ pid }) => pid).join(", ")}`;
+  };
+  await waitFor("leftover processes to end", isNoneLeft, { seconds: 30 });
+}

@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { execaSync } from "execa";
+
+/** A process ID alone can be recycled, so the start time goes with it. */
+export interface ProcessRecord {
+  pid: number;
+  started: string;
+}
+
+function ps(...args: string[]): string {
+  return execaSync("ps", args, { env: { LC_ALL: "C", TZ: "UTC" }, reject: false }).stdout;
+}
+
+/** Empty for a process that has ended, or is another user's. */
+function fromProc(pid: number | string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** When the process began, in the system's own terms; nothing if it has ended. */
+export function startTime(pid: number): string | undefined {
+  if (process.platform !== "linux")
+    return /^[^Z]\S*\s+(.+)/.exec(ps("-o", "state=,lstart=", "-p", `${pid}`).trim())?.[1];
+  const stat = fromProc(pid, "stat");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const boot = fromProc("sys", "kernel/random/boot_id").trim();
+  return stat && fields[0] !== "Z" ? `${boot}/${fields[19]}` : undefined;
+}
+
+export function isRunning({ pid, started }: ProcessRecord): boolean {
+  return startTime(pid) === started;
+}
+
+export function commandLine(pid: number): string {
+  return process.platform === "linux"
+    ? fromProc(pid, "cmdline").replaceAll("\0", " ")
+    : ps("-o", "command=", "-p", `${pid}`);
+}
+
+/** The processes that were started with this variable, which must hold no white space, and its value. */
+export function bearersOf(variable: string): (ProcessRecord & { value: string })[] {
+  const environments =
+    process.platform === "linux"
+      ? readdirSync("/proc")
+          .filter((name) => /^\d+$/.test(name))
+          .map((pid) => `${pid} ${fromProc(pid, "environ").replaceAll("\0", " ")}`)
+      : ps("-xEww", "-o", "pid=,command=").split("\n");
+  return environments.flatMap((line) => {
+    const value = new RegExp(` ${variable}=(\\S+)`).exec(line)?.[1];
+    const pid = parseInt(line);
+    const started = value && pid !== process.pid && startTime(pid);
+    return value && started ? { pid, started, value } : [];
+  });
+}

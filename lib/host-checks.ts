@@ -82,7 +82,7 @@ export function checkDisk(folder: string, needed: number, variable: string): Fin
 
 export async function checkOpenFiles(settings: Settings): Promise<Finding> {
   // Go and Node raise their own limit as far as this one.
-  const seen = await run("sh", ["-c", "ulimit -Hn"]);
+  const seen = await run("/bin/sh", ["-c", "ulimit -Hn"]);
   const needed = 1024 + 4 * nodesOf(settings);
   const isEnough = seen === "unlimited" || Number(seen) >= needed;
   return finding("Open files", seen, isEnough, `Raise the hard limit (nofile) to ${needed}.`);

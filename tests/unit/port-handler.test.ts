@@ -5,6 +5,7 @@ import { clearLockedPorts } from "get-port";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { port } from "../../components/plugin/handlers/port.ts";
 import { StackFolder } from "../../lib/paths.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
 import { useScratch } from "./support/scratch.ts";
 
 vi.mock("node:crypto", async (original) => {
@@ -12,7 +13,7 @@ vi.mock("node:crypto", async (original) => {
   return { ...crypto, randomInt: vi.fn(crypto.randomInt) };
 });
 
-useScratch();
+const scratch = useScratch();
 afterEach(() => randomInt.mockReset());
 
 async function claim(stack) {
@@ -47,6 +48,17 @@ test.each(["dev", "other"])("a port of dev's, though unbound, is not given to %s
   randomInt.mockReturnValueOnce(first.port);
   expect((await claim(name)).port).not.toBe(first.port);
   expect(port.exists(first)).toBe(true);
+});
+
+test("nor to a stack of another checkout, until its own is removed", async () => {
+  const first = await claim("dev");
+  vi.stubEnv("RIG_HOME", scratch.path("another"));
+  randomInt.mockReturnValueOnce(first.port);
+  expect((await claim("dev")).port).not.toBe(first.port);
+
+  await removeStackFolder(new StackFolder(first.folder));
+  randomInt.mockReturnValueOnce(first.port);
+  expect((await claim("dev")).port).toBe(first.port);
 });
 
 test("a port is the stack's until it is deleted", async () => {

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { execa, execaSync } from "execa";
 import { afterAll, expect } from "vitest";
 import { parse, stringify } from "yaml";
+import { namesIn } from "../../../lib/files.ts";
 import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
 import { configPrefix } from "../../../lib/settings.ts";
 import { removeStackFolder } from "../../../lib/teardown.ts";
@@ -67,15 +68,19 @@ export function useHome() {
     write(relative(root, file), stringify({ ...earlier, config: Object.fromEntries(entries) }));
   }
 
-  /** Asks the system, not the rig's records. Every daemon has this home in its environment. */
+  /** Asks the system, not the rig's records. Every process has this home in its environment. */
   function processes() {
     const { stdout } = execaSync("ps", ["axeww", "-o", "pid=,args="]);
-    return stdout.split("\n").filter((line) => line.includes(path("home", "stacks")));
+    return stdout.split("\n").filter((line) => line.includes(env.RIG_HOME));
   }
 
   function expectNothingLeft() {
     expect(processes()).toEqual([]);
-    expect(StackFolder.allIn(env.RIG_HOME)).toEqual([]);
+    for (const folder of ["stacks", "scratch", "runs"])
+      expect(namesIn(path("home", folder)), folder).toEqual([]);
+    const locks = path("home", ".pulumi", "locks");
+    const files = existsSync(locks) ? readdirSync(locks, { recursive: true }) : [];
+    expect(files.filter((file) => file.endsWith(".json"))).toEqual([]);
   }
 
   const folder = (stack = "dev") => StackFolder.of(stack, env.RIG_HOME);

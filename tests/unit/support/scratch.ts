@@ -13,6 +13,7 @@ export function useScratch() {
 
   beforeEach(() => {
     root = realpathSync(mkdtempSync(join(tmpdir(), "rig-unit-")));
+    vi.stubEnv("TMPDIR", root);
     vi.stubEnv("RIG_HOME", path("home"));
     vi.stubEnv("RIG_CACHE", path("cache"));
   });

@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { setTimeout as after } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { projectName, projectRoot, rigScript } from "../../lib/paths.ts";
+import { patiently, sampleSuite } from "./support/fixtures.ts";
+import { useHome } from "./support/home.ts";
+
+const home = useHome();
+const rounds = Number(process.env.RIG_TEST_INTERRUPTS ?? 8);
+const seed = Number(process.env.RIG_TEST_SEED ?? 7);
+
+/** A terminal signals the whole foreground group; a CI host, only the process that it started. */
+const blows = {
+  "Ctrl-C": (pid) => process.kill(-pid, "SIGINT"),
+  "Ctrl-C twice": (pid) => [1, 2].forEach(() => process.kill(-pid, "SIGINT")),
+  SIGTERM: (pid) => process.kill(pid, "SIGTERM"),
+  SIGKILL: (pid) => process.kill(pid, "SIGKILL"),
+};
+
+// Each phase begins at a line of output, and lasts at least this many milliseconds.
+const phases = {
+  "start-up": [/^/, 4000],
+  up: [/Updating \(/, 12_000],
+  test: [/Stage tests creating/, 6000],
+  destroy: [/Destroying stack/, 3000],
+};
+
+function start(file, args, options) {
+  const child = home.exec(file, args, { detached: true, ...options });
+  let output = "";
+  child.all.on("data", (chunk) => (output += chunk));
+  // Orphans may hold its output open.
+  const exited = new Promise((resolve) => child.once("exit", resolve));
+  return { child, exited, hasSaid: (line) => patiently(() => output).toMatch(line) };
+}
+
+const startRig = (args, options) => start(process.execPath, [rigScript, ...args], options);
+
+async function expectOneDestroyToClearUp(options) {
+  await home.succeeds(["destroy"], options);
+
+  home.expectNothingLeft();
+  const checkpoint = home.path("home/.pulumi/stacks", projectName, "dev.json");
+  const { latest } = existsSync(checkpoint) ? JSON.parse(readFileSync(checkpoint)).checkpoint : {};
+  expect([...(latest?.resources ?? []), ...(latest?.pending_operations ?? [])]).toEqual([]);
+}
+
+const moments = fc
+  .sample(fc.noBias(fc.integer({ min: 0, max: 999 })), { seed, numRuns: rounds })
+  .map((thousandths, round) => {
+    const phase = Object.keys(phases)[round % 4];
+    // Sixteen rounds pair every phase with every blow. The first four are all the hardest.
+    const blow = Object.keys(blows).at(round < 4 ? -1 : (round + Math.floor(round / 4)) % 4);
+    return [blow, Math.round((thousandths / 1000) * phases[phase][1]), phase];
+  });
+
+test.each(moments)("%s, %d ms into %s", async (blow, delay, phase) => {
+  const tests = ["--tests=core", ...sampleSuite, "--focus=passes$", "--repeat=3"];
+  const { child, exited, hasSaid } = startRig(["run", "--stack=dev", ...tests]);
+  await hasSaid(phases[phase][0]);
+
+  // The moment is what is being varied, so this is no wait for a condition.
+  if ((await Promise.race([after(delay, "now"), exited])) === "now") blows[blow](child.pid);
+  await exited;
+
+  await expectOneDestroyToClearUp();
+});
+
+test("SIGKILL during a build", async () => {
+  const options = { env: { RIG_CACHE: home.path("cache") } };
+  const { child, exited } = startRig(["setup", "etcd"], options);
+  await patiently(() => home.processes().join()).toMatch(/go build/);
+
+  child.kill("SIGKILL");
+  await exited;
+
+  await expectOneDestroyToClearUp(options);
+  expect(readdirSync(home.path("cache/programs"))).toEqual([]);
+});
+
+test("a live run's lock stands, and that of a plain pulumi that was killed does not", async () => {
+  const script = 'eval "$(node bin/rig.js env --until=platform)"; exec pulumi up --yes -f';
+  const { child, exited, hasSaid } = start("sh", ["-ec", script], { cwd: projectRoot });
+  await hasSaid(/Daemon management-apiserver creating/);
+  child.kill("SIGSTOP");
+
+  const refused = await home.rig(["destroy"]);
+  expect(refused.exitCode).toBe(2);
+  expect(refused.all).toContain(`being changed by process ${child.pid}`);
+  expect(await home.succeeds(["gc"])).toBe("Nothing to remove.");
+
+  child.kill("SIGKILL");
+  await exited;
+  await expectOneDestroyToClearUp();
+});

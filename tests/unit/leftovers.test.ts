@@ -1,0 +1,87 @@
+import { spawn } from "node:child_process";
+import { existsSync, rmSync } from "node:fs";
+import { hostname } from "node:os";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { ownTag, runMark, runVariable } from "../../lib/orphans.ts";
+import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
+import { isRunning, startTime } from "../../lib/process-table.ts";
+import { Daemons } from "../../lib/processes.ts";
+import { removeStackFolder } from "../../lib/teardown.ts";
+import { gc } from "../../scripts/commands/gc.ts";
+import { StackState } from "../../scripts/pulumi/backend.ts";
+import { eventually, idle } from "./support/daemons.ts";
+import { refusal } from "./support/errors.ts";
+import { useScratch } from "./support/scratch.ts";
+
+const scratch = useScratch();
+// This process's ID, as an earlier process bore it.
+const deadTag = `${process.pid}-00000000`;
+
+beforeEach(() => vi.spyOn(console, "log").mockImplementation(() => undefined));
+afterEach(async () => {
+  vi.restoreAllMocks();
+  await Promise.all(StackFolder.allIn(rigHome()).map(removeStackFolder));
+});
+
+function childOf(mark, ...args) {
+  const child = spawn(process.execPath, ["-e", idle, ...args], { env: { [runVariable]: mark } });
+  onTestFinished(() => void child.kill());
+  return child.pid;
+}
+
+function daemonOf(stack) {
+  const folder = StackFolder.of(stack);
+  const command = { file: process.execPath, args: ["-e", idle], env: {}, cwd: folder.path };
+  return new Daemons(folder).start("etcd", command);
+}
+
+const lock = (holder) =>
+  scratch.write(
+    `home/.pulumi/locks/organization/${projectName}/dev/a.json`,
+    JSON.stringify({ hostname: hostname(), ...holder }),
+  );
+
+test("recovery ends what a dead run of this home started, and nothing else", async () => {
+  const marks = [runMark(deadTag), runMark(ownTag()), `${runMark(deadTag)}-other`];
+  const pids = marks.map((mark) => childOf(mark));
+  const folders = [deadTag, ownTag()].map((tag) => scratch.write(`home/scratch/${tag}.x/a`, ""));
+
+  await new StackState("dev").recover();
+
+  expect(pids.map((pid) => Boolean(startTime(pid)))).toEqual([false, true, true]);
+  expect(folders.map(existsSync)).toEqual([false, true]);
+});
+
+test("a lock is broken only if its holder is gone", async () => {
+  const path = lock({ pid: childOf("", "pulumi") });
+  expect(await refusal(() => new StackState("dev").recover())).toContain("being changed by");
+
+  lock({ pid: 1234, hostname: "elsewhere" });
+  expect(await refusal(() => new StackState("dev").recover())).toContain(`delete ${path}`);
+
+  const recycled = childOf("");
+  lock({ pid: recycled });
+  await new StackState("dev").recover();
+  expect(existsSync(path)).toBe(false);
+  expect(startTime(recycled)).toBeDefined();
+});
+
+test("gc removes dead, abandoned and deleted stacks, and spares the living", async () => {
+  const names = ["dead", "abandoned", "deleted", "alive", "in-a-run"];
+  const records = await Promise.all(names.map(daemonOf));
+  process.kill(records[0].pid, "SIGKILL");
+  await eventually(() => isRunning(records[0])).toBe(false);
+  scratch.write("home/runs/abandoned", deadTag);
+  scratch.write("home/runs/in-a-run", `${childOf("")}`);
+  rmSync(StackFolder.of("deleted").path, { recursive: true });
+  const configs = names.slice(0, 2).map((name) => scratch.write(`home/config/Pulumi.${name}.yaml`, ""));
+
+  await gc({ dryRun: true });
+  expect(console.log).toHaveBeenCalledTimes(3);
+  expect(records.map(isRunning)).toEqual([false, true, true, true, true]);
+
+  await gc({});
+  expect(records.map(isRunning)).toEqual([false, false, false, true, true]);
+  expect(StackFolder.allIn(rigHome()).map(({ name }) => name)).toEqual(["alive", "in-a-run"]);
+  expect(configs.map(existsSync)).toEqual([true, false]);
+});

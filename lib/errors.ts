@@ -34,8 +34,11 @@ export async function allChecked<T extends readonly unknown[]>(checks: {
   [K in keyof T]: () => T[K] | Promise<T[K]>;
 }): Promise<T> {
   const results = await Promise.allSettled(checks.map(async (check) => await check()));
-  const errors = results.flatMap((each) => (each.status === "rejected" ? [each.reason as Error] : []));
-  if (errors.length === 0) return results.map((each) => (each as { value: unknown }).value) as never;
+  const errors = results.flatMap((each) =>
+    each.status === "rejected" ? [each.reason as Error] : [],
+  );
+  if (errors.length === 0)
+    return results.map((each) => (each as { value: unknown }).value) as never;
   const other = errors.find((error) => (error as RigError).exitCode !== exitCodes.badInput);
   throw other ?? badInput([...new Set(errors.map(messageOf))].join("\n"));
 }

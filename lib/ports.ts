@@ -34,7 +34,8 @@ export function holdsPort(folder: string, port: number): boolean {
 export function releasePorts(folder: string, only?: number): void {
   const linked = namesIn(tmpdir()).flatMap((name) => /^rig-port-(\d+)$/.exec(name)?.[1] ?? []);
   for (const port of only ? [only] : linked) {
-    if (targetOf(linkPath(port)) === claimPath(folder, port)) rmSync(linkPath(port), { force: true });
+    if (targetOf(linkPath(port)) === claimPath(folder, port))
+      rmSync(linkPath(port), { force: true });
     rmSync(claimPath(folder, port), { force: true });
   }
 }

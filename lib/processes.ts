@@ -1,13 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  rmSync,
-} from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { namesIn, writePrivate } from "./files.ts";
 import { daemonMark } from "./orphans.ts";
@@ -46,7 +39,12 @@ export class Daemons {
     await this.stop(name);
     for (const dir of [cwd, this.folder.logs]) mkdirSync(dir, { recursive: true, mode: 0o700 });
     const log = openSync(this.folder.log(name), "a", 0o600);
-    const child = spawn(file, args, { cwd, env: { ...env, ...daemonMark(this.folder.path) }, detached: true, stdio: ["ignore", log, log] });
+    const child = spawn(file, args, {
+      cwd,
+      env: { ...env, ...daemonMark(this.folder.path) },
+      detached: true,
+      stdio: ["ignore", log, log],
+    });
     closeSync(log);
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     const record = { pid: child.pid, started: startTime(child.pid) ?? "ended at once" };

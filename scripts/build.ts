@@ -1,4 +1,9 @@
-import { ensureProgram, isBuilt, type ProgramName, programPath } from "../lib/toolchain/programs.ts";
+import {
+  ensureProgram,
+  isBuilt,
+  type ProgramName,
+  programPath,
+} from "../lib/toolchain/programs.ts";
 import { secondsSince } from "../lib/wait.ts";
 import { interruption } from "./interruption.ts";
 

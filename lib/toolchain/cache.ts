@@ -26,7 +26,9 @@ export async function ensureCached(
   const draft = folder + draftMark + ownTag();
   try {
     if (isIntact(folder)) return;
-    const drafts = namesIn(dirname(folder)).filter((name) => name.startsWith(`${basename(folder)}.draft`));
+    const drafts = namesIn(dirname(folder)).filter((name) =>
+      name.startsWith(`${basename(folder)}.draft`),
+    );
     for (const stale of [basename(folder), ...drafts])
       rmSync(join(dirname(folder), stale), { recursive: true, force: true });
     mkdirSync(draft);

@@ -21,7 +21,10 @@ function hashOf(path: string): string {
 export function seal(folder: string): void {
   const entries = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((file) => file !== sealFile && statSync(join(folder, file)).isFile())
-    .map((file) => [file, { stamp: stampOf(join(folder, file)), sha256: hashOf(join(folder, file)) }]);
+    .map((file) => [
+      file,
+      { stamp: stampOf(join(folder, file)), sha256: hashOf(join(folder, file)) },
+    ]);
   writePrivate(join(folder, sealFile), JSON.stringify(Object.fromEntries(entries)), 0o644);
 }
 

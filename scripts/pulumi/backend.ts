@@ -67,7 +67,8 @@ export class StackState {
         hostname?: string;
       };
       if (!pid) continue;
-      if (host !== hostname()) return `process ${pid} on ${host}. If that has ended, delete ${path}`;
+      if (host !== hostname())
+        return `process ${pid} on ${host}. If that has ended, delete ${path}`;
       // The ID may have been recycled.
       if (/pulumi/.test(commandLine(pid))) return `process ${pid}`;
     }

@@ -7,11 +7,7 @@ import { type Scenario, type Settings, shardOf } from "../../lib/settings.ts";
 import { readSuiteDefaults } from "../../lib/suite-defaults.ts";
 import { ensureSuite, suiteVersion } from "../../lib/toolchain/suite.ts";
 import { knownFailures } from "../expectations/apply.ts";
-import {
-  type Expectations,
-  matchExpectations,
-  noExpectations,
-} from "../expectations/file.ts";
+import { type Expectations, matchExpectations, noExpectations } from "../expectations/file.ts";
 import { interruption } from "../interruption.ts";
 import { readReport } from "../report/read.ts";
 

@@ -96,11 +96,13 @@ test("no key or token is in the state, the output, a report or a log", () => {
 test.runIf(process.platform === "linux")("only Cluster API's webhook is off loopback", () => {
   const daemons = new Daemons(folder);
   const sockets = execaSync("ss", ["-ltnpH"]).stdout.split("\n");
-  const open = daemons.names().flatMap((name) =>
-    sockets
-      .filter((line) => line.includes(`pid=${daemons.running(name).pid},`))
-      .map((line) => [name, line.split(/\s+/)[3].startsWith("127.0.0.1:")]),
-  );
+  const open = daemons
+    .names()
+    .flatMap((name) =>
+      sockets
+        .filter((line) => line.includes(`pid=${daemons.running(name).pid},`))
+        .map((line) => [name, line.split(/\s+/)[3].startsWith("127.0.0.1:")]),
+    );
 
   expect(open).toContainEqual(["provider", true]);
   expect(open.filter(([, isLoopback]) => !isLoopback)).toEqual([["cluster-api", false]]);

@@ -74,7 +74,9 @@ test("gc removes dead, abandoned and deleted stacks, and spares the living", asy
   scratch.write("home/runs/abandoned", deadTag);
   scratch.write("home/runs/in-a-run", `${childOf("")}`);
   rmSync(StackFolder.of("deleted").path, { recursive: true });
-  const configs = names.slice(0, 2).map((name) => scratch.write(`home/config/Pulumi.${name}.yaml`, ""));
+  const configs = names
+    .slice(0, 2)
+    .map((name) => scratch.write(`home/config/Pulumi.${name}.yaml`, ""));
 
   await gc({ dryRun: true });
   expect(console.log).toHaveBeenCalledTimes(3);

@@ -44,6 +44,17 @@ test("installed, it does the main job and writes nothing into node_modules", asy
   home.expectNothingLeft();
 });
 
+test("installed from git, it has its types and runs a spec", async () => {
+  const options = { cwd: home.path("from-git") };
+  await install(options.cwd, `git+${pathToFileURL(projectRoot)}`);
+
+  const small = ["--tests=core", "--focus=consolidateAfter is negative"];
+  await succeeds("npx", [projectName, "run", ...small], options);
+
+  const types = join(options.cwd, "node_modules", projectName, "types/components/index.d.ts");
+  expect(existsSync(types)).toBe(true);
+});
+
 test("the example type-checks, and runs on a backend and a passphrase of the user's", async () => {
   cpSync(join(installed, "examples", "platform"), project, { recursive: true });
   const tsc = join(projectRoot, "node_modules", ".bin", "tsc");

@@ -4,6 +4,7 @@ import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
 import { execa } from "execa";
 import { run } from "../../lib/exec.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
+import { Daemons } from "../../lib/processes.ts";
 import { withScratch } from "../../lib/scratch.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { StackState } from "./backend.ts";
@@ -53,6 +54,7 @@ export class Stack {
 
   async up(signal: AbortSignal): Promise<void> {
     await this.state.recover();
+    await this.stopStrandedApiServers();
     await this.operate(["up", "--yes", "--skip-preview"], signal);
   }
 
@@ -77,6 +79,13 @@ export class Stack {
   remove(): void {
     this.state.remove();
     rmSync(this.config.path, { force: true });
+  }
+
+  /** One whose etcd has died would keep the refresh waiting, where a dead one is noticed at once. */
+  private async stopStrandedApiServers(): Promise<void> {
+    const daemons = new Daemons(this.folder);
+    for (const name of daemons.names().filter((each) => each.endsWith("-etcd")))
+      if (!daemons.running(name)) await daemons.stop(name.replace(/etcd$/, "apiserver"));
   }
 
   /** Whether it has objects in a cluster of the user's, of which only Pulumi's state knows. */

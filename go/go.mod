@@ -474,6 +474,7 @@ tool (
 	k8s.io/kubernetes/cmd/kubeadm
 	k8s.io/kubernetes/cmd/kubectl
 	k8s.io/kubernetes/cmd/kubelet
+	k8s.io/kubernetes/cmd/kubemark
 	sigs.k8s.io/cluster-api
 	sigs.k8s.io/kind
 )

@@ -65,7 +65,7 @@ const everyday = {
   },
 } satisfies Record<string, Recipe>;
 
-/** Built when first asked for: by the kind runtime, a Helm chart, or the node image's script. */
+/** Built when first asked for: by the kind runtime, a Helm chart, the node image or the benchmark. */
 const occasional = {
   kind: { package: "sigs.k8s.io/kind" },
   helm: { package: "helm.sh/helm/v3/cmd/helm" },
@@ -73,6 +73,7 @@ const occasional = {
   kubeadm: kubernetes("kubeadm"),
   kubectl: kubernetes("kubectl"),
   "kube-proxy": kubernetes("kube-proxy"),
+  "stock-kubemark": kubernetes("kubemark"),
 } satisfies Record<string, Recipe>;
 
 const recipes = { ...everyday, ...occasional };

@@ -12,7 +12,7 @@ function ps(...args: string[]): string {
 }
 
 /** Empty for a process that has ended, or is another user's. */
-function fromProc(pid: number | string, file: string): string {
+export function fromProc(pid: number | string, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {
@@ -20,14 +20,24 @@ function fromProc(pid: number | string, file: string): string {
   }
 }
 
+/** On Linux: the fields of a process's `stat` that follow its name. None if it has ended. */
+export function statFields(pid: number): string[] {
+  const stat = fromProc(pid, "stat");
+  return stat ? stat.slice(stat.lastIndexOf(")") + 2).split(" ") : [];
+}
+
+/** On Linux. */
+export function allPids(): number[] {
+  return readdirSync("/proc").map(Number).filter(Boolean);
+}
+
 /** When the process began, in the system's own terms; nothing if it has ended. */
 export function startTime(pid: number): string | undefined {
   if (process.platform !== "linux")
     return /^[^Z]\S*\s+(.+)/.exec(ps("-o", "state=,lstart=", "-p", `${pid}`).trim())?.[1];
-  const stat = fromProc(pid, "stat");
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const fields = statFields(pid);
   const boot = fromProc("sys", "kernel/random/boot_id").trim();
-  return stat && fields[0] !== "Z" ? `${boot}/${fields[19]}` : undefined;
+  return fields[0] && fields[0] !== "Z" ? `${boot}/${fields[19]}` : undefined;
 }
 
 export function isRunning({ pid, started }: ProcessRecord): boolean {
@@ -44,9 +54,7 @@ export function commandLine(pid: number): string {
 export function bearersOf(variable: string): (ProcessRecord & { value: string })[] {
   const environments =
     process.platform === "linux"
-      ? readdirSync("/proc")
-          .filter((name) => /^\d+$/.test(name))
-          .map((pid) => `${pid} ${fromProc(pid, "environ").replaceAll("\0", " ")}`)
+      ? allPids().map((pid) => `${pid} ${fromProc(pid, "environ").replaceAll("\0", " ")}`)
       : ps("-xEww", "-o", "pid=,command=").split("\n");
   return environments.flatMap((line) => {
     const value = new RegExp(` ${variable}=(\\S+)`).exec(line)?.[1];

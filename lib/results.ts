@@ -102,10 +102,25 @@ export const phases = [
 ] as const;
 export type Phase = (typeof phases)[number];
 
+export interface ComponentUsage {
+  name: string;
+  cpuSeconds: number;
+  memoryMiB: number;
+}
+
+export interface Usage {
+  cores: number;
+  busyPercent: number;
+  /** Empty where the components are not processes of this Linux host. */
+  components: ComponentUsage[];
+}
+
 export interface ScaleResult {
   nodes: number;
   outSeconds: number;
   inSeconds: number;
+  /** During the scale-out. */
+  usage?: Usage;
   /** When each step was seen, in seconds from the first pod. */
   perNode: { nodeClaim: string; seconds: Partial<Record<Phase, number>> }[];
 }

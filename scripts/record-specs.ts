@@ -1,9 +1,9 @@
 // Adds to the table of spec times, from the report of a run on the reference provider.
-import { readFileSync, writeFileSync } from "node:fs";
-import { type SpecFacts, specFactsPath } from "../lib/spec-facts.ts";
+import { writeFileSync } from "node:fs";
+import { specFacts, specFactsPath } from "../lib/spec-facts.ts";
 import { readReport } from "./report/read.ts";
 
-const table = JSON.parse(readFileSync(specFactsPath, "utf8")) as Record<string, SpecFacts>;
+const table = Object.fromEntries(specFacts);
 const { tests } = readReport(process.argv[2] ?? "report.json");
 for (const { scenario, name, outcome, seconds, samples = [] } of tests) {
   if (scenario !== "core" || outcome !== "passed") continue;

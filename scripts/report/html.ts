@@ -4,8 +4,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
 import { isFailing, type ScaleResult, type TestResult } from "../../lib/results.ts";
-import { phaseHeader, phaseRows, scaleSentence } from "./phases.ts";
 import { detailOf, headline, notesOn, problems, remarks, type Report, titleOf } from "./report.ts";
+import { scaleTables } from "./scale.ts";
 
 const library = (file: string): string =>
   readFileSync(createRequire(import.meta.url).resolve(`uplot/dist/${file}`), "utf8");
@@ -55,11 +55,12 @@ function plotSection(tests: TestResult[]): string {
 }
 
 function scaleSection(scale: ScaleResult): string {
-  return `<h2>Scale</h2><p>${text(scaleSentence(scale))}</p>
-<table id="phases"><thead>${row("th", phaseHeader)}</thead>
-<tbody>${phaseRows(scale)
-    .map((cells) => row("td", cells))
-    .join("\n")}</tbody></table>`;
+  const tables = scaleTables(scale).map(
+    ({ id, caption, header, rows }) => `<p>${text(caption)}</p>
+<table id="${id}"><thead>${row("th", header)}</thead>
+<tbody>${rows.map((cells) => row("td", cells)).join("\n")}</tbody></table>`,
+  );
+  return `<h2>Scale</h2>${tables.join("\n")}`;
 }
 
 /** One page that needs no other file, and may load none. */

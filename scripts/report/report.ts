@@ -8,6 +8,7 @@ import {
   type TestResult,
   type Violation,
 } from "../../lib/results.ts";
+import { saturationWarning } from "./scale.ts";
 
 export type Verdict = "pass" | "fail" | "error";
 
@@ -109,6 +110,7 @@ export function remarks(report: Report): string[] {
     subject.selfTest && "This run tested the rig's own reference provider, not your code.",
     ...subject.warnings.map((warning) => `Warning: ${warning}`),
     figures.filter(Boolean).join(" "),
+    saturationWarning(report.scale),
     ...new Set(allowed),
     named("Regressions since the earlier report", ({ change }) => change === "regression"),
     named(

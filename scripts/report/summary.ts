@@ -1,5 +1,5 @@
-import { phaseHeader, phaseRows, scaleSentence } from "./phases.ts";
 import { headline, notesOn, problems, remarks, type Report, titleOf } from "./report.ts";
+import { scaleTables } from "./scale.ts";
 
 /** Text that Markdown shows as it is, on one line. */
 export function plain(text: string): string {
@@ -13,7 +13,7 @@ export function fenced(text: string, language = "text"): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
-function table(header: string[], rows: (string | number)[][]): string {
+export function table(header: string[], rows: (string | number)[][]): string {
   const line = (cells: (string | number)[]): string =>
     `| ${cells.map((cell) => plain(`${cell}`)).join(" | ")} |`;
   return [header, header.map(() => "---"), ...rows].map(line).join("\n");
@@ -26,8 +26,11 @@ export function renderSummary(report: Report): string {
     ...remarks(report).map(plain),
     ...problems(report).flatMap(({ title, detail }) => [`## ${plain(title)}`, fenced(detail)]),
   ];
-  if (scale)
-    blocks.push("## Scale", plain(scaleSentence(scale)), table(phaseHeader, phaseRows(scale)));
+  if (scale) {
+    blocks.push("## Scale");
+    for (const { caption, header, rows } of scaleTables(scale))
+      blocks.push(plain(caption), table(header, rows));
+  }
   if (tests.length > 0) {
     const rows = tests.map((test) => [
       test.scenario,

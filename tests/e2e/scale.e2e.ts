@@ -1,6 +1,7 @@
 import type { LogTail } from "../../lib/logs.ts";
 import { catalogueCluster, manualDeployment } from "../../lib/shape.ts";
 import { workerName } from "../../lib/topology.ts";
+import { startMeter } from "../../lib/usage.ts";
 import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { Fatal } from "./support/controllers.ts";
 import { lonePods } from "./support/defaults.ts";
@@ -57,10 +58,12 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
     consolidateAfter: "0s",
   });
 
+  const meter = startMeter(stack.settings.runtime === "process" ? scene.folder : undefined);
   const timeline = new Timeline(world, signal);
   await createInBursts(scene, log);
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
+  const usage = meter();
 
   const pods = world.pods.list().filter(isRunning);
   await invariants.countsSettle("at full scale", machineCounts(nodes, true), {
@@ -96,6 +99,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
     nodes,
     outSeconds,
     inSeconds: secondsSince(inStart),
+    usage,
     perNode: timeline.perNode(),
   };
 });

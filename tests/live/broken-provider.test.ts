@@ -2,14 +2,15 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { afterEach, expect, test } from "vitest";
-import { edit, providerCheckout } from "./support/fixtures.ts";
+import { providerCheckout } from "./support/checkout.ts";
+import { edit } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 
 const home = useHome();
 afterEach(() => home.expectNothingLeft());
 
 test("a provider that exits at once fails the run with its last words", async () => {
-  const { path, binary } = await providerCheckout(home, "exits");
+  const { path, binary } = await providerCheckout(home.path("exits"));
   writeFileSync(binary, "#!/bin/sh\necho 'error: no credentials for the cloud' >&2\nexit 1\n");
 
   const { all, report } = await home.ends(1, ["run", "--provider", path]);
@@ -19,7 +20,7 @@ test("a provider that exits at once fails the run with its last words", async ()
 });
 
 test("a provider that cannot create NodeClaims turns scale red, and ends the run", async () => {
-  const { path, rbac } = await providerCheckout(home, "forbidden");
+  const { path, rbac } = await providerCheckout(home.path("forbidden"));
   edit(rbac, "watch, create, patch, delete]", "watch, patch, delete]");
 
   const { report } = await home.ends(1, ["run", "--provider", path]);
@@ -32,7 +33,7 @@ test("a provider that cannot create NodeClaims turns scale red, and ends the run
 });
 
 test("a CRD that lets a bad value in turns core red, and the provider is blamed", async () => {
-  const { path, nodePoolCrd } = await providerCheckout(home, "lax");
+  const { path, nodePoolCrd } = await providerCheckout(home.path("lax"));
   edit(nodePoolCrd, /^ +pattern: .*Never.*\n/gm, "");
   const specs = ["--tests=core", "--focus=consolidateAfter is negative"];
 
@@ -44,7 +45,7 @@ test("a CRD that lets a bad value in turns core red, and the provider is blamed"
 });
 
 test("a kubelet that never starts is the rig's fault, and the report says where it stalled", async () => {
-  const { path } = await providerCheckout(home, "sound");
+  const { path } = await providerCheckout(home.path("sound"));
   const kubelet = home.write("kubelet", "#!/bin/sh\necho 'no kubelet today' >&2\nexit 1\n", 0o755);
   const config = { "karpenter-capi-rig:programs": { "hollow-kubelet": kubelet } };
   home.write("home/config/Pulumi.planted.yaml", stringify({ config }));

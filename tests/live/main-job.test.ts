@@ -36,6 +36,11 @@ test("make e2e passes scale and the quick specs, reports, and leaves nothing", a
   expect(report.scale.perNode).toHaveLength(10);
   for (const { seconds } of report.scale.perNode)
     expect(Object.keys(seconds).sort()).toEqual(phases.toSorted());
+  const used = Object.fromEntries(report.scale.usage.components.map((each) => [each.name, each]));
+  for (const name of process.platform === "linux" ? ["provider", "hollow-kubelets"] : []) {
+    expect(used[name].cpuSeconds, name).toBeGreaterThan(0);
+    expect(used[name].memoryMiB, name).toBeGreaterThan(20);
+  }
 
   expect(readFileSync(join(out, "summary.md"), "utf8")).toMatch(/^# PASS: self-test/);
   for (const file of ["junit.xml", "report.html", "logs/provider.log"])

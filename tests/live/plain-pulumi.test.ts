@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, renameSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { Daemons } from "../../lib/processes.ts";
-import { providerCheckout } from "./support/fixtures.ts";
+import { providerCheckout } from "./support/checkout.ts";
 import { reportIn, useHome } from "./support/home.ts";
 
 // One stack's life, in order.
@@ -28,7 +28,7 @@ const kubernetesUrns = (resources) =>
     .sort();
 
 beforeAll(async () => {
-  provider = await providerCheckout(home, "provider");
+  provider = await providerCheckout(home.path("provider"));
   const settings = ["--tests=core", "--focus=should create a standard NodeClaim$", `--out=${out}`];
   await home.succeeds(["env", "--provider", provider.path, ...settings]);
 });

@@ -138,6 +138,17 @@ describe("summary.md", () => {
     expect(renderSummary(report({ scale }))).toContain("| launched | 2 | 9 | 10 | 10 | 10 |");
   });
 
+  test("gives each component's usage, and warns only of a host that was saturated", () => {
+    const summaryAt = (busyPercent) => {
+      const components = [{ name: "provider", cpuSeconds: 1.5, memoryMiB: 60 }];
+      const usage = { cores: 2, busyPercent, components };
+      return renderSummary(report({ scale: { nodes: 3, perNode: [], usage } }));
+    };
+    expect(summaryAt(89)).toContain("| provider | 1.5 | 60 |");
+    expect(summaryAt(89)).not.toContain("Warning");
+    expect(summaryAt(90)).toContain("Warning: the host's 2 cores were 90% busy");
+  });
+
   test("keeps markup in names, warnings and reasons as text", () => {
     const markup = "a|b\n<img> @all";
     const escaped = String.raw`a\|b \<img\> \@all`;

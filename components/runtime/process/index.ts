@@ -4,6 +4,7 @@ import { machineNamespace } from "../../../lib/description.ts";
 import { accountOf, rbacIn } from "../../../lib/rbac.ts";
 import { builtInManifests } from "../../../lib/slots/kubemark.ts";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
+import { hollowHost, hollowKubelets } from "../../../lib/usage.ts";
 import { applyManifests } from "../../objects.ts";
 import { type Host, loopback } from "../host.ts";
 import type {
@@ -104,11 +105,11 @@ export class ProcessRuntime implements Runtime {
         "host",
         pulumi.interpolate`--health-addr=${host}:${healthPort}`,
         pulumi.interpolate`--hollow-kubelet=${kubelet}`,
-        `--work-dir=${this.host.folder.workDir("hollow-kubelets")}`,
-        `--log-dir=${join(this.host.folder.logs, "hollow-kubelets")}`,
+        `--work-dir=${this.host.folder.workDir(hollowKubelets)}`,
+        `--log-dir=${join(this.host.folder.logs, hollowKubelets)}`,
       ],
     };
-    this.controller("hollow-host", args, {
+    this.controller(hollowHost, args, {
       parent,
       dependsOn: applyManifests(management, rbac, { parent }),
     });

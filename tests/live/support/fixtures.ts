@@ -1,31 +1,10 @@
-import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { programPath } from "../../../lib/toolchain/programs.ts";
-import { coreCrds } from "../../../lib/toolchain/upstream.ts";
 import { goRoot } from "../../../lib/toolchain/versions.ts";
 
 export const sampleCore = join(goRoot, "testdata", "core");
 export const sampleSuite = ["--core-dir", sampleCore, "--suite", "sample"];
-
-/** The reference provider, laid out as a user's checkout, for a test to break. */
-export async function providerCheckout(home, name) {
-  const manifests = join(goRoot, "cmd", "reference-provider", "manifests");
-  const at = (file) => home.path(name, file);
-  const binary = at("bin/karpenter-clusterapi-controller");
-  const rbac = at("test/resources/karpenter-install.yaml");
-  cpSync(programPath("reference-provider"), binary);
-  cpSync(join(manifests, "rbac.yaml"), rbac);
-  cpSync(join(manifests, "crds"), at("pkg/apis/crds"), { recursive: true });
-  for (const file of ["karpenter.sh_nodeclaims.yaml", "karpenter.sh_nodepools.yaml"])
-    writeFileSync(at(`pkg/apis/crds/${file}`), readFileSync(join(await coreCrds(), file)));
-  return {
-    path: at(""),
-    binary,
-    rbac,
-    nodePoolCrd: at("pkg/apis/crds/karpenter.sh_nodepools.yaml"),
-  };
-}
 
 export function edit(path, pattern, replacement) {
   const before = readFileSync(path, "utf8");

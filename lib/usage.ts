@@ -1,0 +1,84 @@
+import { cpus } from "node:os";
+import type { StackFolder } from "./paths.ts";
+import { allPids, fromProc, statFields } from "./process-table.ts";
+import { Daemons } from "./processes.ts";
+import type { ComponentUsage, Usage } from "./results.ts";
+
+/** The daemon that runs the hollow kubelets, which count as a component of their own. */
+export const hollowHost = "hollow-host";
+export const hollowKubelets = "hollow-kubelets";
+
+// Linux shows CPU time in these units on every platform.
+const ticksPerSecond = 100;
+
+interface Process {
+  pid: number;
+  group: number;
+  cpuSeconds: number;
+  /** Of the children that have ended. */
+  reapedCpuSeconds: number;
+}
+
+function processes(): Process[] {
+  return allPids().map((pid) => {
+    const fields = statFields(pid).map(Number);
+    const seconds = (from: number): number => sum(fields.slice(from, from + 2)) / ticksPerSecond;
+    return { pid, group: fields[2] ?? 0, cpuSeconds: seconds(11), reapedCpuSeconds: seconds(13) };
+  });
+}
+
+/** The proportional set size: a page that many kubelets share counts once. */
+function memoryMiB({ pid }: Process): number {
+  return Number(/^Pss: +(\d+)/m.exec(fromProc(pid, "smaps_rollup"))?.[1] ?? 0) / 1024;
+}
+
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** Each daemon's CPU time so far and its memory now, with its children's. Only Linux tells. */
+export function usageOf(folder: StackFolder): ComponentUsage[] {
+  if (process.platform !== "linux") return [];
+  const daemons = new Daemons(folder);
+  const all = processes();
+  return daemons.names().flatMap((name) => {
+    const leader = daemons.running(name)?.pid;
+    const group = all.filter((each) => each.group === leader);
+    const total = (name: string, members: Process[], reapers: Process[]): ComponentUsage => ({
+      name,
+      cpuSeconds:
+        sum(members.map((each) => each.cpuSeconds)) +
+        sum(reapers.map((each) => each.reapedCpuSeconds)),
+      memoryMiB: sum(members.map(memoryMiB)),
+    });
+    if (name !== hollowHost) return total(name, group, group);
+    const host = group.filter(({ pid }) => pid === leader);
+    const kubelets = group.filter(({ pid }) => pid !== leader);
+    return [total(name, host, []), total(hollowKubelets, kubelets, group)];
+  });
+}
+
+function hostTime(): { idle: number; all: number } {
+  const times = cpus().map((cpu) => cpu.times);
+  return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap(Object.values)) };
+}
+
+/** Returns a function that tells what the host, and the daemons of `folder`, have used since now. */
+export function startMeter(folder?: StackFolder): () => Usage {
+  const read = (): ComponentUsage[] => (folder ? usageOf(folder) : []);
+  const before = new Map(read().map(({ name, cpuSeconds }) => [name, cpuSeconds]));
+  const start = hostTime();
+  return () => {
+    const { idle, all } = hostTime();
+    const components = read().map(({ name, cpuSeconds, memoryMiB }) => ({
+      name,
+      cpuSeconds: Number((cpuSeconds - (before.get(name) ?? 0)).toFixed(1)),
+      memoryMiB: Math.round(memoryMiB),
+    }));
+    return {
+      cores: cpus().length,
+      busyPercent: Math.round(100 * (1 - (idle - start.idle) / Math.max(1, all - start.all))),
+      components: components.sort((a, b) => b.cpuSeconds - a.cpuSeconds),
+    };
+  };
+}

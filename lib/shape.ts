@@ -31,7 +31,14 @@ export const shapeSchema = z.strictObject({
     .toLowerCase()
     .pipe(z.enum(["on-demand", "spot"]))
     .default("on-demand"),
-  price: z.coerce.number().min(0).optional(),
+  // Coercion alone would read an empty value as a price of zero.
+  price: z
+    .union(
+      [z.number(), z.string().trim().min(1, "give a price, or remove the key")],
+      "use a number",
+    )
+    .pipe(z.coerce.number<string | number>("use a number").min(0))
+    .optional(),
   max: z.coerce.number().int().min(1).max(1000).default(1000),
 });
 

@@ -14,9 +14,11 @@ export function readSuiteDefaults(
 
 function theOne(suffix: string, setting: string, path: string | undefined): Manifest | undefined {
   if (!path) return undefined;
-  const [only, ...more] = readManifests(path).filter(({ kind }) => kind.endsWith(suffix));
+  const objects = readManifests(path);
+  const [only, ...more] = objects.filter(({ kind }) => kind.endsWith(suffix));
   if (only && more.length === 0) return only;
+  const kinds = objects.map(({ kind }) => kind).join(", ") || "none";
   throw badInput(
-    `${setting}: ${path} has ${only ? more.length + 1 : "no"} objects whose kind ends in ${suffix}. It needs exactly one.`,
+    `${setting}: ${path} needs exactly one object whose kind ends in ${suffix}, in that letter case. Its kinds are: ${kinds}.`,
   );
 }

@@ -16,7 +16,9 @@ export function readUserFile(path: string, maxMiB: number): string {
 export function parseDocuments(text: string, origin: string): Document[] {
   if (text.includes("\0")) throw badInput(`${origin} is not UTF-8 text. Save it as UTF-8.`);
   try {
-    return parseAllDocuments(text, { merge: true, logLevel: "error" }).map((document) => {
+    // YAML, and so kubectl, takes a lone CR as a line end. The library does not.
+    const lines = text.replace(/\r\n?/g, "\n");
+    return parseAllDocuments(lines, { merge: true, logLevel: "error" }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
       // Only this finds an alias that is unknown, or that expands without end.
       document.toJS();

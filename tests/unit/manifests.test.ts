@@ -13,6 +13,7 @@ const list = (...items) => ({ apiVersion: "v1", kind: "List", items });
 test.each([
   ["several documents", both],
   ["CRLF line ends", both.replaceAll("\n", "\r\n")],
+  ["CR line ends", both.replaceAll("\n", "\r")],
   ["a byte-order mark", `\ufeff${both}`],
   ["empty documents and comments", `---\n# Source: chart\n---\n${both}---\n`],
   ["a List", JSON.stringify(list(object("a"), object("b")))],

@@ -99,6 +99,8 @@ describe("mistakes", () => {
     [{ shapes: [shape(), shape()] }, /two named small.*Rename one/],
     [{ crds: "crds" }, /Set provider too/],
     [{ rbac: "rbac.yaml" }, /Set provider too/],
+    [{ shapes: [shape({ price: null })] }, /shapes\[0\].price is null: use a number/],
+    [{ shapes: [shape({ price: " " })] }, /shapes\[0\].price is "": give a price/],
     [{ overlays: [{ name: "a", price: 1, priceAdjustment: -1 }] }, /overlays\[0\].*not both/],
     [{ overlays: [{ name: "a", priceAdjustment: "10%" }] }, /is "10%": use a sign/],
     [{ overlays: [{ name: "a", capacity: { cpu: 1 } }] }, /extended resources only/],

@@ -106,8 +106,9 @@ export class Client {
         this.api.list<T>(apiVersion, kind, namespace, none, none, none, none, labels),
       );
     // The informer would hide a first list that fails, and look like an empty cluster.
-    await list();
-    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, list, labels);
+    const unread = [await list()];
+    const next: ListPromise<T> = async () => unread.pop() ?? list();
+    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, next, labels);
     // The library stops at the first broken connection.
     const reconnect = (): void => void (until.aborted || informer.start());
     informer.on("error", () => setTimeout(reconnect, reconnectMs).unref());

@@ -10,10 +10,16 @@ const home = useHome();
 const rounds = Number(process.env.RIG_TEST_INTERRUPTS ?? 8);
 const seed = Number(process.env.RIG_TEST_SEED ?? 7);
 
+const outlasts = (exited, ms) => Promise.race([after(ms, true), exited.then(() => false)]);
+
 /** A terminal signals the whole foreground group; a CI host, only the process that it started. */
 const blows = {
   "Ctrl-C": (pid) => process.kill(-pid, "SIGINT"),
-  "Ctrl-C twice": (pid) => [1, 2].forEach(() => process.kill(-pid, "SIGINT")),
+  async "Ctrl-C twice"(pid, exited) {
+    process.kill(-pid, "SIGINT");
+    // Two signals at one instant would arrive as one.
+    if (await outlasts(exited, 300)) process.kill(-pid, "SIGINT");
+  },
   SIGTERM: (pid) => process.kill(pid, "SIGTERM"),
   SIGKILL: (pid) => process.kill(pid, "SIGKILL"),
 };
@@ -61,7 +67,7 @@ test.each(moments)("%s, %d ms into %s", async (blow, delay, phase) => {
   await hasSaid(phases[phase][0]);
 
   // The moment is what is being varied, so this is no wait for a condition.
-  if ((await Promise.race([after(delay, "now"), exited])) === "now") blows[blow](child.pid);
+  if (await outlasts(exited, delay)) await blows[blow](child.pid, exited);
   await exited;
 
   await expectOneDestroyToClearUp();

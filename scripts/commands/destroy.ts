@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
 import { readSettings } from "../../lib/settings.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
@@ -12,16 +12,17 @@ export async function destroy(flags: Flags): Promise<void> {
   const name = stackName(flags.stack);
   const state = new StackState(name);
   await state.recover();
-  if (!state.exists()) {
+  // This needs no Pulumi, which a run that was killed in set-up has yet to build.
+  if (state.isEmpty()) {
     const folder = StackFolder.of(name);
-    if (!existsSync(folder.path)) console.log(`There is no stack ${name}.`);
+    if (!state.exists() && !existsSync(folder.path)) console.log(`There is no stack ${name}.`);
     await removeStackFolder(folder);
-    if (flags.remove) rmSync(new ConfigFile(name).path, { force: true });
+    if (flags.remove) state.forget();
     return;
   }
   // Only `programs` matters here, and a mistake in another setting must not keep a stack alive.
   const { programs } = readSettings(new ConfigFile(name).readLeniently(), projectRoot).settings;
   const stack = new Stack(name, await installPulumi(programs));
   await stack.destroy();
-  if (flags.remove) stack.remove();
+  if (flags.remove) state.forget();
 }

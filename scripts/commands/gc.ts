@@ -1,9 +1,9 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readDescription } from "../../lib/description.ts";
 import { namesIn } from "../../lib/files.ts";
 import { daemonsWithin } from "../../lib/orphans.ts";
-import { configPath, homesRoot, rigHome, StackFolder } from "../../lib/paths.ts";
+import { homesRoot, rigHome, StackFolder } from "../../lib/paths.ts";
 import { Daemons } from "../../lib/processes.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { type Leftover, leftoversOfRuns } from "../leftovers.ts";
@@ -45,8 +45,8 @@ function deadStacks(home: string): Leftover[] {
     }
     const remove = async (): Promise<void> => {
       await removeStackFolder(folder);
-      if (state.isAbandoned()) rmSync(configPath(name, home), { force: true });
-      state.remove();
+      if (state.isAbandoned()) state.forget();
+      else state.remove();
     };
     return { what: `${folder.path}: ${why}`, remove };
   });

@@ -39,7 +39,7 @@ export async function run(flags: Flags): Promise<number> {
     try {
       console.log(`Destroying stack ${name}`);
       await stack.destroy("none");
-      if (isOurs) stack.remove();
+      if (isOurs) state.forget();
       unmark?.();
       report.timings.destroySeconds = secondsSince(start);
     } catch (error) {

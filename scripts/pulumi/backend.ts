@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { badInput } from "../../lib/errors.ts";
 import { namesIn, writePrivate } from "../../lib/files.ts";
 import { isAlive, ownTag } from "../../lib/orphans.ts";
-import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
+import { configPath, projectName, rigHome, StackFolder } from "../../lib/paths.ts";
 import { commandLine } from "../../lib/process-table.ts";
 import { removeStackFolder } from "../../lib/teardown.ts";
 import { leftoversOfRuns } from "../leftovers.ts";
@@ -91,7 +91,13 @@ export class StackState {
     rmSync(this.locks, { recursive: true, force: true });
   }
 
-  /** Forgets the stack, with the history and backups that `pulumi stack rm` would leave. */
+  /** Removes the stack's configuration as well as its state. */
+  forget(): void {
+    this.remove();
+    rmSync(configPath(this.stack, this.home), { force: true });
+  }
+
+  /** Removes the state, with the history and backups that `pulumi stack rm` would leave. */
   remove(): void {
     const history = ["history", "backups"].map((kind) => this.path(kind, projectName, this.stack));
     const states = ["", ".attrs", ".bak", ".bak.attrs"].map((suffix) => this.checkpoint + suffix);

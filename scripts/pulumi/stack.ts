@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
 import { execa } from "execa";
@@ -73,12 +72,6 @@ export class Stack {
     if (this.state.isEmpty()) return;
     this.state.remove();
     await this.create();
-  }
-
-  /** Forgets a destroyed stack and its configuration. */
-  remove(): void {
-    this.state.remove();
-    rmSync(this.config.path, { force: true });
   }
 
   /** One whose etcd has died would keep the refresh waiting, where a dead one is noticed at once. */

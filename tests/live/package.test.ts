@@ -20,6 +20,8 @@ async function succeeds(file, args, options) {
 async function install(folder, source) {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
+  // With the checkout's versions, npm's cache has all that is needed, and CI has no network here.
+  cpSync(join(projectRoot, "package-lock.json"), join(folder, "package-lock.json"));
   const quietly = ["--no-audit", "--no-fund", "--prefer-offline", "--ignore-scripts"];
   await succeeds("npm", ["install", ...quietly, source], { cwd: folder });
 }

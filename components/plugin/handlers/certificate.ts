@@ -6,7 +6,7 @@ import * as x509 from "@peculiar/x509";
 import { hasContent, writePrivate } from "../../../lib/files.ts";
 import type { Handler } from "../handler.ts";
 
-interface Inputs {
+export interface Inputs {
   /** Receives `tls.crt` and `tls.key`. */
   path: string;
   /** For a server, the address or name that its clients dial. */

@@ -19,7 +19,7 @@ export type Readiness = (HealthCheck | { logLine: string }) & {
   seconds?: number;
 };
 
-interface Inputs {
+export interface Inputs {
   folder: string;
   name: string;
   file: string;

@@ -4,7 +4,7 @@ import { run } from "../../../lib/exec.ts";
 import { writePrivate } from "../../../lib/files.ts";
 import type { Handler } from "../handler.ts";
 
-interface Inputs {
+export interface Inputs {
   path: string;
   binary: string;
   /** The binary's path in the image. */

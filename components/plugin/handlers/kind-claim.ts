@@ -5,7 +5,7 @@ import { checkDocker, nodeAddress, removeKindCluster } from "../../../lib/kind-c
 import { StackFolder } from "../../../lib/paths.ts";
 import type { Handler } from "../handler.ts";
 
-interface Inputs {
+export interface Inputs {
   folder: string;
   name: string;
   /** kind's configuration file. */

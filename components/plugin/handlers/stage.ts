@@ -4,7 +4,7 @@ import { projectRoot, rigScript } from "../../../lib/paths.ts";
 import { withoutSettingVariables } from "../../../lib/settings.ts";
 import type { Handler } from "../handler.ts";
 
-interface Inputs {
+export interface Inputs {
   stack: string;
   /** The tests run again when any of these changes. */
   triggers: string[];

@@ -59,7 +59,7 @@ function findingsOf(tests: TestCase[]): Findings {
 async function vitestWithoutSignals(options: Parameters<typeof createVitest>[1]): Promise<Vitest> {
   const signals = ["SIGINT", "SIGTERM"] as const;
   const ours = signals.flatMap((signal) => process.listeners(signal));
-  const vitest = await createVitest("test", options);
+  const vitest = await createVitest("test", options, { logLevel: "error" });
   for (const signal of signals) {
     for (const listener of process.listeners(signal))
       if (!ours.includes(listener)) process.off(signal, listener);
@@ -100,6 +100,9 @@ async function runVitest(
     root: projectRoot,
     watch: false,
     cache: false,
+    // Node loads the scenarios: Vite cannot, from a path that has a # or a ? in it.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    execArgv: ["--import", import.meta.resolve("tsx")],
     reporters: [reporter],
     provide: { description, plan, stopFile },
   });

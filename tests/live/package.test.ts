@@ -22,8 +22,10 @@ async function install(folder, source) {
   writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
   // With the checkout's versions, npm's cache has all that is needed, and CI has no network here.
   cpSync(join(projectRoot, "package-lock.json"), join(folder, "package-lock.json"));
-  const quietly = ["--no-audit", "--no-fund", "--prefer-offline", "--ignore-scripts"];
-  await succeeds("npm", ["install", ...quietly, source], { cwd: folder });
+  const quietly = ["--no-audit", "--no-fund", "--prefer-offline"];
+  // Pulumi's SDKs have install scripts that fetch a plugin.
+  const env = { PULUMI_HOME: home.path("users-pulumi") };
+  await succeeds("npm", ["install", ...quietly, source], { cwd: folder, env });
 }
 
 beforeAll(async () => {

@@ -80,10 +80,17 @@ export class KubeadmCluster {
   /** Upgrades both nodes to the release that they have, which takes every step of a real upgrade. */
   async upgrade(): Promise<void> {
     const [controlPlane, worker] = this.nodes;
-    // That check looks at the kernel's configuration, which a container cannot see.
-    const inContainer = "--ignore-preflight-errors=SystemVerification";
+    // A container does not choose its kernel, and a node image may have no CoreDNS.
+    const inContainer =
+      "--ignore-preflight-errors=SystemVerification,CoreDNSUnsupportedPlugins,CoreDNSMigration";
     const version = await KubeadmCluster.versionFor(this.scene);
-    const apply = ["apply", version, "--yes", "--certificate-renewal=false"];
+    const apply = [
+      "apply",
+      version,
+      "--yes",
+      "--certificate-renewal=false",
+      "--skip-phases=addon/coredns",
+    ];
     await this.on(controlPlane, "kubeadm", "upgrade", ...apply, inContainer);
     await this.on(worker, "kubeadm", "upgrade", "node", inContainer);
     for (const node of this.nodes) await this.restartKubelet(node);

@@ -60,7 +60,11 @@ export function usageOf(folder: StackFolder): ComponentUsage[] {
 
 function hostTime(): { idle: number; all: number } {
   const times = cpus().map((cpu) => cpu.times);
-  return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap(Object.values)) };
+  const idle = sum(times.map(({ idle }) => idle));
+  return {
+    idle,
+    all: idle + sum(times.map(({ user, nice, sys, irq }) => user + nice + sys + irq)),
+  };
 }
 
 /** Returns a function that tells what the host, and the daemons of `folder`, have used since now. */

@@ -10,6 +10,15 @@ import type { Scene } from "./scene.ts";
 
 const commandMinutes = 10;
 
+const unmetInContainers = [
+  // A node does not choose its kernel.
+  "SystemVerification",
+  // The image of node-image/build.sh has no CoreDNS, and its pause cannot print a version.
+  "CoreDNSUnsupportedPlugins",
+  "CoreDNSMigration",
+  "CreateJob",
+];
+
 /** A disposable cluster of two real nodes: one made by `kubeadm init`, and one by `kubeadm join`. */
 export class KubeadmCluster {
   readonly nodes: [controlPlane: string, worker: string];
@@ -80,9 +89,7 @@ export class KubeadmCluster {
   /** Upgrades both nodes to the release that they have, which takes every step of a real upgrade. */
   async upgrade(): Promise<void> {
     const [controlPlane, worker] = this.nodes;
-    // A container does not choose its kernel, and a node image may have no CoreDNS.
-    const inContainer =
-      "--ignore-preflight-errors=SystemVerification,CoreDNSUnsupportedPlugins,CoreDNSMigration";
+    const inContainer = `--ignore-preflight-errors=${unmetInContainers.join(",")}`;
     const version = await KubeadmCluster.versionFor(this.scene);
     const apply = [
       "apply",

@@ -7,7 +7,7 @@ export RIG_PROVIDER := $(value PROVIDER)
 export RIG_FOCUS := $(value FOCUS)
 export RIG_SKIP := $(value SKIP)
 
-.PHONY: e2e test setup lint
+.PHONY: e2e test bench setup lint
 
 e2e: setup
 	@$(RIG) run $${RIG_PROVIDER:+--provider "$$RIG_PROVIDER"} $${RIG_FOCUS:+--focus "$$RIG_FOCUS"} $${RIG_SKIP:+--skip "$$RIG_SKIP"}
@@ -16,6 +16,10 @@ test: setup lint
 	node --import tsx scripts/go.ts test -vet=off ./...
 	npx vitest run --project unit
 	$(LIVE_PREFIX) npx vitest run --project live
+
+bench: setup
+	@$(RIG) setup stock-kubemark >/dev/null
+	@.ci/isolated node --import tsx bench/index.ts $(if $(ROUNDS),--rounds=$(ROUNDS)) $(ONLY)
 
 lint: node_modules/.package-lock.json
 	npx prettier --check --log-level warn .

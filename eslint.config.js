@@ -12,7 +12,7 @@ export default tseslint.config(
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ["{components,lib,scripts,stacks,tests/e2e}/**/*.ts"],
+    files: ["{bench,components,lib,scripts,stacks,tests/e2e}/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

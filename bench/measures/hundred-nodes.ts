@@ -1,0 +1,47 @@
+import { resolve } from "node:path";
+import { waitFor } from "../../lib/wait.ts";
+import { interruption } from "../../scripts/interruption.ts";
+import { lonePods, nodeClass, nodePool } from "../../tests/e2e/support/defaults.ts";
+import { isRunning, kinds, type Pod } from "../../tests/e2e/support/objects.ts";
+import { type Measure, timed } from "../measure.ts";
+import { client, destroy, upToProvider } from "../stack.ts";
+
+const nodes = 100;
+
+/** Not the scale test, which stops a provider that harms a node before it has a figure. */
+async function outAndDown(...flags: string[]): Promise<{ out: number; down: number }> {
+  await upToProvider(...flags);
+  const workload = client("workload");
+  const done = new AbortController();
+  const pods = await workload.watch<Pod>(kinds.pod, done.signal);
+  const allRun = (): true | string => {
+    const running = pods.list().filter(isRunning).length;
+    return running === nodes || `${running}`;
+  };
+  const out = await timed(async () => {
+    const pool = nodePool("bench", { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" });
+    for (const object of [nodeClass("bench"), pool, lonePods("bench", nodes)])
+      await workload.create(object);
+    await waitFor(`${nodes} Running pods`, allRun, { seconds: 600, signal: interruption });
+  }).finally(() => done.abort());
+  return { out, down: await destroy() };
+}
+
+export const hundredNodes: Measure = {
+  rounds: 3,
+  async round() {
+    const { RIG_PROVIDER: provider } = process.env;
+    const ours = await outAndDown();
+    const theirs = provider ? await outAndDown(`--provider=${resolve(provider)}`) : undefined;
+    return [
+      {
+        what: `${nodes} nodes out, reference provider`,
+        unit: "s",
+        value: ours.out,
+        baseline: theirs && { what: "PROVIDER", value: theirs.out },
+        target: { ratio: 0.4 },
+      },
+      { what: `destroy with ${nodes} nodes`, unit: "s", value: ours.down, target: { value: 10 } },
+    ];
+  },
+};

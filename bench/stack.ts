@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { run } from "../lib/exec.ts";
+import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
+import { withoutSettingVariables } from "../lib/settings.ts";
+import { interruption } from "../scripts/interruption.ts";
+import { readReport } from "../scripts/report/read.ts";
+import type { Report } from "../scripts/report/report.ts";
+import { Client } from "../tests/e2e/support/client.ts";
+import { timed } from "./measure.ts";
+
+export function folder(): StackFolder {
+  return StackFolder.of(defaultStack);
+}
+
+export function client(cluster: string): Client {
+  return new Client(folder().kubeconfig(cluster));
+}
+
+/** Runs a command that must succeed, and returns its seconds. */
+export function rig(args: string[], variables: Record<string, string> = {}): Promise<number> {
+  const env = { ...withoutSettingVariables, RIG_STACK: "", ...variables };
+  const options = { cwd: rigHome(), env, cancelSignal: interruption };
+  return timed(() => run(process.execPath, [rigScript, ...args], options));
+}
+
+export function upToProvider(...flags: string[]): Promise<number> {
+  return rig(["up", "--until=karpenter", ...flags]);
+}
+
+export function destroy(): Promise<number> {
+  return rig(["destroy", "--remove"]);
+}
+
+/** The report of a `rig run` that must pass. */
+export async function passingRun(...flags: string[]): Promise<Report> {
+  const out = join(rigHome(), "out");
+  await rig(["run", `--out=${out}`, ...flags]);
+  return readReport(out);
+}

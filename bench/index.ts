@@ -1,9 +1,9 @@
 // Runs the measures that are named, or all of them, and prints one table. See docs/performance.md.
 import { parseArgs } from "node:util";
 import { badInput, exitCodes, messageOf, RigError } from "../lib/errors.ts";
+import { withScratch } from "../lib/host/scratch.ts";
 import { StackFolder } from "../lib/paths.ts";
-import { withScratch } from "../lib/scratch.ts";
-import { removeStackFolder } from "../lib/teardown.ts";
+import { removeStackFolder } from "../lib/stack/teardown.ts";
 import { interruption } from "../scripts/interruption.ts";
 import type { Measure, Reading } from "./measure.ts";
 import { e2e } from "./measures/e2e.ts";

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { loadYaml } from "@kubernetes/client-node";
 import { daemon } from "../components/plugin/handlers/daemon.ts";
-import { run } from "../lib/exec.ts";
-import type { Manifest } from "../lib/manifests.ts";
+import { Daemons } from "../lib/host/daemons.ts";
+import { run } from "../lib/host/exec.ts";
+import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import { defaultStack, projectRoot } from "../lib/paths.ts";
-import { Daemons } from "../lib/processes.ts";
 import { waitFor } from "../lib/wait.ts";
 import { interruption as signal } from "../scripts/interruption.ts";
 import { installPulumi } from "../scripts/pulumi/install.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { run } from "../lib/exec.ts";
+import { run } from "../lib/host/exec.ts";
 import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
-import { withoutSettingVariables } from "../lib/settings.ts";
+import { withoutSettingVariables } from "../lib/settings/index.ts";
 import { interruption } from "../scripts/interruption.ts";
 import { readReport } from "../scripts/report/read.ts";
 import type { Report } from "../scripts/report/report.ts";

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { machineNamespace } from "../lib/description.ts";
-import { stubCrds, stubs } from "../lib/stubs.ts";
-import { clusterApiVersion } from "../lib/topology.ts";
+import { stubCrds, stubs } from "../lib/kubernetes/stubs.ts";
+import { clusterApiVersion } from "../lib/kubernetes/topology.ts";
+import { machineNamespace } from "../lib/stack/description.ts";
 import type { ClusterApi } from "./cluster-api.ts";
 import { applyCrds, applyManifests, readyWhen, secret } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";

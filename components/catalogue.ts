@@ -1,16 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { machineNamespace as namespace } from "../lib/description.ts";
-import type { Manifest } from "../lib/manifests.ts";
-import {
-  annotationsOf,
-  catalogueCluster,
-  kubemarkOptionsOf,
-  manualDeployment,
-  memberLabel,
-  type Shape,
-} from "../lib/shape.ts";
-import { modules } from "../lib/toolchain/versions.ts";
+import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import {
   clusterApiVersion,
   clusterClass,
@@ -18,7 +8,17 @@ import {
   kubemarkVersion,
   type Worker,
   workerName,
-} from "../lib/topology.ts";
+} from "../lib/kubernetes/topology.ts";
+import {
+  annotationsOf,
+  catalogueCluster,
+  kubemarkOptionsOf,
+  manualDeployment,
+  memberLabel,
+  type Shape,
+} from "../lib/settings/shape.ts";
+import { machineNamespace as namespace } from "../lib/stack/description.ts";
+import { modules } from "../lib/toolchain/versions.ts";
 import type { AdoptedCluster } from "./adopted-cluster.ts";
 import type { Kubemark } from "./kubemark.ts";
 import { applyManifests, optionsIn, readyWhen, undoesEdits } from "./objects.ts";

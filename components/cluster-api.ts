@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { type Manifest, readManifests } from "../lib/manifests.ts";
-import { grant, rulesOf } from "../lib/rbac.ts";
+import { type Manifest, readManifests } from "../lib/kubernetes/manifests.ts";
+import { grant, rulesOf } from "../lib/kubernetes/rbac.ts";
 import type { Executable } from "../lib/slots/executable.ts";
 import { applyCrds, applyManifests, applyRbac } from "./objects.ts";
 import type { Cluster, Runtime, Webhook } from "./runtime/runtime.ts";

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { StackDescription } from "../lib/description.ts";
 import { StackFolder } from "../lib/paths.ts";
+import type { StackDescription } from "../lib/stack/description.ts";
 import type { Kubemark } from "./kubemark.ts";
 import { rigResource } from "./plugin/resource.ts";
 import type { Cluster, Runtime } from "./runtime/runtime.ts";

@@ -1,8 +1,8 @@
 // What another Pulumi program may import. See examples/platform.
-export { parseSettings, type RawSettings, type Settings } from "../lib/settings.ts";
+export { parseSettings, type RawSettings, type Settings } from "../lib/settings/index.ts";
 export { StackFolder } from "../lib/paths.ts";
-export type { Shape } from "../lib/shape.ts";
-export type { Overlay } from "../lib/overlay.ts";
+export type { Shape } from "../lib/settings/shape.ts";
+export type { Overlay } from "../lib/settings/overlay.ts";
 export { resolveSlots, type Slots } from "../lib/slots/index.ts";
 export { AdoptedCluster, type AdoptedClusterArgs } from "./adopted-cluster.ts";
 export { Catalogue, type CatalogueArgs } from "./catalogue.ts";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Manifest, readManifests } from "../lib/manifests.ts";
+import { type Manifest, readManifests } from "../lib/kubernetes/manifests.ts";
 import { applyCrds } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { providerComponent } from "../lib/description.ts";
-import { shellQuote } from "../lib/exec.ts";
+import { shellQuote } from "../lib/host/exec.ts";
+import { accountOf, grant, rulesOf } from "../lib/kubernetes/rbac.ts";
 import { StackFolder } from "../lib/paths.ts";
-import { accountOf, grant, rulesOf } from "../lib/rbac.ts";
 import type { ProviderSlot } from "../lib/slots/provider.ts";
+import { providerComponent } from "../lib/stack/description.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { KarpenterCrds } from "./karpenter-crds.ts";
 import { applyRbac } from "./objects.ts";

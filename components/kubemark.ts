@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { accountOf } from "../lib/rbac.ts";
+import { accountOf } from "../lib/kubernetes/rbac.ts";
 import type { KubemarkSlot } from "../lib/slots/kubemark.ts";
 import type { ClusterApi } from "./cluster-api.ts";
 import { applyCrds, applyRbac } from "./objects.ts";

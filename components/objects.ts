@@ -1,7 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { type Manifest, ofKind } from "../lib/manifests.ts";
-import { accountOf } from "../lib/rbac.ts";
+import { type Manifest, ofKind } from "../lib/kubernetes/manifests.ts";
+import { accountOf } from "../lib/kubernetes/rbac.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
 type Options = Pick<pulumi.ResourceOptions, "parent" | "dependsOn">;

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { nodeOverlay, type Overlay } from "../lib/overlay.ts";
+import { nodeOverlay, type Overlay } from "../lib/settings/overlay.ts";
 import type { KarpenterCrds } from "./karpenter-crds.ts";
 import { applyManifests } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { namesIn } from "./files.ts";
 import { sha256 } from "./hash.ts";
+import { namesIn } from "./host/files.ts";
 
 export const projectName = "karpenter-capi-rig";
 export const projectRoot = resolve(import.meta.dirname, "..");

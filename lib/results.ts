@@ -1,5 +1,5 @@
-import { providerComponent } from "./description.ts";
-import type { Scenario } from "./settings.ts";
+import type { Scenario } from "./settings/index.ts";
+import { providerComponent } from "./stack/description.ts";
 
 export const outcomes = [
   "passed",

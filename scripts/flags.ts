@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { badInput } from "../lib/errors.ts";
 import { sha256 } from "../lib/hash.ts";
 import { defaultStack } from "../lib/paths.ts";
-import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings.ts";
+import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings/index.ts";
 
 /** A command's options by their camel-case names. Most are settings. */
 export interface Flags extends RawSettings {

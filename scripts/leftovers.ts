@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { killAll, orphansOf } from "../lib/orphans.ts";
-import { abandonedScratch } from "../lib/scratch.ts";
+import { killAll, orphansOf } from "../lib/host/orphans.ts";
+import { abandonedScratch } from "../lib/host/scratch.ts";
 import { abandonedDrafts } from "../lib/toolchain/cache.ts";
 
 /** Something that nothing will use again. */

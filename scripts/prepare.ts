@@ -1,10 +1,10 @@
-import type { Subject } from "../lib/description.ts";
 import { allChecked, RigError } from "../lib/errors.ts";
-import { checkDisk, checkMemory, complaints, diskNeeded } from "../lib/host-checks.ts";
-import { checkDocker } from "../lib/kind-clusters.ts";
+import { checkDisk, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
+import { checkDocker } from "../lib/host/kind-clusters.ts";
 import { projectRoot, rigHome } from "../lib/paths.ts";
-import { hasStage, readSettings, refuseIfAny, type Settings } from "../lib/settings.ts";
+import { hasStage, readSettings, refuseIfAny, type Settings } from "../lib/settings/index.ts";
 import { executablesOf, resolveSlots, type Slots } from "../lib/slots/index.ts";
+import type { Subject } from "../lib/stack/description.ts";
 import { isBuilt } from "../lib/toolchain/programs.ts";
 import { buildMissing } from "./build.ts";
 import { type Flags, overlay, settingsOf } from "./flags.ts";

@@ -1,6 +1,6 @@
 // Adds to the table of spec times, from the report of a run on the reference provider.
 import { writeFileSync } from "node:fs";
-import { specFacts, specFactsPath } from "../lib/spec-facts.ts";
+import { specFacts, specFactsPath } from "../lib/suite/spec-facts.ts";
 import { readReport } from "./report/read.ts";
 
 const table = Object.fromEntries(specFacts);

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { exitCodes, explained, RigError } from "../lib/errors.ts";
-import { markChildren } from "../lib/orphans.ts";
-import { scenarios } from "../lib/settings.ts";
+import { markChildren } from "../lib/host/orphans.ts";
+import { scenarios } from "../lib/settings/index.ts";
 import { type Flags, withStackFlag, withStackSettingFlags, withTestFlags } from "./flags.ts";
 import { interruption } from "./interruption.ts";
 

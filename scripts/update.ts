@@ -1,5 +1,5 @@
 import { exitCodes, explained, messageOf } from "../lib/errors.ts";
-import { shardOf } from "../lib/settings.ts";
+import { shardOf } from "../lib/settings/index.ts";
 import { secondsSince } from "../lib/wait.ts";
 import { interruption } from "./interruption.ts";
 import type { Plan } from "./prepare.ts";

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { allChecked, RigError } from "../lib/errors.ts";
-import { checkMemory, complaints } from "../lib/host-checks.ts";
+import { checkMemory, complaints } from "../lib/host/checks.ts";
 import { projectRoot } from "../lib/paths.ts";
-import { presetOf } from "../lib/presets.ts";
-import { readSettings, refuseIfAny, type Settings, settingsIn } from "../lib/settings.ts";
+import { readSettings, refuseIfAny, type Settings, settingsIn } from "../lib/settings/index.ts";
+import { presetOf } from "../lib/settings/presets.ts";
 import { resolveSlots, type Slots } from "../lib/slots/index.ts";
 
 /** The stack's configuration, checked before any resource is declared. */

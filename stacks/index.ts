@@ -10,7 +10,7 @@ import { Overlays } from "../components/overlays.ts";
 import { createRuntime } from "../components/runtime/index.ts";
 import { TestStage } from "../components/test-stage.ts";
 import { StackFolder } from "../lib/paths.ts";
-import { hasStage } from "../lib/settings.ts";
+import { hasStage } from "../lib/settings/index.ts";
 import { readConfig } from "./config.ts";
 
 export default async function stack(): Promise<Record<string, pulumi.Output<string>>> {

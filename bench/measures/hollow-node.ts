@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { RigError } from "../../lib/errors.ts";
-import { Daemons } from "../../lib/processes.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { sum, usageOf } from "../../lib/host/usage.ts";
 import { ensureProgram, type ProgramName } from "../../lib/toolchain/programs.ts";
-import { sum, usageOf } from "../../lib/usage.ts";
 import { holdFor, waitFor } from "../../lib/wait.ts";
 import { interruption as signal } from "../../scripts/interruption.ts";
 import { hasCondition, isRunning, kinds, type Pod } from "../../tests/e2e/support/objects.ts";

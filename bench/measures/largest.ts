@@ -1,5 +1,5 @@
 import { RigError } from "../../lib/errors.ts";
-import { sum } from "../../lib/usage.ts";
+import { sum } from "../../lib/host/usage.ts";
 import type { Measure, Reading } from "../measure.ts";
 import { passingRun } from "../stack.ts";
 

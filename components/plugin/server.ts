@@ -2,7 +2,7 @@ import { credentials } from "@grpc/grpc-js";
 import * as pulumi from "@pulumi/pulumi";
 import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
-import { markChildren } from "../../lib/orphans.ts";
+import { markChildren } from "../../lib/host/orphans.ts";
 import type { Handler } from "./handler.ts";
 import { handlers } from "./handlers/index.ts";
 

@@ -1,7 +1,7 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Manifest } from "../../lib/manifests.ts";
-import type { ServiceAccount } from "../../lib/rbac.ts";
+import type { Manifest } from "../../lib/kubernetes/manifests.ts";
+import type { ServiceAccount } from "../../lib/kubernetes/rbac.ts";
 import type { Executable } from "../../lib/slots/executable.ts";
 
 export type ClusterRole = "management" | "workload";

@@ -1,8 +1,8 @@
 import { accessSync, constants, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
-import { run } from "../exec.ts";
 import { sha256 } from "../hash.ts";
+import { run } from "../host/exec.ts";
 import { type BuildInfo, buildInfo, hostPlatform } from "../toolchain/go.ts";
 
 /** A program that the user built. */

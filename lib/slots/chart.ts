@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { badInput, messageOf } from "../errors.ts";
-import { run } from "../exec.ts";
-import { type Manifest, parseManifests } from "../manifests.ts";
-import type { Settings } from "../settings.ts";
+import { run } from "../host/exec.ts";
+import { type Manifest, parseManifests } from "../kubernetes/manifests.ts";
+import type { Settings } from "../settings/index.ts";
 import { ensureProgram } from "../toolchain/programs.ts";
 import { modules } from "../toolchain/versions.ts";
 

@@ -1,5 +1,5 @@
-import { localImageHash, mirrored } from "../images.ts";
-import type { Settings } from "../settings.ts";
+import { localImageHash, mirrored } from "../host/images.ts";
+import type { Settings } from "../settings/index.ts";
 import { hostPlatform } from "../toolchain/go.ts";
 import { programPath, type ProgramName } from "../toolchain/programs.ts";
 import { inspectBinary } from "./binary.ts";

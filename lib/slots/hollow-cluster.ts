@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { badInput } from "../errors.ts";
-import { nodeAddress } from "../kind-clusters.ts";
-import { loadKubeconfig } from "../kubeconfig.ts";
-import type { Settings } from "../settings.ts";
+import { nodeAddress } from "../host/kind-clusters.ts";
+import { loadKubeconfig } from "../kubernetes/kubeconfig.ts";
+import type { Settings } from "../settings/index.ts";
 
 /** A cluster of the user's that runs the hollow pods. */
 export interface HollowCluster {

@@ -1,5 +1,5 @@
 import { allChecked } from "../errors.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../settings/index.ts";
 import { suiteCrds } from "../toolchain/suite.ts";
 import { clusterApiConfig, coreCrds } from "../toolchain/upstream.ts";
 import { type Executable, executable } from "./executable.ts";

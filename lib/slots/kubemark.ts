@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
-import { isImage } from "../images.ts";
-import { type Manifest, ofKind, readManifests } from "../manifests.ts";
-import { grant, rbacIn, rulesOf } from "../rbac.ts";
-import type { Settings } from "../settings.ts";
+import { isImage } from "../host/images.ts";
+import { type Manifest, ofKind, readManifests } from "../kubernetes/manifests.ts";
+import { grant, rbacIn, rulesOf } from "../kubernetes/rbac.ts";
+import type { Settings } from "../settings/index.ts";
 import { downloaded } from "../toolchain/upstream.ts";
 import { goRoot } from "../toolchain/versions.ts";
 import { inspectBinary, staleness } from "./binary.ts";

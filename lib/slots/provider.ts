@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Subject } from "../description.ts";
 import { allChecked, badInput } from "../errors.ts";
-import { isImage } from "../images.ts";
-import { type Manifest, ofKind, readManifests } from "../manifests.ts";
-import { rbacIn, rbacKinds, rbacOf } from "../rbac.ts";
-import { externalProvider, type Settings } from "../settings.ts";
+import { isImage } from "../host/images.ts";
+import { type Manifest, ofKind, readManifests } from "../kubernetes/manifests.ts";
+import { rbacIn, rbacKinds, rbacOf } from "../kubernetes/rbac.ts";
+import { externalProvider, type Settings } from "../settings/index.ts";
+import type { Subject } from "../stack/description.ts";
 import { coreCrds } from "../toolchain/upstream.ts";
 import { goRoot, modules } from "../toolchain/versions.ts";
 import { commitOf, inspectBinary, staleness } from "./binary.ts";

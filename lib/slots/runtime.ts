@@ -1,5 +1,5 @@
-import { mirrored } from "../images.ts";
-import type { Settings } from "../settings.ts";
+import { mirrored } from "../host/images.ts";
+import type { Settings } from "../settings/index.ts";
 import { type Binary, binary, type Executable, executable } from "./executable.ts";
 import { type HollowCluster, resolveHollowCluster } from "./hollow-cluster.ts";
 

@@ -1,4 +1,4 @@
-import { run, type RunOptions } from "../exec.ts";
+import { run, type RunOptions } from "../host/exec.ts";
 import { goRoot } from "./versions.ts";
 
 export const hostPlatform = {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { writePrivate } from "../files.ts";
 import { sha256 } from "../hash.ts";
+import { writePrivate } from "../host/files.ts";
 
 const sealFile = ".seal";
 

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import semver from "semver";
-import type { Subject } from "../description.ts";
 import { badInput } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../settings/index.ts";
+import type { Subject } from "../stack/description.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
 import { ensureProgram } from "./programs.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { readSettings } from "../../lib/settings.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { readSettings } from "../../lib/settings/index.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { StackState } from "../pulumi/backend.ts";
 import { ConfigFile } from "../pulumi/config-file.ts";

@@ -1,7 +1,7 @@
 import { exitCodes } from "../../lib/errors.ts";
-import * as host from "../../lib/host-checks.ts";
+import * as host from "../../lib/host/checks.ts";
 import { projectRoot, rigCache, rigHome } from "../../lib/paths.ts";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
 import { everydayPrograms, isBuilt } from "../../lib/toolchain/programs.ts";
 import { type Flags, overlay, stackName } from "../flags.ts";
 import { ConfigFile } from "../pulumi/config-file.ts";

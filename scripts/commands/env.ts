@@ -1,4 +1,4 @@
-import { shellQuote } from "../../lib/exec.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { openStack, plan } from "../prepare.ts";
 

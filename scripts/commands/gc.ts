@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readDescription } from "../../lib/description.ts";
-import { namesIn } from "../../lib/files.ts";
-import { daemonsWithin } from "../../lib/orphans.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { namesIn } from "../../lib/host/files.ts";
+import { daemonsWithin } from "../../lib/host/orphans.ts";
 import { homesRoot, rigHome, StackFolder } from "../../lib/paths.ts";
-import { Daemons } from "../../lib/processes.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { readDescription } from "../../lib/stack/description.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { type Leftover, leftoversOfRuns } from "../leftovers.ts";
 import { StackState } from "../pulumi/backend.ts";
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { badInput, messageOf, RigError } from "../../lib/errors.ts";
-import { hasStage } from "../../lib/settings.ts";
+import { hasStage } from "../../lib/settings/index.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { openStack, plan, prepareUpdate } from "../prepare.ts";

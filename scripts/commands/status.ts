@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { readDescription } from "../../lib/description.ts";
 import { exitCodes } from "../../lib/errors.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
 import { rigHome, StackFolder } from "../../lib/paths.ts";
-import { Daemons } from "../../lib/processes.ts";
+import { readDescription } from "../../lib/stack/description.ts";
 import { type Flags, stackName } from "../flags.ts";
 
 export function status(flags: Flags): number {

@@ -1,8 +1,12 @@
-import { readDescription, type StackDescription, type Subject } from "../../lib/description.ts";
 import { badInput } from "../../lib/errors.ts";
+import { withScratch } from "../../lib/host/scratch.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { withScratch } from "../../lib/scratch.ts";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
+import {
+  readDescription,
+  type StackDescription,
+  type Subject,
+} from "../../lib/stack/description.ts";
 import { type Flags, overlay, stackName } from "../flags.ts";
 import { OutFolder } from "../report/out.ts";
 import { exitCodeOf } from "../report/report.ts";

@@ -1,6 +1,6 @@
 import { exitCodes } from "../../lib/errors.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { externalProvider } from "../../lib/settings.ts";
+import { externalProvider } from "../../lib/settings/index.ts";
 import { type Flags, stackName } from "../flags.ts";
 import { openStack, plan, prepareUpdate } from "../prepare.ts";
 import { exitCodeOf } from "../report/report.ts";

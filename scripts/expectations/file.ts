@@ -1,10 +1,10 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
-import { explain } from "../../lib/explain.ts";
 import { invariants } from "../../lib/results.ts";
-import { scenarios } from "../../lib/settings.ts";
-import { parseYaml, readUserFile } from "../../lib/user-files.ts";
+import { explain } from "../../lib/settings/explain.ts";
+import { scenarios } from "../../lib/settings/index.ts";
+import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
 
 const maxFileMiB = 1;
 

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../../lib/exec.ts";
+import { run } from "../../lib/host/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import { interruption } from "../interruption.ts";
 import { readSavedPreview, renderDiff, type SavedPreview } from "../pulumi/previews.ts";

@@ -2,11 +2,11 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { badInput } from "../../lib/errors.ts";
-import { namesIn, writePrivate } from "../../lib/files.ts";
-import { isAlive, ownTag } from "../../lib/orphans.ts";
+import { namesIn, writePrivate } from "../../lib/host/files.ts";
+import { isAlive, ownTag } from "../../lib/host/orphans.ts";
+import { commandLine } from "../../lib/host/process-table.ts";
 import { configPath, projectName, rigHome, StackFolder } from "../../lib/paths.ts";
-import { commandLine } from "../../lib/process-table.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { leftoversOfRuns } from "../leftovers.ts";
 
 interface Deployment {

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { Document, isMap } from "yaml";
 import { badInput } from "../../lib/errors.ts";
-import { writePrivate } from "../../lib/files.ts";
+import { writePrivate } from "../../lib/host/files.ts";
 import { configPath } from "../../lib/paths.ts";
-import { presetOf } from "../../lib/presets.ts";
-import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings.ts";
-import { parseDocuments, readUserFile } from "../../lib/user-files.ts";
+import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings/index.ts";
+import { presetOf } from "../../lib/settings/presets.ts";
+import { parseDocuments, readUserFile } from "../../lib/settings/user-files.ts";
 
 const maxFileMiB = 1;
 const pulumisKeys = ["config", "encryptionsalt", "secretsprovider", "encryptedkey", "environment"];

@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
 import { projectRoot, rigCache, rigHome } from "../../lib/paths.ts";
-import { parseYaml, readUserFile } from "../../lib/user-files.ts";
+import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
 import { fenced, plain } from "../report/summary.ts";
 
 const savedSchema = z.object({

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
 import { execa } from "execa";
-import { run } from "../../lib/exec.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { run } from "../../lib/host/exec.ts";
+import { withScratch } from "../../lib/host/scratch.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { Daemons } from "../../lib/processes.ts";
-import { withScratch } from "../../lib/scratch.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { StackState } from "./backend.ts";
 import { ConfigFile } from "./config-file.ts";
 import { firstError, OperationError, readEvents } from "./events.ts";

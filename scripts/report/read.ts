@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { badInput, messageOf } from "../../lib/errors.ts";
-import { explain } from "../../lib/explain.ts";
 import { invariants, outcomes } from "../../lib/results.ts";
-import { readUserFile } from "../../lib/user-files.ts";
+import { explain } from "../../lib/settings/explain.ts";
+import { readUserFile } from "../../lib/settings/user-files.ts";
 import type { Report } from "./report.ts";
 
 const maxReportMiB = 64;

@@ -1,4 +1,3 @@
-import type { Subject } from "../../lib/description.ts";
 import { exitCodes } from "../../lib/errors.ts";
 import {
   isFailing,
@@ -8,6 +7,7 @@ import {
   type TestResult,
   type Violation,
 } from "../../lib/results.ts";
+import type { Subject } from "../../lib/stack/description.ts";
 import { saturationWarning } from "./scale.ts";
 
 export type Verdict = "pass" | "fail" | "error";

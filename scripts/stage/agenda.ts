@@ -1,10 +1,10 @@
-import { selectSpecs } from "../../lib/core-specs.ts";
-import type { Subject } from "../../lib/description.ts";
 import { allChecked, badInput } from "../../lib/errors.ts";
 import type { TestPlan, TestResult } from "../../lib/results.ts";
-import { deal } from "../../lib/schedule.ts";
-import { type Scenario, type Settings, shardOf } from "../../lib/settings.ts";
-import { readSuiteDefaults } from "../../lib/suite-defaults.ts";
+import { type Scenario, type Settings, shardOf } from "../../lib/settings/index.ts";
+import type { Subject } from "../../lib/stack/description.ts";
+import { readSuiteDefaults } from "../../lib/suite/defaults.ts";
+import { deal } from "../../lib/suite/schedule.ts";
+import { selectSpecs } from "../../lib/suite/specs.ts";
 import { ensureSuite, suiteVersion } from "../../lib/toolchain/suite.ts";
 import { knownFailures } from "../expectations/apply.ts";
 import { type Expectations, matchExpectations, noExpectations } from "../expectations/file.ts";

@@ -1,9 +1,9 @@
 import semver from "semver";
-import type { Subject } from "../../lib/description.ts";
 import { messageOf } from "../../lib/errors.ts";
-import { Helpers } from "../../lib/helpers.ts";
 import type { TestResult } from "../../lib/results.ts";
-import { providerSources, type RawSettings, type Settings } from "../../lib/settings.ts";
+import { providerSources, type RawSettings, type Settings } from "../../lib/settings/index.ts";
+import type { Subject } from "../../lib/stack/description.ts";
+import { Helpers } from "../../lib/stack/helpers.ts";
 import { suiteVersion } from "../../lib/toolchain/suite.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
 import { type Run, runTests } from "./run-tests.ts";

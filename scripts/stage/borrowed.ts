@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import type { StackDescription, Subject } from "../../lib/description.ts";
 import { badInput } from "../../lib/errors.ts";
-import { loadKubeconfig } from "../../lib/kubeconfig.ts";
+import { loadKubeconfig } from "../../lib/kubernetes/kubeconfig.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
 import { unknownSubject } from "../../lib/slots/provider.ts";
+import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { type Flags, overlay } from "../flags.ts";
 
 /** Describes a cluster that the user already has, as if it were a stack. */

@@ -1,13 +1,13 @@
 import { randomInt } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { StackDescription, Subject } from "../../lib/description.ts";
 import { messageOf } from "../../lib/errors.ts";
-import { canBeCopied, Helpers } from "../../lib/helpers.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { evidenceFolder, type TestPlan } from "../../lib/results.ts";
-import { defaultParallel, jobOf } from "../../lib/schedule.ts";
-import { shardOf } from "../../lib/settings.ts";
+import { shardOf } from "../../lib/settings/index.ts";
+import type { StackDescription, Subject } from "../../lib/stack/description.ts";
+import { canBeCopied, Helpers } from "../../lib/stack/helpers.ts";
+import { defaultParallel, jobOf } from "../../lib/suite/schedule.ts";
 import { suiteVersion } from "../../lib/toolchain/suite.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { expectedTests, expectedViolations } from "../expectations/apply.ts";

@@ -1,5 +1,5 @@
 import type { TestResult } from "../../lib/results.ts";
-import { type Job, wallSeconds } from "../../lib/schedule.ts";
+import { type Job, wallSeconds } from "../../lib/suite/schedule.ts";
 import { titleOf } from "../report/report.ts";
 
 const heartbeatMs = 60_000;

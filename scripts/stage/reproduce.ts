@@ -1,6 +1,4 @@
-import { exactly } from "../../lib/core-specs.ts";
-import type { StackDescription } from "../../lib/description.ts";
-import { shellQuote } from "../../lib/exec.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import type { TestResult } from "../../lib/results.ts";
 import {
@@ -8,7 +6,9 @@ import {
   parseSettings,
   providerSources,
   type Settings,
-} from "../../lib/settings.ts";
+} from "../../lib/settings/index.ts";
+import type { StackDescription } from "../../lib/stack/description.ts";
+import { exactly } from "../../lib/suite/specs.ts";
 
 const ofTheSuite = [
   "suite",

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createVitest, type Reporter, type TestCase, type Vitest } from "vitest/node";
-import type { StackDescription } from "../../lib/description.ts";
+import { withScratch } from "../../lib/host/scratch.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Outcome, TestFindings, TestPlan, TestResult } from "../../lib/results.ts";
-import { jobOf } from "../../lib/schedule.ts";
-import { withScratch } from "../../lib/scratch.ts";
-import type { Scenario } from "../../lib/settings.ts";
+import type { Scenario } from "../../lib/settings/index.ts";
+import type { StackDescription } from "../../lib/stack/description.ts";
+import { jobOf } from "../../lib/suite/schedule.ts";
 import { e2eOptions } from "../../tests/e2e/options.ts";
 import type { Report } from "../report/report.ts";
 import { Progress } from "./progress.ts";

@@ -1,12 +1,17 @@
 import { expect } from "vitest";
-import { annotationsOf, kubemarkOptionsOf, memberLabel, shapeSchema } from "../../lib/shape.ts";
 import {
   clusterClass,
   clusterOfClass,
   type Worker,
   type WorkerKind,
   workerName,
-} from "../../lib/topology.ts";
+} from "../../lib/kubernetes/topology.ts";
+import {
+  annotationsOf,
+  kubemarkOptionsOf,
+  memberLabel,
+  shapeSchema,
+} from "../../lib/settings/shape.ts";
 import { holdFor, waitFor } from "../../lib/wait.ts";
 import { lonePods } from "./support/defaults.ts";
 import { Management } from "./support/management.ts";

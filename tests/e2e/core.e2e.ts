@@ -1,6 +1,6 @@
-import { selectSpecs } from "../../lib/core-specs.ts";
-import { jobOf } from "../../lib/schedule.ts";
-import { vacuity } from "../../lib/spec-facts.ts";
+import { jobOf } from "../../lib/suite/schedule.ts";
+import { vacuity } from "../../lib/suite/spec-facts.ts";
+import { selectSpecs } from "../../lib/suite/specs.ts";
 import { ensureSuite } from "../../lib/toolchain/suite.ts";
 import { runSpec } from "./support/ginkgo.ts";
 import { checkSuiteCanRun } from "./support/preflight.ts";

@@ -1,6 +1,6 @@
 import semver from "semver";
 import { expect } from "vitest";
-import { nodeOverlay, overlaySchema } from "../../lib/overlay.ts";
+import { nodeOverlay, overlaySchema } from "../../lib/settings/overlay.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { lonePods, owned } from "./support/defaults.ts";
 import { type Conditioned, hasCondition, kinds } from "./support/objects.ts";

@@ -1,7 +1,7 @@
-import type { LogTail } from "../../lib/logs.ts";
-import { catalogueCluster, manualDeployment } from "../../lib/shape.ts";
-import { workerName } from "../../lib/topology.ts";
-import { startMeter } from "../../lib/usage.ts";
+import type { LogTail } from "../../lib/host/logs.ts";
+import { startMeter } from "../../lib/host/usage.ts";
+import { workerName } from "../../lib/kubernetes/topology.ts";
+import { catalogueCluster, manualDeployment } from "../../lib/settings/shape.ts";
 import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { Fatal } from "./support/controllers.ts";
 import { lonePods } from "./support/defaults.ts";

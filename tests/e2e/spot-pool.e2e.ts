@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { machineNamespace as namespace } from "../../lib/description.ts";
 import { messageOf } from "../../lib/errors.ts";
+import { machineNamespace as namespace } from "../../lib/stack/description.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { lonePods } from "./support/defaults.ts";

@@ -1,7 +1,7 @@
 import { CustomObjectsApi, KubeConfig } from "@kubernetes/client-node";
 import { beforeAll, expect, test } from "vitest";
-import { Daemons } from "../../lib/processes.ts";
-import { manualDeployment, maxSizeAnnotation } from "../../lib/shape.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { manualDeployment, maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import { Client } from "../e2e/support/client.ts";
 import { lonePods, nodeClass, nodePool, testLabel } from "../e2e/support/defaults.ts";
 import { isRunning, kinds } from "../e2e/support/objects.ts";

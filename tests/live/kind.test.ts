@@ -1,7 +1,7 @@
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
-import { shellQuote } from "../../lib/exec.ts";
-import { kindClusterName, nodeContainer } from "../../lib/kind-clusters.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
+import { kindClusterName, nodeContainer } from "../../lib/host/kind-clusters.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { edit } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { projectRoot } from "../../lib/paths.ts";
-import { quickSpecs } from "../../lib/quick-specs.ts";
 import { phases } from "../../lib/results.ts";
+import { quickSpecs } from "../../lib/suite/quick-specs.ts";
 import { sampleCore } from "./support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "./support/home.ts";
 

@@ -4,8 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { Daemons } from "../../lib/host/daemons.ts";
 import { rigCache } from "../../lib/paths.ts";
-import { Daemons } from "../../lib/processes.ts";
 import { useHome } from "./support/home.ts";
 
 // A corporate laptop: a proxy, a production kubeconfig, a Pulumi login, and a careless umask.

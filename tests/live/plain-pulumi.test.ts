@@ -1,6 +1,6 @@
 import { appendFileSync, copyFileSync, renameSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { Daemons } from "../../lib/processes.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
 import { providerCheckout } from "./support/checkout.ts";
 import { reportIn, useHome } from "./support/home.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { startTime } from "../../lib/process-table.ts";
-import { Daemons } from "../../lib/processes.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { startTime } from "../../lib/host/process-table.ts";
 import { Client } from "../e2e/support/client.ts";
 import { lonePods, nodeClass, nodePool } from "../e2e/support/defaults.ts";
 import { hasCondition, isRunning, kinds } from "../e2e/support/objects.ts";

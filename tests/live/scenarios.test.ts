@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { shellQuote } from "../../lib/exec.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { Client } from "../e2e/support/client.ts";
 import { kinds } from "../e2e/support/objects.ts";

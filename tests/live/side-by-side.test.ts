@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
-import { shellQuote } from "../../lib/exec.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
 import { useHome } from "./support/home.ts";
 
 // Each checkout has a home of its own.

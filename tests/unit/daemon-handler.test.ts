@@ -5,10 +5,10 @@ import { createServer as createHttps } from "node:https";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { certificate } from "../../components/plugin/handlers/certificate.ts";
 import { daemon } from "../../components/plugin/handlers/daemon.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { startTime } from "../../lib/host/process-table.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { startTime } from "../../lib/process-table.ts";
-import { Daemons } from "../../lib/processes.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
-import { presetOf } from "../../lib/presets.ts";
-import { parseSettings } from "../../lib/settings.ts";
-import { defaultShapes } from "../../lib/shape.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
+import { presetOf } from "../../lib/settings/presets.ts";
+import { defaultShapes } from "../../lib/settings/shape.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
 
 async function graphOf(settings) {

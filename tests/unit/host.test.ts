@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { execaNode } from "execa";
 import { expect, test, vi } from "vitest";
 import { explained } from "../../lib/errors.ts";
-import { checkDisk, checkMemory } from "../../lib/host-checks.ts";
+import { checkDisk, checkMemory } from "../../lib/host/checks.ts";
 import { rigCache, rigScript } from "../../lib/paths.ts";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const cache = rigCache();

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { maxSizeAnnotation } from "../../lib/shape.ts";
+import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import { Invariants } from "../e2e/support/invariants.ts";
 import { machineCounts } from "../e2e/support/world.ts";
 

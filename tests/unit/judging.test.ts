@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
 import { compared } from "../../scripts/report/baseline.ts";
 import { merged } from "../../scripts/report/merge.ts";
 import { newReport } from "../../scripts/report/report.ts";

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decidingLine, isPanic, isPermanentError, LogTail } from "../../lib/logs.ts";
+import { decidingLine, isPanic, isPermanentError, LogTail } from "../../lib/host/logs.ts";
 import { check } from "./support/property.ts";
 import { useScratch } from "./support/scratch.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readManifests } from "../../lib/manifests.ts";
+import { readManifests } from "../../lib/kubernetes/manifests.ts";
 import { refusal } from "./support/errors.ts";
 import { useScratch } from "./support/scratch.ts";
 

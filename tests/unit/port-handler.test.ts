@@ -5,7 +5,7 @@ import { clearLockedPorts } from "get-port";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { port } from "../../components/plugin/handlers/port.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { useScratch } from "./support/scratch.ts";
 
 vi.mock("node:crypto", async (original) => {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { chmodSync, rmSync, utimesSync } from "node:fs";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { parseSettings } from "../../lib/settings.ts";
+import { parseSettings } from "../../lib/settings/index.ts";
 import { resolveProvider } from "../../lib/slots/provider.ts";
 import { hostPlatform } from "../../lib/toolchain/go.ts";
 import { refusal } from "./support/errors.ts";

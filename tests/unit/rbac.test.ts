@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { accountOf, grant, rbacIn, rulesOf } from "../../lib/rbac.ts";
+import { accountOf, grant, rbacIn, rulesOf } from "../../lib/kubernetes/rbac.ts";
 import { refusal } from "./support/errors.ts";
 import { useScratch } from "./support/scratch.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deal, defaultParallel, jobOf, mayStart, nextJob } from "../../lib/schedule.ts";
+import { deal, defaultParallel, jobOf, mayStart, nextJob } from "../../lib/suite/schedule.ts";
 import { check } from "./support/property.ts";
 
 const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };

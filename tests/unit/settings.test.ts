@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseSettings, settingNames, settingsIn } from "../../lib/settings.ts";
-import { defaultShapes } from "../../lib/shape.ts";
+import { parseSettings, settingNames, settingsIn } from "../../lib/settings/index.ts";
+import { defaultShapes } from "../../lib/settings/shape.ts";
 import { refusal } from "./support/errors.ts";
 import { check } from "./support/property.ts";
 

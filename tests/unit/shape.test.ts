@@ -8,7 +8,7 @@ import {
   nodeLabelsOf,
   priceOf,
   shapeSchema,
-} from "../../lib/shape.ts";
+} from "../../lib/settings/shape.ts";
 import { check } from "./support/property.ts";
 
 const shape = (fields) => shapeSchema.parse({ name: "small", cpu: 2, memory: "4Gi", ...fields });

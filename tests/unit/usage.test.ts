@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, test } from "vitest";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { startMeter, usageOf } from "../../lib/host/usage.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { Daemons } from "../../lib/processes.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
-import { startMeter, usageOf } from "../../lib/usage.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
 

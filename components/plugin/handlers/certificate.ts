@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import * as x509 from "@peculiar/x509";
-import { hasContent, writePrivate } from "../../../lib/files.ts";
+import { hasContent, writePrivate } from "../../../lib/host/files.ts";
 import type { Handler } from "../handler.ts";
 
 export interface Inputs {

@@ -1,10 +1,10 @@
 import { get as getHttp } from "node:http";
 import { get as getHttps } from "node:https";
 import { RigError } from "../../../lib/errors.ts";
-import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/logs.ts";
+import { Daemons } from "../../../lib/host/daemons.ts";
+import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/host/logs.ts";
+import { isRunning, type ProcessRecord } from "../../../lib/host/process-table.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import { isRunning, type ProcessRecord } from "../../../lib/process-table.ts";
-import { Daemons } from "../../../lib/processes.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
 

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { hasContent, writePrivate } from "../../../lib/files.ts";
+import { hasContent, writePrivate } from "../../../lib/host/files.ts";
 import type { Handler } from "../handler.ts";
 
 export const file: Handler<{ path: string; content: string }> = {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { RigError } from "../../../lib/errors.ts";
+import { Daemons } from "../../../lib/host/daemons.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import { Daemons } from "../../../lib/processes.ts";
-import { removeStackFolder } from "../../../lib/teardown.ts";
+import { removeStackFolder } from "../../../lib/stack/teardown.ts";
 import type { Handler } from "../handler.ts";
 
 /** The stack's folder. It goes last, and takes with it any process that Pulumi lost track of. */

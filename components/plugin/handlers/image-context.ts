@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { run } from "../../../lib/exec.ts";
-import { writePrivate } from "../../../lib/files.ts";
+import { run } from "../../../lib/host/exec.ts";
+import { writePrivate } from "../../../lib/host/files.ts";
 import type { Handler } from "../handler.ts";
 
 export interface Inputs {

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import getPort from "get-port";
 import { RigError } from "../../../lib/errors.ts";
-import { claimPort, holdsPort, releasePorts } from "../../../lib/ports.ts";
+import { claimPort, holdsPort, releasePorts } from "../../../lib/host/ports.ts";
 import type { Handler } from "../handler.ts";
 
 // Below the range from which the kernel gives ports to outgoing connections.

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { RigError } from "../../../lib/errors.ts";
 import { projectRoot, rigScript } from "../../../lib/paths.ts";
-import { withoutSettingVariables } from "../../../lib/settings.ts";
+import { withoutSettingVariables } from "../../../lib/settings/index.ts";
 import type { Handler } from "../handler.ts";
 
 export interface Inputs {

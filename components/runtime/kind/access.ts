@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { ServiceAccount } from "../../../lib/rbac.ts";
+import type { ServiceAccount } from "../../../lib/kubernetes/rbac.ts";
 import { optionsIn, type Target } from "../../objects.ts";
 import { renderKubeconfig } from "../kubeconfig.ts";
 

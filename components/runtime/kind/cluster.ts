@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { kindClusterName, nodeContainer } from "../../../lib/kind-clusters.ts";
+import { kindClusterName, nodeContainer } from "../../../lib/host/kind-clusters.ts";
 import { rigResource } from "../../plugin/resource.ts";
 import { loopback } from "../host.ts";
 import { type Cluster, type ClusterRole, disposable } from "../runtime.ts";

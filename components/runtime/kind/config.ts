@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { Manifest } from "../../../lib/manifests.ts";
+import type { Manifest } from "../../../lib/kubernetes/manifests.ts";
 import type { ClusterRole } from "../runtime.ts";
 
 const podSubnet = "10.244.0.0/16";

@@ -1,7 +1,7 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { type Manifest, ofKind } from "../../../lib/manifests.ts";
-import type { ServiceAccount } from "../../../lib/rbac.ts";
+import { type Manifest, ofKind } from "../../../lib/kubernetes/manifests.ts";
+import type { ServiceAccount } from "../../../lib/kubernetes/rbac.ts";
 
 /** The fields of a shipped Deployment that the rig reads or extends. It keeps all others. */
 interface Container {

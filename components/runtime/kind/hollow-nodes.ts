@@ -1,9 +1,9 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { machineNamespace } from "../../../lib/description.ts";
-import { grant } from "../../../lib/rbac.ts";
+import { grant } from "../../../lib/kubernetes/rbac.ts";
 import type { HollowCluster } from "../../../lib/slots/hollow-cluster.ts";
 import type { KindSlot } from "../../../lib/slots/runtime.ts";
+import { machineNamespace } from "../../../lib/stack/description.ts";
 import { modules } from "../../../lib/toolchain/versions.ts";
 import { applyManifests, secret } from "../../objects.ts";
 import type { HollowNodes } from "../runtime.ts";

@@ -1,7 +1,7 @@
 import * as docker from "@pulumi/docker";
 import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../../lib/hash.ts";
-import { imagePrefix } from "../../../lib/kind-clusters.ts";
+import { imagePrefix } from "../../../lib/host/kind-clusters.ts";
 import type { Binary, Executable } from "../../../lib/slots/executable.ts";
 import { hostPlatform } from "../../../lib/toolchain/go.ts";
 import { rigResource } from "../../plugin/resource.ts";

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterRole } from "../runtime.ts";
 import { type Certificate, loopback } from "../host.ts";
+import type { ClusterRole } from "../runtime.ts";
 
 type Flags = pulumi.Input<string>[];
 

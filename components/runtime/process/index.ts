@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { machineNamespace } from "../../../lib/description.ts";
-import { accountOf, rbacIn } from "../../../lib/rbac.ts";
+import { hollowHost, hollowKubelets } from "../../../lib/host/usage.ts";
+import { accountOf, rbacIn } from "../../../lib/kubernetes/rbac.ts";
 import { builtInManifests } from "../../../lib/slots/kubemark.ts";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
-import { hollowHost, hollowKubelets } from "../../../lib/usage.ts";
+import { machineNamespace } from "../../../lib/stack/description.ts";
 import { applyManifests } from "../../objects.ts";
 import { type Host, loopback } from "../host.ts";
 import type {

@@ -1,7 +1,13 @@
-import { providerComponent, type StackDescription } from "../../../lib/description.ts";
-import { decidingLine, isPanic, isPermanentError, LogTail, shorten } from "../../../lib/logs.ts";
+import { Daemons } from "../../../lib/host/daemons.ts";
+import {
+  decidingLine,
+  isPanic,
+  isPermanentError,
+  LogTail,
+  shorten,
+} from "../../../lib/host/logs.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import { Daemons } from "../../../lib/processes.ts";
+import { providerComponent, type StackDescription } from "../../../lib/stack/description.ts";
 import type { Invariants } from "./invariants.ts";
 
 /** Something after which no test can pass. */

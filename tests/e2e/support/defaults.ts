@@ -1,6 +1,6 @@
-import type { Manifest } from "../../../lib/manifests.ts";
-import type { Settings } from "../../../lib/settings.ts";
-import { readSuiteDefaults } from "../../../lib/suite-defaults.ts";
+import type { Manifest } from "../../../lib/kubernetes/manifests.ts";
+import type { Settings } from "../../../lib/settings/index.ts";
+import { readSuiteDefaults } from "../../../lib/suite/defaults.ts";
 import { type Kind, kinds, type Requirement } from "./objects.ts";
 
 /** Core's suite marks what it makes with this label. Ours does too, so one sweep clears both. */

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { stringify } from "yaml";
 import { messageOf } from "../../../lib/errors.ts";
 import { sha256 } from "../../../lib/hash.ts";
-import { LogTail } from "../../../lib/logs.ts";
+import { LogTail } from "../../../lib/host/logs.ts";
 import type { Observations, Stall } from "../../../lib/results.ts";
 import type { Client } from "./client.ts";
 import { type Event, kinds, type Resource } from "./objects.ts";

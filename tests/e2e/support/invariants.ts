@@ -1,5 +1,5 @@
 import type { Violation } from "../../../lib/results.ts";
-import { maxSizeAnnotation } from "../../../lib/shape.ts";
+import { maxSizeAnnotation } from "../../../lib/settings/shape.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../../lib/wait.ts";
 import { kinds, type Machine, type MachineDeployment, type NodeClaim } from "./objects.ts";
 import { type Counts, countsAre, describeCounts, type World } from "./world.ts";

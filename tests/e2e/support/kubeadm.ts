@@ -1,9 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { run } from "../../../lib/exec.ts";
-import { mirrored } from "../../../lib/images.ts";
-import { kindClusterName, nodeContainer, removeKindCluster } from "../../../lib/kind-clusters.ts";
+import { run } from "../../../lib/host/exec.ts";
+import { mirrored } from "../../../lib/host/images.ts";
+import {
+  kindClusterName,
+  nodeContainer,
+  removeKindCluster,
+} from "../../../lib/host/kind-clusters.ts";
 import { programPath } from "../../../lib/toolchain/programs.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Scene } from "./scene.ts";

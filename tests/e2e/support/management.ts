@@ -1,5 +1,5 @@
-import { machineNamespace as namespace } from "../../../lib/description.ts";
-import type { Manifest } from "../../../lib/manifests.ts";
+import type { Manifest } from "../../../lib/kubernetes/manifests.ts";
+import { machineNamespace as namespace } from "../../../lib/stack/description.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Client } from "./client.ts";
 import { owned } from "./defaults.ts";

@@ -1,5 +1,5 @@
-import { stubs } from "../../../lib/stubs.ts";
-import { clusterApiVersion, kubemarkVersion } from "../../../lib/topology.ts";
+import { stubs } from "../../../lib/kubernetes/stubs.ts";
+import { clusterApiVersion, kubemarkVersion } from "../../../lib/kubernetes/topology.ts";
 
 /** The fields of each kind that the tests read. */
 export interface Resource {

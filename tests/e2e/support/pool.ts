@@ -1,5 +1,5 @@
 import { messageOf } from "../../../lib/errors.ts";
-import { type Job, mayStart, nextJob, startingAStack } from "../../../lib/schedule.ts";
+import { type Job, mayStart, nextJob, startingAStack } from "../../../lib/suite/schedule.ts";
 
 /** How the pool gets and ends its stacks. */
 export interface Supply<T> {

@@ -1,7 +1,7 @@
-import { providerComponent, type Subject } from "../../../lib/description.ts";
 import { messageOf, RigError } from "../../../lib/errors.ts";
-import { decidingLine, LogTail } from "../../../lib/logs.ts";
-import { readManifests } from "../../../lib/manifests.ts";
+import { decidingLine, LogTail } from "../../../lib/host/logs.ts";
+import { readManifests } from "../../../lib/kubernetes/manifests.ts";
+import { providerComponent, type Subject } from "../../../lib/stack/description.ts";
 import { suiteCrds } from "../../../lib/toolchain/suite.ts";
 import { type Condition, TimeoutError, waitFor } from "../../../lib/wait.ts";
 import { refuseLeftovers } from "./cleanup.ts";

@@ -1,4 +1,4 @@
-import type { Manifest } from "../../../lib/manifests.ts";
+import type { Manifest } from "../../../lib/kubernetes/manifests.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import { nodeClass, nodePool, testLabel } from "./defaults.ts";
 import {

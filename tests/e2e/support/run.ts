@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { inject } from "vitest";
-import { readDescription, type StackDescription } from "../../../lib/description.ts";
 import { defaultStack, StackFolder } from "../../../lib/paths.ts";
 import { evidenceFolder, type TestPlan } from "../../../lib/results.ts";
+import { readDescription, type StackDescription } from "../../../lib/stack/description.ts";
 
 declare module "vitest" {
   interface ProvidedContext {

@@ -1,7 +1,7 @@
-import type { StackDescription } from "../../../lib/description.ts";
 import { messageOf } from "../../../lib/errors.ts";
+import { Daemons } from "../../../lib/host/daemons.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import { Daemons } from "../../../lib/processes.ts";
+import type { StackDescription } from "../../../lib/stack/description.ts";
 import { startClean } from "./cleanup.ts";
 import { Fatal } from "./controllers.ts";
 import { count, type Counts, machineCounts, watchWorld, type World } from "./world.ts";

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { afterAll, test as vitestTest } from "vitest";
-import { providerComponent } from "../../../lib/description.ts";
 import { messageOf } from "../../../lib/errors.ts";
-import { canBeCopied, Helpers } from "../../../lib/helpers.ts";
 import type { TestFindings } from "../../../lib/results.ts";
-import type { Job } from "../../../lib/schedule.ts";
+import { providerComponent } from "../../../lib/stack/description.ts";
+import { canBeCopied, Helpers } from "../../../lib/stack/helpers.ts";
+import type { Job } from "../../../lib/suite/schedule.ts";
 import { Fatal } from "./controllers.ts";
 import { NotRun, Pool } from "./pool.ts";
 import { isStandalone, plan, stack, stopping } from "./run.ts";

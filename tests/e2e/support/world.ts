@@ -1,4 +1,4 @@
-import { machineNamespace, type StackDescription } from "../../../lib/description.ts";
+import { machineNamespace, type StackDescription } from "../../../lib/stack/description.ts";
 import { Client, nothingToWatch, type Watched } from "./client.ts";
 import {
   type Kind,

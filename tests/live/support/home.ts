@@ -5,10 +5,10 @@ import { dirname, join, relative } from "node:path";
 import { execa, execaSync } from "execa";
 import { afterAll, expect } from "vitest";
 import { parse, stringify } from "yaml";
-import { namesIn } from "../../../lib/files.ts";
+import { namesIn } from "../../../lib/host/files.ts";
 import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
-import { configPrefix } from "../../../lib/settings.ts";
-import { removeStackFolder } from "../../../lib/teardown.ts";
+import { configPrefix } from "../../../lib/settings/index.ts";
+import { removeStackFolder } from "../../../lib/stack/teardown.ts";
 
 /** Gives the file's tests a RIG_HOME of their own, and the means to use it as a user would. */
 export function useHome() {

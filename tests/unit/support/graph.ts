@@ -1,7 +1,7 @@
 // Runs the program against Pulumi's mocks, and prints what it declares. Settings come as JSON.
 import * as pulumi from "@pulumi/pulumi";
 import { projectName } from "../../../lib/paths.ts";
-import { configPrefix } from "../../../lib/settings.ts";
+import { configPrefix } from "../../../lib/settings/index.ts";
 
 const resources = [];
 const mocks = {

@@ -1,4 +1,4 @@
-import type { Manifest } from "../../../../lib/manifests.ts";
+import type { Manifest } from "../../../../lib/kubernetes/manifests.ts";
 
 /** The follower's one argument, as JSON. */
 export interface Followed {

@@ -2,16 +2,16 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
-import { readDescription, type StackDescription } from "./description.ts";
-import { RigError } from "./errors.ts";
-import { writePrivate } from "./files.ts";
-import { configPath, rigScript, StackFolder } from "./paths.ts";
+import { RigError } from "../errors.ts";
+import { writePrivate } from "../host/files.ts";
+import { configPath, rigScript, StackFolder } from "../paths.ts";
 import {
   configPrefix,
   externalProvider,
   type RawSettings,
   withoutSettingVariables,
-} from "./settings.ts";
+} from "../settings/index.ts";
+import { readDescription, type StackDescription } from "./description.ts";
 import { removeStackFolder } from "./teardown.ts";
 
 /** Whether a helper can stand in for this stack. The user's own cluster or process has no copy. */

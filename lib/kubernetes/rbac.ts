@@ -1,4 +1,4 @@
-import { badInput } from "./errors.ts";
+import { badInput } from "../errors.ts";
 import { type Manifest, ofKind, readManifests } from "./manifests.ts";
 
 export interface ServiceAccount {

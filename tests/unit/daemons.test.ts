@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { writePrivate } from "../../lib/files.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { writePrivate } from "../../lib/host/files.ts";
+import { isRunning, startTime } from "../../lib/host/process-table.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { isRunning, startTime } from "../../lib/process-table.ts";
-import { Daemons } from "../../lib/processes.ts";
-import { removeStackFolder } from "../../lib/teardown.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
 

@@ -1,7 +1,7 @@
-import { machineNamespace as namespace } from "./description.ts";
+import { machineNamespace as namespace } from "../stack/description.ts";
+import { modules } from "../toolchain/versions.ts";
 import type { Manifest } from "./manifests.ts";
 import { stubs } from "./stubs.ts";
-import { modules } from "./toolchain/versions.ts";
 
 export const clusterApiVersion = "cluster.x-k8s.io/v1beta2";
 export const kubemarkVersion = "infrastructure.cluster.x-k8s.io/v1alpha4";

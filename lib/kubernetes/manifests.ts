@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { badInput } from "./errors.ts";
-import { parseYaml, readUserFile } from "./user-files.ts";
+import { badInput } from "../errors.ts";
+import { parseYaml, readUserFile } from "../settings/user-files.ts";
 
 export interface Manifest {
   apiVersion: string;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { badInput } from "./errors.ts";
-import type { StackFolder } from "./paths.ts";
-import type { Settings } from "./settings.ts";
+import { badInput } from "../errors.ts";
+import type { StackFolder } from "../paths.ts";
+import type { Settings } from "../settings/index.ts";
 
 /** What is under test. */
 export interface Subject {

@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { StackFolder } from "../paths.ts";
+import { TimeoutError, waitFor } from "../wait.ts";
 import { namesIn, writePrivate } from "./files.ts";
 import { daemonMark } from "./orphans.ts";
-import type { StackFolder } from "./paths.ts";
 import { isRunning, type ProcessRecord, startTime } from "./process-table.ts";
-import { TimeoutError, waitFor } from "./wait.ts";
 
 export interface Command {
   file: string;

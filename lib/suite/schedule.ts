@@ -1,5 +1,5 @@
 import { availableParallelism, freemem, totalmem } from "node:os";
-import { maxParallel } from "./settings.ts";
+import { maxParallel } from "../settings/index.ts";
 import { usualSeconds } from "./spec-facts.ts";
 
 /** Work for one stack, with what it cannot share the machine with. */

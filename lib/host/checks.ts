@@ -2,12 +2,12 @@ import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import semver from "semver";
-import { messageOf } from "./errors.ts";
+import { messageOf } from "../errors.ts";
+import { projectRoot } from "../paths.ts";
+import type { Settings } from "../settings/index.ts";
+import { goRoot } from "../toolchain/versions.ts";
 import { run } from "./exec.ts";
 import { checkDocker } from "./kind-clusters.ts";
-import { projectRoot } from "./paths.ts";
-import type { Settings } from "./settings.ts";
-import { goRoot } from "./toolchain/versions.ts";
 
 /** One fact about this machine. It has a remedy if it would stop a run. */
 export interface Finding {

@@ -1,6 +1,6 @@
-import { badInput } from "./errors.ts";
-import { type Manifest, readManifests } from "./manifests.ts";
-import type { Settings } from "./settings.ts";
+import { badInput } from "../errors.ts";
+import { type Manifest, readManifests } from "../kubernetes/manifests.ts";
+import type { Settings } from "../settings/index.ts";
 
 /** The NodeClass and NodePool that the user gave for core's specs to start from. */
 export function readSuiteDefaults(

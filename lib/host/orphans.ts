@@ -1,8 +1,8 @@
 import { sep } from "node:path";
-import { sha256 } from "./hash.ts";
-import { rigHome } from "./paths.ts";
+import { sha256 } from "../hash.ts";
+import { rigHome } from "../paths.ts";
+import { waitFor } from "../wait.ts";
 import { bearersOf, isRunning, type ProcessRecord, startTime } from "./process-table.ts";
-import { waitFor } from "./wait.ts";
 
 // A process that is killed leaves no word of what it had started, so each child carries its own.
 export const runVariable = "RIG_RUN";

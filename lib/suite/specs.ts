@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { closest } from "fastest-levenshtein";
-import { badInput, messageOf } from "./errors.ts";
-import { run } from "./exec.ts";
+import { badInput, messageOf } from "../errors.ts";
+import { run } from "../host/exec.ts";
+import { withScratch } from "../host/scratch.ts";
+import type { Settings } from "../settings/index.ts";
 import { quickSpecs } from "./quick-specs.ts";
-import { withScratch } from "./scratch.ts";
-import type { Settings } from "./settings.ts";
 
 /** The part of Ginkgo's JSON report that the rig reads. */
 export interface GinkgoSpec {

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
-import { recordedKindClusters, removeKindCluster } from "./kind-clusters.ts";
-import { daemonsWithin, killAll } from "./orphans.ts";
-import { StackFolder } from "./paths.ts";
-import { releasePorts } from "./ports.ts";
-import { Daemons } from "./processes.ts";
+import { Daemons } from "../host/daemons.ts";
+import { recordedKindClusters, removeKindCluster } from "../host/kind-clusters.ts";
+import { daemonsWithin, killAll } from "../host/orphans.ts";
+import { releasePorts } from "../host/ports.ts";
+import { StackFolder } from "../paths.ts";
 
 /** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
 export async function removeStackFolder(folder: StackFolder): Promise<void> {

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { rigHome } from "../paths.ts";
 import { namesIn } from "./files.ts";
 import { isAlive, ownTag } from "./orphans.ts";
-import { rigHome } from "./paths.ts";
 
 /** Lends a private folder. It is named for this process, so that a later run can tell if it was abandoned. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {

@@ -1,5 +1,5 @@
+import { modules } from "../toolchain/versions.ts";
 import type { Manifest } from "./manifests.ts";
-import { modules } from "./toolchain/versions.ts";
 
 interface Stub {
   apiVersion: string;

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, parseAllDocuments } from "yaml";
-import { badInput, messageOf } from "./errors.ts";
+import { badInput, messageOf } from "../errors.ts";
 
 /** The text of a file that the user named. */
 export function readUserFile(path: string, maxMiB: number): string {

@@ -1,5 +1,5 @@
 import type { KubeConfig } from "@kubernetes/client-node";
-import { badInput, messageOf } from "./errors.ts";
+import { badInput, messageOf } from "../errors.ts";
 
 /** Reads a kubeconfig that the user named in this setting. */
 export async function loadKubeconfig(setting: string, path: string): Promise<KubeConfig> {

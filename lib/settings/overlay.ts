@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Manifest } from "./manifests.ts";
+import type { Manifest } from "../kubernetes/manifests.ts";
 
 const amount = z.union([z.string(), z.number()]).transform(String);
 const builtInResources = ["cpu", "memory", "ephemeral-storage", "pods"];

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
-import { messageOf, RigError } from "./errors.ts";
+import { messageOf, RigError } from "../errors.ts";
+import { sha256 } from "../hash.ts";
+import type { StackFolder } from "../paths.ts";
 import { run } from "./exec.ts";
 import { namesIn } from "./files.ts";
-import { sha256 } from "./hash.ts";
-import type { StackFolder } from "./paths.ts";
 
 /** Short and unique. It leaves out the stack's name, as core's suite minds "karpenter" in a node's. */
 export function kindClusterName(folder: StackFolder, role: string): string {

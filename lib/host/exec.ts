@@ -1,5 +1,5 @@
 import { execa, type Options } from "execa";
-import { RigError } from "./errors.ts";
+import { RigError } from "../errors.ts";
 
 export type RunOptions = Pick<Options, "cwd" | "env" | "extendEnv" | "cancelSignal">;
 

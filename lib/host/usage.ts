@@ -1,8 +1,8 @@
 import { cpus } from "node:os";
-import type { StackFolder } from "./paths.ts";
+import type { StackFolder } from "../paths.ts";
+import type { ComponentUsage, Usage } from "../results.ts";
+import { Daemons } from "./daemons.ts";
 import { allPids, fromProc, statFields } from "./process-table.ts";
-import { Daemons } from "./processes.ts";
-import type { ComponentUsage, Usage } from "./results.ts";
 
 /** The daemon that runs the hollow kubelets, which count as a component of their own. */
 export const hollowHost = "hollow-host";

@@ -1,0 +1,68 @@
+import { isImage } from "../host/images.ts";
+import { modules } from "../toolchain/versions.ts";
+import { externalProvider, type Settings } from "./schema.ts";
+
+/** A sentence for each way in which settings that are valid alone do not go together. */
+export function conflicts(settings: Settings): string[] {
+  const { shapes, nodes, tests, until, provider, crds, rbac, chart, values } = settings;
+  const { coreDir, coreVersion } = settings;
+  const problems = (["shapes", "overlays"] as const).flatMap((list) =>
+    settings[list]
+      .map(({ name }) => name)
+      .filter((name, index, names) => names.indexOf(name) !== index)
+      .map((name) => `${list} has two named ${name}: names must differ. Rename one.`),
+  );
+  const room = shapes
+    .filter(({ capacityType }) => capacityType === "on-demand")
+    .reduce((sum, { max }) => sum + max, 0);
+  if (until === "tests" && tests.includes("scale") && nodes > room) {
+    problems.push(
+      `nodes is ${nodes}: the on-demand shapes allow ${room}. Lower it, or raise a max.`,
+    );
+  }
+  if (!provider && (crds ?? rbac ?? chart)) {
+    problems.push(
+      "crds, rbac and chart describe your own provider. Set provider too, or remove them.",
+    );
+  }
+  if (chart && rbac)
+    problems.push("chart and rbac both install the provider: set only one of them.");
+  if (values && !chart) problems.push(`values is ${values}: it is for a chart. Set chart too.`);
+  if (coreDir && coreVersion) {
+    problems.push(`coreDir is ${coreDir} and coreVersion is ${coreVersion}: set only one of them.`);
+  }
+  if (provider === externalProvider && (settings.parallel ?? 1) > 1) {
+    problems.push(
+      `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,
+    );
+  }
+  return [...problems, ...runtimeConflicts(settings)];
+}
+
+function runtimeConflicts(settings: Settings): string[] {
+  const { runtime, images, provider = "", kubemark = "" } = settings;
+  if (runtime === "kind" && provider === externalProvider) {
+    return ["provider is external: it runs on this machine, so use --runtime process."];
+  }
+  if (runtime === "kind") {
+    const { "hollow-kubelet": kubelet } = images;
+    const { version } = modules.kubernetes;
+    return !kubelet || kubelet.endsWith(`:${version}`)
+      ? []
+      : [`images.hollow-kubelet is ${kubelet}: its tag must be the Machines' version, ${version}.`];
+  }
+  const needingKind = {
+    images: Object.values(images)[0],
+    provider: isImage(provider) && provider,
+    kubemark: isImage(kubemark) && kubemark,
+    kubemarkManifest: settings.kubemarkManifest,
+    hollowCluster: settings.hollowCluster,
+    workloadAddress: settings.workloadAddress,
+  };
+  return Object.entries(needingKind)
+    .filter(([, value]) => value)
+    .map(
+      ([name, value]) =>
+        `${name} is ${value}: the process runtime runs no image or pod. Add --runtime kind.`,
+    );
+}

@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import { badInput } from "../errors.ts";
+import { isImage } from "../host/images.ts";
+import { projectName } from "../paths.ts";
+import { programNames } from "../toolchain/programs.ts";
+import { isUrl } from "../toolchain/upstream.ts";
+import { conflicts } from "./conflicts.ts";
+import { explain } from "./explain.ts";
+import { overlayKeys } from "./overlay.ts";
+import {
+  externalProvider,
+  imageNames,
+  isExternal,
+  type RawSettings,
+  type Settings,
+  settingsSchema,
+} from "./schema.ts";
+import { shapeSchema } from "./shape.ts";
+
+export {
+  externalProvider,
+  maxParallel,
+  type RawSettings,
+  type Scenario,
+  scenarios,
+  type Settings,
+} from "./schema.ts";
+
+export const settingNames = Object.keys(settingsSchema.shape);
+/** The settings that name the provider under test and its manifests. */
+export const providerSources = ["provider", "crds", "rbac", "chart", "values"] as const;
+const pathSettings = [
+  ...providerSources,
+  "kubemark",
+  "kubemarkManifest",
+  "hollowCluster",
+  "coreDir",
+  "defaultNodeclass",
+  "defaultNodepool",
+  "expect",
+  "baseline",
+  "out",
+];
+
+/** The settings with each path made absolute. An image or a URL stays as it is. */
+export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: string): T {
+  const entries = Object.entries(settings).map(([name, value]) => {
+    if (!pathSettings.includes(name) || typeof value !== "string" || !value) return [name, value];
+    if (name === "provider" && isExternal(value)) return [name, value];
+    const isRemote = ["provider", "kubemark"].includes(name) ? isImage(value) : isUrl(value);
+    return [name, isRemote ? value : resolve(baseDir, value)];
+  });
+  return Object.fromEntries(entries) as T;
+}
+
+/** For a `rig` that a run starts itself: these are in the settings already, with paths resolved. */
+export const withoutSettingVariables = { TEST_SUITE: "", KARPENTER_CORE_DIR: "" };
+
+/** An external provider starts after the update, so the update cannot test it. */
+export function hasStage({ until, provider }: Settings): boolean {
+  return until === "tests" && provider !== externalProvider;
+}
+
+export function shardOf({ shard }: Settings): { index: number; count: number } | undefined {
+  const [index, count] = shard?.split("/").map(Number) ?? [];
+  return index && count ? { index, count } : undefined;
+}
+
+export const configPrefix = `${projectName}:`;
+
+/** The rig's own keys out of a stack's Pulumi configuration. A key with no namespace is ours. */
+export function settingsIn(config: Record<string, unknown>): RawSettings {
+  const entries = Object.entries(config).map(
+    ([key, value]) => [key.replace(configPrefix, ""), value] as const,
+  );
+  return Object.fromEntries(entries.filter(([key]) => !key.includes(":")));
+}
+
+/** The settings that are valid, with defaults for the rest, and a sentence for each mistake. */
+export function readSettings(
+  raw: RawSettings,
+  baseDir: string,
+): { settings: Settings; problems: string[] } {
+  const { error } = settingsSchema.safeParse(raw, { reportInput: true });
+  const wrong = error?.issues.map(({ path }) => path[0]) ?? [];
+  const valid = Object.entries(raw).filter(
+    ([name]) => settingNames.includes(name) && !wrong.includes(name),
+  );
+  const parsed = settingsSchema.parse(Object.fromEntries(valid));
+  const problems = [...(error ? explain(error, raw, keysAt) : []), ...conflicts(parsed)];
+  const settings = withAbsolutePaths(parsed, baseDir);
+  settings.programs = Object.fromEntries(
+    Object.entries(settings.programs).map(([name, path]) => [name, resolve(baseDir, path)]),
+  );
+  return { settings, problems };
+}
+
+export function refuseIfAny(problems: string[]): void {
+  if (problems.length > 0)
+    throw badInput(["The configuration is not valid:", ...problems].join("\n  - "));
+}
+
+/** Validates settings, reporting every mistake at once. Relative paths start at `baseDir`. */
+export function parseSettings(raw: RawSettings, baseDir: string): Settings {
+  const { settings, problems } = readSettings(raw, baseDir);
+  refuseIfAny(problems);
+  return settings;
+}
+
+function keysAt(path: string): readonly string[] {
+  const keys: Record<string, readonly string[]> = {
+    "": settingNames,
+    programs: programNames,
+    images: imageNames,
+  };
+  if (path.startsWith("overlays")) return overlayKeys;
+  return keys[path] ?? Object.keys(shapeSchema.shape);
+}

@@ -1,0 +1,146 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { isImage } from "../host/images.ts";
+import { projectRoot } from "../paths.ts";
+import { programNames } from "../toolchain/programs.ts";
+import { publishedNodeImage } from "../toolchain/versions.ts";
+import { overlaySchema } from "./overlay.ts";
+import { defaultShapes, shapeSchema } from "./shape.ts";
+
+/** A scenario is a file of `tests/e2e`, and has its name. */
+export const scenarios: string[] = readdirSync(join(projectRoot, "tests", "e2e"))
+  .filter((file) => file.endsWith(".e2e.ts"))
+  .map((file) => basename(file, ".e2e.ts"));
+export type Scenario = string;
+
+const maxNodes = 1000;
+const maxShapes = 50;
+const maxOverlays = 50;
+export const maxParallel = 16;
+
+/** In the provider's slot: the user starts the provider, as under a debugger. */
+export const externalProvider = "external";
+
+export function isExternal(provider: string): boolean {
+  return provider.toLowerCase() === externalProvider;
+}
+
+function choice<const T extends readonly string[]>(options: T): z.ZodType<T[number]> {
+  return z.string().trim().toLowerCase().pipe(z.enum(options));
+}
+
+/** Pulumi hands lists and maps to a program as JSON text; `fromText` reads any other text. */
+function structured<T>(schema: z.ZodType<T>, fromText?: (text: string) => unknown): z.ZodType<T> {
+  return z.preprocess((value) => {
+    if (typeof value !== "string") return value;
+    try {
+      if (/^\s*[[{]/.test(value)) return JSON.parse(value) as unknown;
+    } catch {
+      return value;
+    }
+    return fromText?.(value) ?? value;
+  }, schema);
+}
+
+function commaList(text: string): string[] {
+  return text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+function commaMap(text: string): unknown {
+  return Object.fromEntries(commaList(text).map((pair) => pair.split("=")));
+}
+
+const text = z
+  .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
+  .pipe(z.string().min(1, "give a value, or remove the setting").max(4096));
+
+const toggle = z.union([z.boolean(), z.stringbool()], "use true or false").default(false);
+const wholeNumber = z.coerce.number("use a whole number").int().min(1);
+const minutes = z.coerce.number("use a number of minutes").positive().max(10_000);
+
+const shard = text.refine((value) => {
+  const [, index, count] = /^([1-9]\d?)\/([1-9]\d?)$/.exec(value) ?? [];
+  return Number(index) <= Number(count);
+}, "write I/N, such as 1/4, with I from 1 to N and N below 100");
+
+const image = text.refine(isImage, "name an image with its tag or digest, such as name:v1");
+export const imageNames = ["cluster-api", "hollow-kubelet"] as const;
+
+/** Every setting of a stack. Flags, `pulumi config set` and stack files all end here. */
+export const settingsSchema = z.strictObject({
+  runtime: choice(["process", "kind"]).default("process"),
+  until: choice(["platform", "karpenter", "tests"]).default("tests"),
+  shapes: structured(z.array(shapeSchema).min(1).max(maxShapes)).default(defaultShapes),
+  clusterClass: toggle,
+  overlays: structured(z.array(overlaySchema).max(maxOverlays)).default([]),
+  programs: structured(z.partialRecord(z.enum(programNames), text)).default({}),
+  kubemark: text.optional(),
+
+  nodeImage: image.default(publishedNodeImage),
+  images: structured(z.partialRecord(z.enum(imageNames), image)).default({}),
+  registryMirror: text
+    .pipe(
+      z.string().regex(/^[\w.-]+(:\d+)?(\/[\w.-]+)*$/, "give a host and path, with no https://"),
+    )
+    .optional(),
+  kubemarkManifest: text.optional(),
+  hollowCluster: text.optional(),
+  workloadAddress: text.pipe(z.ipv4("give an IPv4 address of this machine")).optional(),
+
+  provider: text.transform((value) => (isExternal(value) ? externalProvider : value)).optional(),
+  crds: text.optional(),
+  rbac: text.optional(),
+  chart: text.optional(),
+  values: text.optional(),
+  providerArgs: structured(z.array(text), (arg) => [arg]).default([]),
+  featureGates: structured(
+    z.record(
+      z.string().regex(/^[A-Za-z0-9]+$/),
+      z.union([z.boolean(), z.stringbool()], "write each gate as Name=true or Name=false"),
+    ),
+    commaMap,
+  ).default({}),
+
+  tests: structured(z.array(choice(scenarios)).min(1), commaList).default(["scale", "core"]),
+  nodes: wholeNumber.max(maxNodes).default(10),
+  specs: choice(["quick", "all"]).default("quick"),
+  focus: text.optional(),
+  skip: text.optional(),
+  suite: text
+    .pipe(
+      z
+        .string()
+        .toLowerCase()
+        .regex(/^[\w-]+$/, "name a folder of core's test/suites"),
+    )
+    .default("regression"),
+  coreVersion: text
+    .transform((version) => version.replace(/^v?/i, "v"))
+    .pipe(z.string().regex(/^v\d+\.\d+\.\d+[\w.+-]*$/, "name a release, such as v1.14.1"))
+    .optional(),
+  coreDir: text.optional(),
+  defaultNodeclass: text.optional(),
+  defaultNodepool: text.optional(),
+
+  parallel: wholeNumber.max(maxParallel).optional(),
+  shard: shard.optional(),
+  repeat: wholeNumber.max(100).default(1),
+  failFast: toggle,
+  seed: wholeNumber.max(2 ** 31).optional(),
+  timeout: minutes.optional(),
+  specTimeout: minutes.optional(),
+
+  expect: text.optional(),
+  runKnownFailures: toggle,
+  blame: toggle,
+  baseline: text.optional(),
+  out: text.optional(),
+  rerun: text.optional(),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type RawSettings = Record<string, unknown>;

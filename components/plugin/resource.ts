@@ -3,9 +3,9 @@ import type { Handler } from "./handler.ts";
 import type { handlers } from "./handlers/index.ts";
 
 type Type = keyof typeof handlers;
-type InputsOf<T extends Type> = Parameters<(typeof handlers)[T]["create"]>[0];
-type StateOf<T extends Type> =
-  (typeof handlers)[T] extends Handler<infer I, infer O> ? I & O : never;
+type HandlerOf<T extends Type> = Awaited<ReturnType<(typeof handlers)[T]>>;
+type InputsOf<T extends Type> = Parameters<HandlerOf<T>["create"]>[0];
+type StateOf<T extends Type> = HandlerOf<T> extends Handler<infer I, infer O> ? I & O : never;
 
 type DeepInput<T> = T extends object ? { [K in keyof T]: DeepInput<T[K]> } : pulumi.Input<T>;
 

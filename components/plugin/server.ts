@@ -1,7 +1,9 @@
 import { credentials } from "@grpc/grpc-js";
-import * as pulumi from "@pulumi/pulumi";
+import type { provider as providerApi } from "@pulumi/pulumi";
 import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
+// Not the whole SDK, which loads the TypeScript compiler and takes a second longer.
+import { main } from "@pulumi/pulumi/provider/server.js";
 import { markChildren } from "../../lib/host/orphans.ts";
 import type { Handler } from "./handler.ts";
 import { handlers } from "./handlers/index.ts";
@@ -18,9 +20,9 @@ markChildren(`${process.ppid}`);
 const enginePid = process.ppid;
 setInterval(() => process.ppid === enginePid || process.exit(1), 200).unref();
 
-function handlerOf(urn: string): Handler<Properties, Properties> {
+async function handlerOf(urn: string): Promise<Handler<Properties, Properties>> {
   const type = /rig:index:(\w+)::/.exec(urn)?.[1] as keyof typeof handlers;
-  return handlers[type] as unknown as Handler<Properties, Properties>;
+  return (await handlers[type]()) as unknown as Handler<Properties, Properties>;
 }
 
 async function create(urn: string, inputs: Properties): Promise<Properties> {
@@ -32,25 +34,32 @@ async function create(urn: string, inputs: Properties): Promise<Properties> {
       .setEphemeral(true);
     engine.log(request, () => undefined);
   };
-  const outputs = await handlerOf(urn).create(inputs, { signal: cancellation.signal, status });
+  const handler = await handlerOf(urn);
+  const outputs = await handler.create(inputs, { signal: cancellation.signal, status });
   return { ...inputs, ...outputs };
 }
 
+async function remove(urn: string, state: Properties): Promise<void> {
+  const handler = await handlerOf(urn);
+  await handler.delete?.(state);
+}
+
 // With no `diff`, the engine compares the inputs itself.
-const provider: pulumi.provider.Provider & { cancel(): Promise<void> } = {
+const provider: providerApi.Provider & { cancel(): Promise<void> } = {
   version: "1.0.0",
   async create(urn, inputs: Properties) {
     return { id: urn.slice(urn.lastIndexOf("::") + 2), outs: await create(urn, inputs) };
   },
   async read(id, urn, state: Properties) {
-    return (await handlerOf(urn).exists(state)) ? { id, props: state } : { id: "", props: {} };
+    const handler = await handlerOf(urn);
+    return (await handler.exists(state)) ? { id, props: state } : { id: "", props: {} };
   },
   async update(_id, urn, state: Properties, inputs: Properties) {
-    await handlerOf(urn).delete?.(state);
+    await remove(urn, state);
     return { outs: await create(urn, inputs) };
   },
   async delete(_id, urn, state: Properties) {
-    await handlerOf(urn).delete?.(state);
+    await remove(urn, state);
   },
   cancel() {
     cancellation.abort(new Error("Interrupted."));
@@ -58,4 +67,4 @@ const provider: pulumi.provider.Provider & { cancel(): Promise<void> } = {
   },
 };
 
-await pulumi.provider.main(provider, args);
+await main(provider, args);

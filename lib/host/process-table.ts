@@ -1,5 +1,5 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { execaSync } from "execa";
 
 /** A process ID alone can be recycled, so the start time goes with it. */
 export interface ProcessRecord {
@@ -8,7 +8,8 @@ export interface ProcessRecord {
 }
 
 function ps(...args: string[]): string {
-  return execaSync("ps", args, { env: { LC_ALL: "C", TZ: "UTC" }, reject: false }).stdout;
+  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
+  return spawnSync("ps", args, { env, encoding: "utf8", maxBuffer: Infinity }).stdout.trimEnd();
 }
 
 /** Empty for a process that has ended, or is another user's. */

@@ -1,22 +1,15 @@
-import { certificate } from "./certificate.ts";
-import { daemon } from "./daemon.ts";
-import { file } from "./file.ts";
-import { folder } from "./folder.ts";
-import { imageContext } from "./image-context.ts";
-import { kindClaim } from "./kind-claim.ts";
-import { port } from "./port.ts";
-import { program } from "./program.ts";
-import { stage } from "./stage.ts";
-
-/** Each key is a resource type, `rig:index:<key>`. */
+/**
+ * Each key is a resource type, `rig:index:<key>`. Pulumi starts the plugin twice in an update, so
+ * a handler loads only when it is needed.
+ */
 export const handlers = {
-  Certificate: certificate,
-  Daemon: daemon,
-  File: file,
-  Folder: folder,
-  ImageContext: imageContext,
-  KindClaim: kindClaim,
-  Port: port,
-  Program: program,
-  Stage: stage,
+  Certificate: async () => (await import("./certificate.ts")).certificate,
+  Daemon: async () => (await import("./daemon.ts")).daemon,
+  File: async () => (await import("./file.ts")).file,
+  Folder: async () => (await import("./folder.ts")).folder,
+  ImageContext: async () => (await import("./image-context.ts")).imageContext,
+  KindClaim: async () => (await import("./kind-claim.ts")).kindClaim,
+  Port: async () => (await import("./port.ts")).port,
+  Program: async () => (await import("./program.ts")).program,
+  Stage: async () => (await import("./stage.ts")).stage,
 };

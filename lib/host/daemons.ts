@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { StackFolder } from "../paths.ts";
 import { TimeoutError, waitFor } from "../wait.ts";
@@ -29,9 +29,14 @@ export class Daemons {
 
   /** The daemon's process, if it is alive. */
   running(name: string): ProcessRecord | undefined {
-    if (!existsSync(this.recordPath(name))) return undefined;
-    const record = JSON.parse(readFileSync(this.recordPath(name), "utf8")) as ProcessRecord;
-    return isRunning(record) ? record : undefined;
+    try {
+      const record = JSON.parse(readFileSync(this.recordPath(name), "utf8")) as ProcessRecord;
+      return isRunning(record) ? record : undefined;
+    } catch (error) {
+      // No check beforehand would do: another process may be stopping it.
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+      throw error;
+    }
   }
 
   /** Starts a daemon in a process group of its own, so that it outlives `pulumi up`. */
@@ -62,6 +67,10 @@ export class Daemons {
       });
     }
     rmSync(this.recordPath(name), { force: true });
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.names().map((name) => this.stop(name)));
   }
 
   private recordPath(name: string): string {

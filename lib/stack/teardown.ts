@@ -7,8 +7,7 @@ import { StackFolder } from "../paths.ts";
 
 /** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
 export async function removeStackFolder(folder: StackFolder): Promise<void> {
-  const daemons = new Daemons(folder);
-  await Promise.all(daemons.names().map((name) => daemons.stop(name)));
+  await new Daemons(folder).stopAll();
   await Promise.all(StackFolder.allIn(folder.helpers).map(removeStackFolder));
   await killAll(() => daemonsWithin(folder.path));
   releasePorts(folder.path);

@@ -63,7 +63,11 @@ export class Stack {
     let failure: Error | undefined;
     if (this.state.hasResources()) {
       const args = ["destroy", "--yes", "--skip-preview", "--refresh=false"];
-      await this.operate(args, undefined, output).catch((error: Error) => (failure = error));
+      await Promise.all([
+        this.operate(args, undefined, output).catch((error: Error) => (failure = error)),
+        // Pulumi would stop them a few at a time, and start slowly on the cores that they keep busy.
+        new Daemons(this.folder).stopAll(),
+      ]);
     }
     // A killed update may have started a daemon that the state never heard of.
     await removeStackFolder(this.folder);

@@ -12,11 +12,16 @@ import { client, folder, rig } from "../stack.ts";
 
 const nodes = 20;
 const idleSeconds = 30;
+const asTheHostStartsIt = { GOMAXPROCS: "1", GOGC: "400" };
 
 type Cost = Record<"CPU-s" | "millicores" | "MiB", number>;
 
 /** What one node costs to join and start a pod, and then to do nothing. */
-async function costOf(program: ProgramName, flags: (index: number) => string[]): Promise<Cost> {
+async function costOf(
+  program: ProgramName,
+  env: object,
+  flags: (index: number) => string[],
+): Promise<Cost> {
   const file = await ensureProgram(program);
   const names = Array.from({ length: nodes }, (_, index) => `${program}-${index}`);
   const perNode = (field: "cpuSeconds" | "memoryMiB"): number =>
@@ -37,7 +42,7 @@ async function costOf(program: ProgramName, flags: (index: number) => string[]):
       const cwd = folder().workDir(name);
       const args = [`--name=${name}`, `--kubeconfig=${folder().kubeconfig("workload")}`];
       args.push("--morph=kubelet", "--use-host-image-service=false", ...flags(index));
-      await daemons.start(name, { file, args, cwd, env: { HOME: cwd, TMPDIR: cwd } });
+      await daemons.start(name, { file, args, cwd, env: { ...env, HOME: cwd, TMPDIR: cwd } });
       const containers = [{ name: "pause", image: "pause" }];
       const spec = { nodeName: name, containers, automountServiceAccountToken: false };
       const pod = { ...kinds.pod, metadata: { name, namespace: "default" }, spec };
@@ -79,8 +84,8 @@ export const hollowNode: Measure = {
       );
     }
     await rig(["up", "--until=platform"]);
-    const ours = await costOf("hollow-kubelet", () => []);
-    const stock = await costOf("stock-kubemark", (index) => [
+    const ours = await costOf("hollow-kubelet", asTheHostStartsIt, () => []);
+    const stock = await costOf("stock-kubemark", {}, (index) => [
       `--kubelet-port=${10_000 + index}`,
       "--kubelet-read-only-port=0",
     ]);

@@ -13,7 +13,7 @@ const ticksPerSecond = 100;
 
 interface Process {
   pid: number;
-  group: number;
+  parent: number;
   cpuSeconds: number;
   /** Of the children that have ended. */
   reapedCpuSeconds: number;
@@ -23,7 +23,7 @@ function processes(): Process[] {
   return allPids().map((pid) => {
     const fields = statFields(pid).map(Number);
     const seconds = (from: number): number => sum(fields.slice(from, from + 2)) / ticksPerSecond;
-    return { pid, group: fields[2] ?? 0, cpuSeconds: seconds(11), reapedCpuSeconds: seconds(13) };
+    return { pid, parent: fields[1] ?? 0, cpuSeconds: seconds(11), reapedCpuSeconds: seconds(13) };
   });
 }
 
@@ -43,7 +43,9 @@ export function usageOf(folder: StackFolder): ComponentUsage[] {
   const all = processes();
   return daemons.names().flatMap((name) => {
     const leader = daemons.running(name)?.pid;
-    const group = all.filter((each) => each.group === leader);
+    const daemon = all.filter(({ pid }) => pid === leader);
+    const children = all.filter(({ parent }) => parent === leader);
+    const family = [...daemon, ...children];
     const total = (name: string, members: Process[], reapers: Process[]): ComponentUsage => ({
       name,
       cpuSeconds:
@@ -51,10 +53,8 @@ export function usageOf(folder: StackFolder): ComponentUsage[] {
         sum(reapers.map((each) => each.reapedCpuSeconds)),
       memoryMiB: sum(members.map(memoryMiB)),
     });
-    if (name !== hollowHost) return total(name, group, group);
-    const host = group.filter(({ pid }) => pid === leader);
-    const kubelets = group.filter(({ pid }) => pid !== leader);
-    return [total(name, host, []), total(hollowKubelets, kubelets, group)];
+    if (name !== hollowHost) return total(name, family, family);
+    return [total(name, daemon, []), total(hollowKubelets, children, family)];
   });
 }
 

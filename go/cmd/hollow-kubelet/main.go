@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -54,6 +55,8 @@ func run(opts options) error {
 	if err := hollow.Start(opts.node); err != nil {
 		return err
 	}
+	// The host sets GOGC high to spare the start-up its collections. From here on, memory matters more.
+	debug.SetGCPercent(100)
 	<-ctx.Done()
 	return nil
 }

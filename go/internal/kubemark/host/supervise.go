@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,10 +74,12 @@ func (h *Host) runOnce(ctx context.Context, pod *corev1.Pod, dir string, status 
 		fmt.Sprintf("--v=%d", h.Verbosity),
 		"--exit-with-stdin",
 	})...)
-	// From the environment, the limit also covers the Go runtime's own start.
+	// Only from the environment do the Go runtime's settings cover the start of its packages.
 	// With its own home, the kubelet does not read the user's registry credentials.
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", "HOME="+dir)
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", "GOGC=400", "HOME="+dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = h.lifeline, logFile, logFile
+	// Linux may share the cores out by session, and in one session hundreds of kubelets would starve.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()
 	logFile.Close()
 	if err != nil {

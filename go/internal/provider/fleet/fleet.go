@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/client-go/kubernetes/scheme"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -34,8 +35,9 @@ type Fleet struct {
 	management, workload Cluster
 	namespace            string
 	requests             requests
-	reserving            sync.Mutex // makes "has room, so take it" one step
-	claimChanges         signals    // keyed by NodeClaim name
+	reserving            sync.Mutex   // makes "has room, so take it" one step
+	claimChanges         signals      // keyed by NodeClaim name
+	launches             atomic.Int64 // that have succeeded
 }
 
 func New(management, workload Cluster, namespace string) *Fleet {

@@ -37,7 +37,8 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 
 	var machine *clusterv1.Machine
 	var lastSeen string
-	err = f.claimChanges.await(ctx, claim.Name, launchTimeout, func() (bool, error) {
+	isWanted := true
+	isLaunched := func() (bool, error) {
 		current, err := readClaim(ctx, f.workload, claim.Name)
 		if err != nil {
 			return false, err
@@ -53,6 +54,7 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 			// Someone else has marked the claim as launched. Karpenter would overwrite that
 			// status on any return from here, so stand back and let it collect the claim.
 			f.requests.withdraw(claim.UID)
+			isWanted = false
 			lastSeen = "the NodeClaim has the foreign provider ID " + id
 		case machine == nil:
 			lastSeen = "MachineDeployment " + deployment + " has made no Machine for it"
@@ -62,13 +64,21 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 			return true, nil
 		}
 		return false, nil
-	})
+	}
+	// Keep waiting while the queue moves: on a busy host, giving up would throw away Machines half made.
+	for ahead := int64(-1); isWanted && ahead != f.launches.Load(); {
+		ahead = f.launches.Load()
+		if err = f.claimChanges.await(ctx, claim.Name, launchTimeout, isLaunched); !errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("%s: %w", lastSeen, err)
 	}
 	if err != nil {
 		return nil, err
 	}
+	f.launches.Add(1)
 	return machine, nil
 }
 

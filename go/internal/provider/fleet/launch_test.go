@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/samber/lo"
 	"github.com/stretchr/testify/require"
@@ -78,6 +79,22 @@ func TestARetryAfterATimeoutAndARestartResumesTheSameMachine(t *testing.T) {
 		w.requireLaunched(second)
 		require.Equal(t, 1, w.made)
 	}, providertest.Deployment("md", map[string]string{clusterv1.AutoscalerMaxSizeAnnotation: "1"}))
+}
+
+func TestALaunchOutlastsItsTimeoutOnlyWhileOthersSucceed(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		began := time.Now()
+		early := w.start(w.newClaim())
+		require.Empty(t, w.turn(2))
+		w.noProviderIDs = true
+		late := w.start(w.newClaim())
+		require.Empty(t, w.turn(1))
+		w.requireLaunched(early)
+
+		<-late.done
+		require.ErrorIs(t, late.err, context.DeadlineExceeded)
+		require.Equal(t, 2*launchTimeout, time.Since(began))
+	})
 }
 
 func TestWritesWhoseRepliesAreLostAreNotRepeated(t *testing.T) {

@@ -1,5 +1,6 @@
 import type { Scenario } from "./settings/index.ts";
 import { providerComponent } from "./stack/description.ts";
+import type { Job } from "./suite/schedule.ts";
 
 export const outcomes = [
   "passed",
@@ -143,6 +144,9 @@ export interface TestPlan {
 
 /** What a test tells the runner beyond passing or failing. */
 export interface TestFindings {
+  scenario?: Scenario;
+  /** For the estimate of the time left. */
+  job?: Job;
   observations?: Observations;
   round?: number;
   violations?: Violation[];

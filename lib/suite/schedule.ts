@@ -6,7 +6,7 @@ import { usualSeconds } from "./spec-facts.ts";
 export interface Job {
   seconds: number;
   /** Two jobs of one lane never run together. The `heavy` ones fill the cores. */
-  lane?: "heavy" | "port 8080";
+  lane?: "heavy" | "port 8080" | "scenario";
   /** It has a deadline of a few seconds, which a heavy job would make it miss. */
   isTight?: boolean;
 }

@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { createVitest, type Reporter, type TestCase, type Vitest } from "vitest/node";
 import { withScratch } from "../../lib/host/scratch.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import type { Outcome, TestFindings, TestPlan, TestResult } from "../../lib/results.ts";
+import type { Outcome, TestPlan, TestResult } from "../../lib/results.ts";
 import type { Scenario } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import { jobOf } from "../../lib/suite/schedule.ts";
 import { e2eOptions } from "../../tests/e2e/options.ts";
 import type { Report } from "../report/report.ts";
 import { Progress } from "./progress.ts";
@@ -23,18 +22,16 @@ export interface Run {
   onFindings?: (findings: Findings) => void;
 }
 
-function scenarioOf(test: TestCase): Scenario {
-  return basename(test.module.moduleId, ".e2e.ts");
-}
+const entry = join(projectRoot, "tests", "e2e", "support", "stage.ts");
 
 function resultOf(test: TestCase): TestResult {
   const result = test.result();
-  const { isSkipped, observations, round, rigFault } = test.meta() as TestFindings;
+  const { scenario = "", isSkipped, observations, round, rigFault } = test.meta();
   const note = result.state === "skipped" ? result.note : undefined;
   const hasEnded = result.state === "passed" || result.state === "failed";
   const outcome: Outcome = hasEnded ? result.state : isSkipped ? "skipped" : "not-run";
   return {
-    scenario: scenarioOf(test),
+    scenario,
     name: test.name,
     round,
     outcome,
@@ -46,7 +43,7 @@ function resultOf(test: TestCase): TestResult {
 }
 
 function findingsOf(tests: TestCase[]): Findings {
-  const metas = tests.map((test) => test.meta() as TestFindings);
+  const metas = tests.map((test) => test.meta());
   return {
     tests: tests.map(resultOf),
     violations: metas.flatMap(({ violations = [] }) => violations),
@@ -67,7 +64,7 @@ async function vitestWithoutSignals(options: Parameters<typeof createVitest>[1])
   return vitest;
 }
 
-/** Runs the scenarios in order, one vitest file each. */
+/** Runs the scenarios in order. */
 export function runTests(run: Run): Promise<Findings> {
   return withScratch((scratch) => runVitest(run, join(scratch, "stop")));
 }
@@ -82,10 +79,8 @@ async function runVitest(
     onTestModuleCollected(module) {
       for (const test of module.children.allTests()) {
         tests.push(test);
-        progress.expect(
-          test.id,
-          plan.skips[test.name] ? { seconds: 0 } : jobOf(test.name, description.settings.suite),
-        );
+        const { job = { seconds: 0 } } = test.meta();
+        progress.expect(test.id, plan.skips[test.name] ? { seconds: 0 } : job);
       }
     },
     onTestCaseAnnotate: (test) => progress.start(test.id),
@@ -104,7 +99,7 @@ async function runVitest(
     experimental: { viteModuleRunner: false, nodeLoader: false },
     execArgv: ["--import", import.meta.resolve("tsx")],
     reporters: [reporter],
-    provide: { description, plan, stopFile },
+    provide: { description, scenarios, plan, stopFile },
   });
   // Vitest's own cancellation loses track of concurrent tests once one of them has ended.
   const cancel = (): void => writeFileSync(stopFile, "");
@@ -112,12 +107,8 @@ async function runVitest(
   try {
     await vitest.standalone();
     if (signal.aborted) return findingsOf([]);
-    const files = scenarios.map((scenario) =>
-      vitest
-        .getRootProject()
-        .createSpecification(join(projectRoot, "tests", "e2e", `${scenario}.e2e.ts`)),
-    );
-    const { testModules, unhandledErrors } = await vitest.runTestSpecifications(files);
+    const file = vitest.getRootProject().createSpecification(entry);
+    const { testModules, unhandledErrors } = await vitest.runTestSpecifications([file]);
     const [crash] = [
       ...testModules.flatMap((module) => module.errors()),
       ...(unhandledErrors as Error[]),

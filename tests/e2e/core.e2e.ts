@@ -20,6 +20,6 @@ for (const spec of plan.core?.specs ?? (await selectSpecs(suite, settings)).sele
       await runSpec(suite, spec, scene);
       scene.observations.vacuous = vacuity(spec, scene.activity.sawNodeClaim);
     },
-    jobOf(spec, settings.suite),
+    { job: jobOf(spec, settings.suite) },
   );
 }

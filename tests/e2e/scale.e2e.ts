@@ -26,6 +26,8 @@ const manual = clusterClass ? workerName(catalogueCluster, manualDeployment) : m
 const stepSeconds = 60 + 3 * nodes;
 const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
+/** Up to here, the way back is nearly all Karpenter's own fixed waits. */
+const fewNodes = 20;
 /** The share of the pods that exists after each burst. */
 const bursts = [0.1, 0.8, 1];
 
@@ -47,7 +49,12 @@ test("a MachineDeployment scales up and down by hand", async ({ world, signal })
   }
 });
 
-test("pending pods drive Karpenter out, half-way back, and to zero", async (scene) => {
+test("pending pods drive Karpenter out, half-way back, and to zero", outAndBack, {
+  sharesHost: true,
+  seconds: 90 + nodes,
+});
+
+async function outAndBack(scene: Scene): Promise<void> {
   const { world, invariants, findings, signal } = scene;
   needProvider(scene);
   const step = { seconds: stepSeconds, signal };
@@ -64,6 +71,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
   const usage = meter();
+  if (nodes <= fewNodes) scene.shareHost();
 
   const pods = world.pods.list().filter(isRunning);
   await invariants.countsSettle("at full scale", machineCounts(nodes, true), {
@@ -102,7 +110,7 @@ test("pending pods drive Karpenter out, half-way back, and to zero", async (scen
     usage,
     perNode: timeline.perNode(),
   };
-});
+}
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
 async function createInBursts({ world, signal }: Scene, log?: LogTail): Promise<void> {

@@ -42,6 +42,18 @@ test("make e2e passes scale and the quick specs, reports, and leaves nothing", a
     expect(used[name].memoryMiB, name).toBeGreaterThan(20);
   }
 
+  // The specs' stacks start while the scale test waits, and not while it measures the way out.
+  const timesIn = (log, pattern) =>
+    readFileSync(join(out, "logs", log), "utf8")
+      .split("\n")
+      .filter((line) => pattern.test(line))
+      .map((line) => Date.parse(/"(?:ts|time)":"(.+?)"/.exec(line)[1]));
+  const [workerStart] = timesIn("helpers/worker-1/workload-etcd.log", /"ts":/);
+  expect(workerStart).toBeGreaterThan(
+    timesIn("provider.log", /registered nodeclaim.*"scale-/).at(-1),
+  );
+  expect(workerStart).toBeLessThan(timesIn("provider.log", /deleted nodeclaim.*"scale-/).at(-1));
+
   expect(readFileSync(join(out, "summary.md"), "utf8")).toMatch(/^# PASS: self-test/);
   for (const file of ["junit.xml", "report.html", "logs/provider.log"])
     expect(existsSync(join(out, file)), file).toBe(true);

@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { inject } from "vitest";
 import { defaultStack, StackFolder } from "../../../lib/paths.ts";
-import { evidenceFolder, type TestPlan } from "../../../lib/results.ts";
+import { evidenceFolder, type TestFindings, type TestPlan } from "../../../lib/results.ts";
 import { readDescription, type StackDescription } from "../../../lib/stack/description.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
     description?: StackDescription;
+    scenarios?: string[];
     plan?: TestPlan;
     /** The runner creates this file to stop the tests. */
     stopFile?: string;
   }
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- only an interface merges
+  interface TaskMeta extends TestFindings {}
 }
 
 const provided = inject("description");

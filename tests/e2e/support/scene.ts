@@ -20,9 +20,12 @@ export interface Scene extends Site {
   /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
   signal: AbortSignal;
   skip: TestContext["skip"];
+  /** In a test that `sharesHost`: says that the rest only waits, so the specs after it may start. */
+  shareHost: () => void;
 }
 
-export type Context = Pick<TestContext, "task" | "annotate" | "skip" | "signal">;
+export type Context = Pick<TestContext, "task" | "annotate" | "skip" | "signal"> &
+  Pick<Scene, "shareHost">;
 
 export type Body = (scene: Scene) => Promise<void>;
 
@@ -36,7 +39,7 @@ const lookEveryMs = 250;
 /** Runs a test under watch and clears up after it. A `flaw` is why no other test can use the stack. */
 export async function play(
   site: Site,
-  { signal: interrupted, skip, task }: Context,
+  { signal: interrupted, skip, shareHost, task }: Context,
   findings: TestFindings,
   body: Body,
 ): Promise<{ errors: unknown[]; flaw?: string }> {
@@ -58,7 +61,17 @@ export async function play(
   const observations: Observations = { seconds: 0, stack: site.stack.stack };
   const errors: unknown[] = [];
   let flaw: string | undefined;
-  const scene = { ...site, invariants, activity, evidence, findings, observations, signal, skip };
+  const scene = {
+    ...site,
+    invariants,
+    activity,
+    evidence,
+    findings,
+    observations,
+    signal,
+    skip,
+    shareHost,
+  };
   await body(scene).catch((error: unknown) => {
     errors.push(error);
     if (!isSkip(error)) evidence.captureFailure();

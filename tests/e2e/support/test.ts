@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { afterAll, test as vitestTest } from "vitest";
 import { messageOf } from "../../../lib/errors.ts";
 import type { TestFindings } from "../../../lib/results.ts";
@@ -17,18 +16,42 @@ const stopped = "The run was stopped.";
 let opening: Promise<Pool<Site>> | undefined;
 let providerHasWorked = false;
 
-/**
- * A test that starts in an empty world, is watched throughout, and must leave the world empty.
- * One that is described as a `job` may run beside others, each on a stack of its own.
- */
-export function test(name: string, body: Body, job?: Job): void {
+/** The scenario whose file the stage is loading. */
+export const declaring: { scenario?: string } = {};
+/** Settles when the last test declared with `sharesHost` has no more need of a quiet host. */
+let hostIsShared = Promise.resolve();
+
+interface Options {
+  /** It may run beside other jobs, each on a stack of its own. Any other test has the host to itself. */
+  job?: Job;
+  /** The jobs that follow it may start once it has called `shareHost`. */
+  sharesHost?: boolean;
+  /** About how long one that is no job takes. */
+  seconds?: number;
+}
+
+/** A test that starts in an empty world, is watched throughout, and must leave the world empty. */
+export function test(
+  name: string,
+  body: Body,
+  { job, sharesHost, seconds = 30 }: Options = {},
+): void {
   const { repeat } = stack.settings;
   for (let round = 1; round <= repeat; round++) {
-    vitestTest(name, { concurrent: Boolean(job) }, async (context) => {
+    const willShare = Boolean(sharesHost) && round === repeat;
+    const turn = job && hostIsShared;
+    let shareHost = (): void => undefined;
+    if (willShare) hostIsShared = new Promise((resolve) => (shareHost = resolve));
+    const meta = {
+      scenario: declaring.scenario,
+      job: job ?? { seconds, lane: "scenario" },
+    } satisfies TestFindings;
+
+    vitestTest(name, { concurrent: Boolean(job) || willShare, meta }, async (context) => {
       const { task, annotate, skip } = context;
-      const findings = task.meta as TestFindings;
+      const findings = task.meta;
       if (repeat > 1) findings.round = round;
-      const scenario = basename(task.file.filepath, ".e2e.ts");
+      const { scenario = "" } = meta;
       const skipped = plan.skips[name] ?? plan.skips[scenario];
       const signal = AbortSignal.any([context.signal, stopping.signal]);
       const failFastOn = (...names: string[]): void => {
@@ -38,12 +61,8 @@ export function test(name: string, body: Body, job?: Job): void {
       };
       try {
         if (skipped) skip(skipped);
-        await runOnAStack(
-          { task, annotate, skip, signal },
-          findings,
-          body,
-          job ?? { seconds: 0, lane: "heavy" },
-        );
+        await turn;
+        await runOnAStack({ task, annotate, skip, signal, shareHost }, findings, body, meta.job);
       } catch (error) {
         findings.isSkipped = isSkip(error);
         if (findings.isSkipped) throw error;
@@ -56,6 +75,7 @@ export function test(name: string, body: Body, job?: Job): void {
         throw error;
       } finally {
         for (const { invariant } of findings.violations ?? []) failFastOn(invariant);
+        shareHost();
       }
       // Under the stage, violations fail the run through its report, and the test keeps its own outcome.
       if (isStandalone && findings.violations?.length) {

@@ -83,17 +83,21 @@ func TestARetryAfterATimeoutAndARestartResumesTheSameMachine(t *testing.T) {
 
 func TestALaunchOutlastsItsTimeoutOnlyWhileOthersSucceed(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		began := time.Now()
+		timeToGiveUp := func(l *launch) time.Duration {
+			began := time.Now()
+			<-l.done
+			require.ErrorIs(t, l.err, context.DeadlineExceeded)
+			return time.Since(began)
+		}
 		early := w.start(w.newClaim())
-		require.Empty(t, w.turn(2))
-		w.noProviderIDs = true
+		require.Empty(t, w.turn(1))
 		late := w.start(w.newClaim())
+		require.False(t, early.finished())
 		require.Empty(t, w.turn(1))
 		w.requireLaunched(early)
 
-		<-late.done
-		require.ErrorIs(t, late.err, context.DeadlineExceeded)
-		require.Equal(t, 2*launchTimeout, time.Since(began))
+		require.Equal(t, 2*launchTimeout, timeToGiveUp(late))
+		require.Equal(t, launchTimeout, timeToGiveUp(w.start(w.newClaim())))
 	})
 }
 

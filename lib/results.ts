@@ -119,6 +119,9 @@ export interface Usage {
 export interface ScaleResult {
   nodes: number;
   outSeconds: number;
+  /** From full to half. Older reports lack it. */
+  halfSeconds?: number;
+  /** From half to zero. */
   inSeconds: number;
   /** During the scale-out. */
   usage?: Usage;

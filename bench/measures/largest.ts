@@ -9,7 +9,8 @@ async function perNode(nodes: number): Promise<Record<"s" | "MiB", number>> {
   const { scale } = await passingRun("--tests=scale", `--nodes=${nodes}`);
   if (!scale?.usage?.components.length) throw new RigError("Memory is measured only on Linux.");
   const memory = sum(scale.usage.components.map(({ memoryMiB }) => memoryMiB));
-  return { s: (scale.outSeconds + scale.inSeconds) / nodes, MiB: memory / nodes };
+  const seconds = sum([scale.outSeconds, scale.halfSeconds ?? NaN, scale.inSeconds]);
+  return { s: seconds / nodes, MiB: memory / nodes };
 }
 
 export const largest: Measure = {

@@ -18,16 +18,17 @@ const percentiles = {
 const saturatedPercent = 90;
 
 /** For each phase, when that share of the nodes had reached it, by nearest rank. */
-function phaseTable({ nodes, outSeconds, inSeconds, perNode }: ScaleResult): Table {
+function phaseTable({ nodes, outSeconds, halfSeconds, inSeconds, perNode }: ScaleResult): Table {
   const rows = phases.map((phase) => {
     const times = perNode.flatMap(({ seconds }) => seconds[phase] ?? []).sort((a, b) => a - b);
     const at = (percent: number): number | string =>
       times[Math.max(0, Math.ceil((percent * times.length) / 100) - 1)] ?? "";
     return [phase, ...Object.values(percentiles).map(at)];
   });
+  const half = halfSeconds === undefined ? "" : `down to half in ${halfSeconds} s, `;
   return {
     id: "phases",
-    caption: `${nodes} nodes: out in ${outSeconds} s, back to zero in ${inSeconds} s. Seconds from the first pod:`,
+    caption: `${nodes} nodes: out in ${outSeconds} s, ${half}back to zero in ${inSeconds} s. Seconds from the first pod:`,
     header: ["Phase", ...Object.keys(percentiles)],
     rows,
   };

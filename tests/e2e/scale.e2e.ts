@@ -87,6 +87,7 @@ async function outAndBack(scene: Scene): Promise<void> {
     leaving.map((pod) => world.workload.patch(kinds.pod, pod, { metadata: goFirst })),
   );
   await holdFor("every node to stay", untouched(world, pods), hold);
+  const halfStart = Date.now();
   await scaleTo(world, staying.length);
   const halfLeft = async (): Promise<true | string> => {
     const harm = await othersUntouched();
@@ -98,6 +99,7 @@ async function outAndBack(scene: Scene): Promise<void> {
     seconds: 60,
     signal,
   });
+  const halfSeconds = secondsSince(halfStart);
   await holdFor("the other nodes to stay", othersUntouched, hold);
 
   const inStart = Date.now();
@@ -106,6 +108,7 @@ async function outAndBack(scene: Scene): Promise<void> {
   findings.scale = {
     nodes,
     outSeconds,
+    halfSeconds,
     inSeconds: secondsSince(inStart),
     usage,
     perNode: timeline.perNode(),

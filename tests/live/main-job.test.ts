@@ -25,7 +25,7 @@ test("make e2e passes scale and the quick specs, reports, and leaves nothing", a
     verdict: "pass",
     subject: { name: "reference-provider", selfTest: true },
     violations: [],
-    scale: { nodes: 10 },
+    scale: { nodes: 10, halfSeconds: expect.any(Number) },
     timings: { upSeconds: expect.any(Number), destroySeconds: expect.any(Number) },
   });
   expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toEqual([]);

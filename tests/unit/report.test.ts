@@ -138,6 +138,14 @@ describe("summary.md", () => {
     expect(renderSummary(report({ scale }))).toContain("| launched | 2 | 9 | 10 | 10 | 10 |");
   });
 
+  test("gives the time of each step, also from a report that has none for the half step", () => {
+    const scale = { nodes: 3, outSeconds: 12, inSeconds: 4, perNode: [] };
+    expect(renderSummary(report({ scale }))).toContain("out in 12 s, back to zero in 4 s.");
+    expect(renderSummary(report({ scale: { ...scale, halfSeconds: 7 } }))).toContain(
+      "out in 12 s, down to half in 7 s, back to zero in 4 s.",
+    );
+  });
+
   test("gives each component's usage, and warns only of a host that was saturated", () => {
     const summaryAt = (busyPercent) => {
       const components = [{ name: "provider", cpuSeconds: 1.5, memoryMiB: 60 }];

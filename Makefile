@@ -18,7 +18,7 @@ test: setup lint
 	$(LIVE_PREFIX) npx vitest run --project live
 
 bench: setup
-	@$(RIG) setup stock-kubemark >/dev/null
+	@node --import tsx bench/prepare.ts
 	@.ci/isolated node --import tsx bench/index.ts $(if $(ROUNDS),--rounds=$(ROUNDS)) $(ONLY)
 
 lint: node_modules/.package-lock.json

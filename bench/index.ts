@@ -1,10 +1,11 @@
 // Runs the measures that are named, or all of them, and prints one table. See docs/performance.md.
 import { parseArgs } from "node:util";
-import { badInput, exitCodes, messageOf, RigError } from "../lib/errors.ts";
+import { badInput } from "../lib/errors.ts";
 import { withScratch } from "../lib/host/scratch.ts";
 import { StackFolder } from "../lib/paths.ts";
 import { removeStackFolder } from "../lib/stack/teardown.ts";
 import { interruption } from "../scripts/interruption.ts";
+import { fail } from "./fail.ts";
 import type { Measure, Reading } from "./measure.ts";
 import { e2e } from "./measures/e2e.ts";
 import { hollowNode } from "./measures/hollow-node.ts";
@@ -50,11 +51,6 @@ function chosen(): { name: string; measure: Measure; rounds: number }[] {
     if (!measure) throw badInput(`There is no measure ${name}. Use any of: ${known.join(" ")}.`);
     return { name, measure, rounds: Number(values.rounds ?? measure.rounds) };
   });
-}
-
-function fail(error: unknown): void {
-  console.error(messageOf(error));
-  process.exitCode = error instanceof RigError ? error.exitCode : exitCodes.rigFailed;
 }
 
 async function main(): Promise<void> {

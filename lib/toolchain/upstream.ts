@@ -22,8 +22,8 @@ export async function moduleSource({ path, version }: GoModule): Promise<string>
   } catch (error) {
     if (isPinned) throw error;
     throw badInput(
-      `Could not download ${path} ${version}. Name a published release with --core-version, ` +
-        `or a checkout with KARPENTER_CORE_DIR.\n${messageOf(error)}`,
+      `Could not download ${path} ${version}. If the network is in order, name a published ` +
+        `release with --core-version, or a checkout with KARPENTER_CORE_DIR.\n${messageOf(error)}`,
     );
   }
 }

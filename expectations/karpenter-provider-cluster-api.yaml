@@ -1,5 +1,5 @@
 # karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0.
-# The entries are from `rig expect` on a run of all 62 specs. A flaky one has also been seen to go the
+# The specs are from `rig expect` on a run of all 62. A flaky entry has also been seen to go the
 # other way. The reasons are model-labelled.
 
 formatVersion: 1
@@ -67,6 +67,10 @@ specs:
   - name: Integration Utilization should provision one pod per node
     expect: flaky
     reason: NodeClaims of a burst share Machines, and more than 100 nodes are made.
+scenarios:
+  - name: scale
+    expect: flaky
+    reason: A scale-down can remove another pod's Machine, and at 100 nodes NodeClaims share Machines.
 invariants:
   - name: machine-lost
     expect: failure

@@ -82,21 +82,14 @@ async function usersOwnProcess(settings: Settings): Promise<ProviderSlot> {
     : referenceProvider(settings));
   const standIn =
     "The CRDs and RBAC are the reference provider's. Give --crds and --rbac for yours.";
-  const subject = unknownSubject("an external provider", externalProvider, settings);
+  const subject = unknownSubject("an external provider", externalProvider);
   if (!hasManifests) subject.warnings.push(standIn);
   return { subject, crds, rbac, shipped: [], featureGates: settings.featureGates };
 }
 
 /** A provider with no binary to tell which Karpenter release it was built on. */
-export function unknownSubject(name: string, source: string, settings: Settings): Subject {
-  const guess = `The suite is ${modules.karpenter.version}'s. If ${name} was built on another Karpenter release, give --core-version.`;
-  return {
-    name,
-    source,
-    karpenterVersion: "unknown",
-    selfTest: false,
-    warnings: (settings.coreVersion ?? settings.coreDir) ? [] : [guess],
-  };
+export function unknownSubject(name: string, source: string): Subject {
+  return { name, source, karpenterVersion: "unknown", selfTest: false, warnings: [] };
 }
 
 type Program = Pick<ProviderSlot, "subject" | "executable">;
@@ -132,7 +125,7 @@ async function binaryOf(
 async function imageOf(source: string, settings: Settings): Promise<Program> {
   const found = await image(source, settings);
   return {
-    subject: { ...unknownSubject(source, found.image, settings), sha256: found.sha256 },
+    subject: { ...unknownSubject(source, found.image), sha256: found.sha256 },
     executable: found,
   };
 }

@@ -17,13 +17,23 @@ const firstWithRegressionSuite = "v1.5.0";
 /** The release of core whose suite matches the provider, unless the user chose one. */
 export function suiteVersion(settings: Settings, { karpenterVersion }: Subject): string {
   if (settings.coreVersion) return settings.coreVersion;
-  // A replaced module may record no real release.
-  if (!semver.satisfies(karpenterVersion, ">=0.1", { includePrerelease: true })) {
-    return modules.karpenter.version;
-  }
+  if (!isRelease(karpenterVersion)) return modules.karpenter.version;
   return semver.lt(karpenterVersion, firstWithRegressionSuite)
     ? firstWithRegressionSuite
     : karpenterVersion;
+}
+
+/** A warning if the suite's release is only a guess. */
+export function suiteWarnings(settings: Settings, { name, karpenterVersion }: Subject): string[] {
+  if (settings.coreVersion || settings.coreDir || isRelease(karpenterVersion)) return [];
+  return [
+    `The suite is ${modules.karpenter.version}'s. If ${name} was built on another Karpenter release, give --core-version.`,
+  ];
+}
+
+/** An image tells no version, and a replaced module may record no real one. */
+function isRelease(version: string): boolean {
+  return semver.satisfies(version, ">=0.1", { includePrerelease: true });
 }
 
 /** The folder of CRDs that goes with the suite. */

@@ -66,8 +66,9 @@ export async function readAgenda(settings: Settings, subject: Subject): Promise<
 
 function compiledSuite(settings: Settings, subject: Subject): Promise<string> {
   const source = settings.coreDir ?? suiteVersion(settings, subject);
+  // Not on standard error, which Pulumi shows as the reason that the stage failed.
   const notice = setTimeout(
-    () => console.error(`Compiling core's ${settings.suite} suite from ${source}`),
+    () => console.log(`Compiling core's ${settings.suite} suite from ${source}`),
     3000,
   );
   return ensureSuite(settings, subject, interruption).finally(() => clearTimeout(notice));

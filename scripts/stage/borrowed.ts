@@ -39,7 +39,7 @@ export async function describeBorrowed(
       management: managementKubeconfig && resolve(managementKubeconfig),
     },
     components: [],
-    subject: unknownSubject(`the provider in ${context}`, resolve(kubeconfig), settings),
+    subject: unknownSubject(`the provider in ${context}`, resolve(kubeconfig)),
     settings,
   };
 }

@@ -8,7 +8,7 @@ import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { canBeCopied, Helpers } from "../../lib/stack/helpers.ts";
 import { defaultParallel, jobOf } from "../../lib/suite/schedule.ts";
-import { suiteVersion } from "../../lib/toolchain/suite.ts";
+import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { expectedTests, expectedViolations } from "../expectations/apply.ts";
 import { interruption } from "../interruption.ts";
@@ -29,8 +29,9 @@ export async function stage(
   const { settings } = description;
   const agenda = await readAgenda(settings, subject);
   const start = Date.now();
+  const warnings = [...subject.warnings, ...(agenda.core ? suiteWarnings(settings, subject) : [])];
   const blank: Report = {
-    ...newReport(description.stack, subject, "error"),
+    ...newReport(description.stack, { ...subject, warnings }, "error"),
     suite:
       agenda.core && `${settings.suite} of ${settings.coreDir ?? suiteVersion(settings, subject)}`,
     shard: shardOf(settings),

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { programPath } from "../../lib/toolchain/programs.ts";
+import { modules } from "../../lib/toolchain/versions.ts";
 import { useHome } from "./support/home.ts";
 
 const home = useHome();
@@ -11,6 +12,7 @@ test("a provider that the user starts is tested once it runs, and missed until t
   expect(all).toContain(providerEnv);
   const { report } = await home.ends(1, spec);
   expect(report.tests[0].reason).toContain("Start the provider");
+  expect(report.subject.warnings.join()).toContain("give --core-version");
 
   const script = 'set -a; . "$1"; exec "$2"';
   const provider = home.exec("sh", [
@@ -22,5 +24,6 @@ test("a provider that the user starts is tested once it runs, and missed until t
   ]);
   onTestFinished(async () => void (provider.kill(), await provider));
 
-  await home.ends(0, spec);
+  const passed = await home.ends(0, [...spec, `--core-version=${modules.karpenter.version}`]);
+  expect(passed.report.subject.warnings.join()).not.toContain("give --core-version");
 });

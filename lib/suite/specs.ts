@@ -32,7 +32,7 @@ export function readGinkgoReport(path: string): GinkgoSpec[] {
 }
 
 /** A spec's full text, which is what `--focus` and `--skip` match. */
-export function specName({ ContainerHierarchyTexts, LeafNodeText }: GinkgoSpec): string {
+function specName({ ContainerHierarchyTexts, LeafNodeText }: GinkgoSpec): string {
   return [...(ContainerHierarchyTexts ?? []), LeafNodeText].join(" ");
 }
 

@@ -1,13 +1,12 @@
 // Builds and downloads what the measures need beyond `make setup`. They run with no network.
-import { resolve } from "node:path";
 import { buildMissing } from "../scripts/build.ts";
 import { plan } from "../scripts/prepare.ts";
 import { fail } from "./fail.ts";
+import { baselineProvider } from "./stack.ts";
 
 try {
-  const { RIG_PROVIDER: provider } = process.env;
   // A plan fetches the CRDs of the release that the provider was built on.
-  if (provider) await plan("bench", { provider: resolve(provider) });
+  if (baselineProvider) await plan("bench", { provider: baselineProvider });
   await buildMissing([{ build: "stock-kubemark" }]);
 } catch (error) {
   fail(error);

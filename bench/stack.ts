@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { run } from "../lib/host/exec.ts";
 import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
 import { withoutSettingVariables } from "../lib/settings/index.ts";
@@ -7,6 +7,9 @@ import { readReport } from "../scripts/report/read.ts";
 import type { Report } from "../scripts/report/report.ts";
 import { Client } from "../tests/e2e/support/client.ts";
 import { timed } from "./measure.ts";
+
+/** The checkout in `make bench PROVIDER=…`, as a full path: the commands run in another folder. */
+export const baselineProvider = process.env.RIG_PROVIDER && resolve(process.env.RIG_PROVIDER);
 
 export function folder(): StackFolder {
   return StackFolder.of(defaultStack);

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { waitFor } from "../../lib/wait.ts";
 import { interruption } from "../../scripts/interruption.ts";
 import { lonePods, nodeClass, nodePool } from "../../tests/e2e/support/defaults.ts";
 import { isRunning, kinds, type Pod } from "../../tests/e2e/support/objects.ts";
 import { type Measure, timed } from "../measure.ts";
-import { client, destroy, upToProvider } from "../stack.ts";
+import { baselineProvider, client, destroy, upToProvider } from "../stack.ts";
 
 const nodes = 100;
 
@@ -30,9 +29,10 @@ async function outAndDown(...flags: string[]): Promise<{ out: number; down: numb
 export const hundredNodes: Measure = {
   rounds: 3,
   async round() {
-    const { RIG_PROVIDER: provider } = process.env;
     const ours = await outAndDown();
-    const theirs = provider ? await outAndDown(`--provider=${resolve(provider)}`) : undefined;
+    const theirs = baselineProvider
+      ? await outAndDown(`--provider=${baselineProvider}`)
+      : undefined;
     return [
       {
         what: `${nodes} nodes out, reference provider`,

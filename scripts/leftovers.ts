@@ -9,18 +9,18 @@ export interface Leftover {
   remove: () => Promise<void> | void;
 }
 
-/** What runs that were killed left, apart from their stacks. Processes come first: they write. */
-export function leftoversOfRuns(home: string): Leftover[] {
+/**
+ * What runs that were killed left, apart from their stacks. Remove each before asking for the next:
+ * an orphan's files count as in use, and it may write more, until it has been ended.
+ */
+export function* leftoversOfRuns(home: string): Generator<Leftover> {
   const orphans = orphansOf(home).map(({ pid }) => pid);
-  const processes = {
-    what: `processes of a run that was killed: ${orphans.join(", ")}`,
-    remove: () => killAll(() => orphansOf(home)),
-  };
-  return [
-    ...(orphans.length > 0 ? [processes] : []),
-    ...[...abandonedScratch(home), ...abandonedDrafts()].map((path) => ({
-      what: path,
-      remove: () => rmSync(path, { recursive: true, force: true }),
-    })),
-  ];
+  if (orphans.length > 0) {
+    yield {
+      what: `processes of a run that was killed: ${orphans.join(", ")}`,
+      remove: () => killAll(() => orphansOf(home)),
+    };
+  }
+  for (const path of [...abandonedScratch(home), ...abandonedDrafts()])
+    yield { what: path, remove: () => rmSync(path, { recursive: true, force: true }) };
 }

@@ -59,8 +59,11 @@ export function daemonsWithin(folder: string): (ProcessRecord & { folder: string
 
 /** Kills what `find` finds until it finds nothing, since a process may start another as it goes. */
 export async function killAll(find: () => ProcessRecord[]): Promise<void> {
+  let found: ProcessRecord[] = [];
   const isNoneLeft = (): true | string => {
-    const found = find();
+    // A dying process loses its environment, and so its mark, some time before it ends.
+    const records = [...found.filter(isRunning), ...find()];
+    found = [...new Map(records.map((record) => [record.pid, record])).values()];
     for (const record of found) {
       try {
         if (isRunning(record)) process.kill(record.pid, "SIGKILL");

@@ -17,7 +17,8 @@ export async function gc({ dryRun }: { dryRun?: boolean }): Promise<void> {
   const seen = new Set<string>();
   for (const home of homes) {
     for (const find of [leftoversOfRuns, deadStacks]) {
-      for (const { what, remove } of find(home).filter(({ what }) => !seen.has(what))) {
+      for (const { what, remove } of find(home)) {
+        if (seen.has(what)) continue;
         seen.add(what);
         if (!dryRun) await remove();
         console.log(`${dryRun ? "Would remove" : "Removed"} ${what}`);

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
-import { ownTag, runMark, runVariable } from "../../lib/host/orphans.ts";
+import { killAll, ownTag, runMark, runVariable } from "../../lib/host/orphans.ts";
 import { isRunning, startTime } from "../../lib/host/process-table.ts";
 import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
@@ -50,6 +50,36 @@ test("recovery ends what a dead run of this home started, and nothing else", asy
 
   expect(pids.map((pid) => Boolean(startTime(pid)))).toEqual([false, true, true]);
   expect(folders.map(existsSync)).toEqual([false, true]);
+});
+
+test.each([
+  ["recovery", () => new StackState("dev").recover()],
+  ["gc", () => gc({})],
+])("%s removes the files of an orphan that it had to end", async (_, clearUp) => {
+  const orphan = childOf(runMark(deadTag));
+  const files = [
+    `home/scratch/${orphan}.x/a`,
+    `cache/programs/etcd.draft.${hostname()}.${orphan}/a`,
+  ];
+  const paths = files.map((file) => scratch.write(file, ""));
+
+  await clearUp();
+
+  expect(paths.filter(existsSync)).toEqual([]);
+});
+
+test("a killed process is waited for, though it loses its mark before it ends", async () => {
+  const pid = childOf("");
+  const sightings = [[{ pid, started: startTime(pid) }]];
+  const kill = process.kill.bind(process);
+  // The first signal stands for one that is slow to take effect.
+  vi.spyOn(process, "kill")
+    .mockImplementationOnce(() => true)
+    .mockImplementation(kill);
+
+  await killAll(() => sightings.pop() ?? []);
+
+  expect(startTime(pid)).toBeUndefined();
 });
 
 test("a lock is broken only if its holder is gone", async () => {

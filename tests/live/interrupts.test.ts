@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as after } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -24,12 +25,18 @@ const blows = {
   SIGKILL: (pid) => process.kill(pid, "SIGKILL"),
 };
 
-// Each phase begins at a line of output, and lasts at least this many milliseconds.
+// The run's one spec waits at a gate, so only the last phase can end before the blow falls.
 const phases = {
-  "start-up": [/^/, 4000],
-  up: [/Updating \(/, 12_000],
-  test: [/Stage tests creating/, 6000],
-  destroy: [/Destroying stack/, 3000],
+  "start-up": { ms: 4000, begins: () => undefined },
+  up: { ms: 20_000, begins: ({ hasSaid }) => hasSaid(/Updating \(/) },
+  test: { ms: 2000, begins: ({ gate }) => patiently(() => readdirSync(gate)).toHaveLength(1) },
+  destroy: {
+    ms: 2000,
+    begins({ gate, hasSaid }) {
+      writeFileSync(join(gate, "open"), "");
+      return hasSaid(/Destroying stack/);
+    },
+  },
 };
 
 function start(file, args, options) {
@@ -58,16 +65,19 @@ const moments = fc
     const phase = Object.keys(phases)[round % 4];
     // Sixteen rounds pair every phase with every blow. The first four are all the hardest.
     const blow = Object.keys(blows).at(round < 4 ? -1 : (round + Math.floor(round / 4)) % 4);
-    return [blow, Math.round((thousandths / 1000) * phases[phase][1]), phase];
+    return [blow, Math.round((thousandths / 1000) * phases[phase].ms), phase];
   });
 
 test.each(moments)("%s, %d ms into %s", async (blow, delay, phase) => {
-  const tests = ["--tests=core", ...sampleSuite, "--focus=passes$", "--repeat=3"];
-  const { child, exited, hasSaid } = startRig(["run", "--stack=dev", ...tests]);
-  await hasSaid(phases[phase][0]);
+  const gate = mkdtempSync(home.path("gate-"));
+  const args = ["run", "--stack=dev", "--tests=core", ...sampleSuite, "--focus=waits for its gate"];
+  const { child, exited, hasSaid } = startRig(args, { env: { SAMPLE_GATE: gate } });
+  await phases[phase].begins({ gate, hasSaid });
 
   // The moment is what is being varied, so this is no wait for a condition.
-  if (await outlasts(exited, delay)) await blows[blow](child.pid, exited);
+  const isRunning = await outlasts(exited, delay);
+  expect(isRunning || phase === "destroy", "the run ended by itself").toBe(true);
+  if (isRunning) await blows[blow](child.pid, exited);
   await exited;
 
   await expectOneDestroyToClearUp();

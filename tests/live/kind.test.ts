@@ -25,7 +25,11 @@ async function whatIsMissing() {
 }
 
 const missing = await whatIsMissing();
-if (missing) process.stderr.write(`The kind runtime's live tests are SKIPPED: ${missing}.\n`);
+if (missing) {
+  process.stderr.write(`The kind runtime's live tests are SKIPPED: ${missing}.\n`);
+  // No hook runs in a file whose tests are all skipped.
+  await home.remove();
+}
 
 function leftInDocker() {
   const names = [

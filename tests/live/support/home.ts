@@ -18,10 +18,11 @@ export function useHome() {
   const options = { cwd: root, env, stdin: "ignore", all: true, reject: false };
   let outs = 0;
 
-  afterAll(async () => {
+  async function remove() {
     await Promise.all(StackFolder.allIn(env.RIG_HOME).map(removeStackFolder));
     rmSync(root, { recursive: true, force: true });
-  });
+  }
+  afterAll(remove);
 
   const exec = (file, args, more = {}) =>
     execa(file, args, { ...options, ...more, env: { ...env, ...more.env } });
@@ -84,7 +85,7 @@ export function useHome() {
   }
 
   const folder = (stack = "dev") => StackFolder.of(stack, env.RIG_HOME);
-  const commands = { exec, rig, start, ends, succeeds, shell };
+  const commands = { exec, rig, start, ends, succeeds, shell, remove };
   return { ...commands, path, read, write, configure, folder, processes, expectNothingLeft };
 }
 

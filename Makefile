@@ -7,15 +7,18 @@ export RIG_PROVIDER := $(value PROVIDER)
 export RIG_FOCUS := $(value FOCUS)
 export RIG_SKIP := $(value SKIP)
 
-.PHONY: e2e test bench setup lint
+.PHONY: e2e test test-all bench setup lint
 
 e2e: setup
 	@$(RIG) run $${RIG_PROVIDER:+--provider "$$RIG_PROVIDER"} $${RIG_FOCUS:+--focus "$$RIG_FOCUS"} $${RIG_SKIP:+--skip "$$RIG_SKIP"}
 
 test: setup lint
 	node --import tsx scripts/go.ts test -vet=off ./...
-	npx vitest run --project unit
-	$(LIVE_PREFIX) npx vitest run --project live
+	npx vitest run --project unit --project engine --maxWorkers 2
+	$(LIVE_PREFIX) npx vitest run --project live --maxWorkers 2
+
+test-all: test
+	$(LIVE_PREFIX) npx vitest run --project slow --maxWorkers 2
 
 bench: setup
 	@node --import tsx bench/prepare.ts

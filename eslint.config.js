@@ -1,10 +1,27 @@
 import js from "@eslint/js";
 import tseslint from "typescript-eslint";
 
-/** Imports run one way. Scripts and scenarios know a stack only through its description. */
-function mayNotImport(files, folders) {
-  const patterns = folders.map((folder) => ({ regex: `^(\\.\\./)+${folder}/` }));
-  return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
+/** What each folder may import besides itself. Imports run one way. */
+const mayImport = {
+  lib: [],
+  components: ["lib"],
+  stacks: ["components", "lib"],
+  engine: ["lib"],
+  cli: ["engine", "lib"],
+  scripts: ["cli", "engine", "lib"],
+};
+const folders = [...Object.keys(mayImport), "bench", "tests"];
+
+/** Refuses paths that match, in `import` and `export` statements and in `import()`. */
+function forbid(files, regex, message) {
+  const dynamic = `ImportExpression[source.value=/${regex.replaceAll("/", "\\x2F")}/]`;
+  return {
+    files,
+    rules: {
+      "no-restricted-imports": ["error", { patterns: [{ regex, message }] }],
+      "no-restricted-syntax": ["error", { selector: dynamic, message }],
+    },
+  };
 }
 
 export default tseslint.config(
@@ -12,14 +29,23 @@ export default tseslint.config(
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ["{bench,components,lib,scripts,stacks,tests/e2e}/**/*.ts"],
+    files: ["{bench,cli,components,engine,lib,scripts,stacks,tests/e2e}/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
     },
   },
-  mayNotImport(["lib/**"], ["components", "scripts", "stacks", "tests"]),
-  mayNotImport(["components/**"], ["scripts", "stacks", "tests"]),
-  mayNotImport(["scripts/**", "tests/e2e/**"], ["components", "stacks"]),
+  ...Object.entries(mayImport).map(([folder, allowed]) =>
+    forbid(
+      [`${folder}/**`],
+      `^(\\.\\./)+(${folders.filter((each) => ![folder, ...allowed].includes(each)).join("|")})/`,
+      `${folder}/ may import only ${[folder, ...allowed].join("/, ")}/.`,
+    ),
+  ),
+  forbid(
+    ["tests/e2e/**"],
+    "^\\.(?!\\./\\.\\./engine/testing\\.ts$)",
+    "A scenario imports the rig from engine/testing.ts alone.",
+  ),
 );

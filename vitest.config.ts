@@ -1,20 +1,31 @@
 import { defineConfig } from "vitest/config";
-import { e2eOptions } from "./tests/e2e/options.ts";
+
+const onRealStacks = { testTimeout: 900_000, hookTimeout: 600_000 };
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["tests/unit/**/*.test.ts"], testTimeout: 60_000 } },
+      { test: { name: "unit", include: ["tests/unit/*.test.ts"], testTimeout: 60_000 } },
       {
         test: {
-          name: "live",
-          include: ["tests/live/*.test.ts"],
-          fileParallelism: false,
-          testTimeout: 600_000,
+          name: "engine",
+          include: ["tests/engine/*.test.ts"],
+          setupFiles: ["tests/engine/support/setup.ts"],
+          testTimeout: 120_000,
           hookTimeout: 600_000,
         },
       },
-      { test: { name: "e2e", ...e2eOptions } },
+      { test: { name: "live", include: ["tests/live/*.test.ts"], ...onRealStacks } },
+      { test: { name: "slow", include: ["tests/slow/*.test.ts"], ...onRealStacks } },
+      {
+        test: {
+          name: "e2e",
+          include: ["tests/e2e/*.e2e.ts"],
+          // A stack takes one test at a time, and every wait has a deadline of its own.
+          fileParallelism: false,
+          testTimeout: 0,
+        },
+      },
     ],
   },
 });

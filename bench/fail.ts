@@ -1,6 +1,6 @@
-import { exitCodes, messageOf, RigError } from "../lib/errors.ts";
+import { exitCodes, faultOf, messageOf } from "../lib/errors.ts";
 
 export function fail(error: unknown): void {
   console.error(messageOf(error));
-  process.exitCode = error instanceof RigError ? error.exitCode : exitCodes.rigFailed;
+  process.exitCode = exitCodes[faultOf(error)];
 }

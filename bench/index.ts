@@ -4,7 +4,7 @@ import { badInput } from "../lib/errors.ts";
 import { withScratch } from "../lib/host/scratch.ts";
 import { StackFolder } from "../lib/paths.ts";
 import { removeStackFolder } from "../lib/stack/teardown.ts";
-import { interruption } from "../scripts/interruption.ts";
+import { interruption } from "../cli/interruption.ts";
 import { fail } from "./fail.ts";
 import type { Measure, Reading } from "./measure.ts";
 import { e2e } from "./measures/e2e.ts";

@@ -6,11 +6,11 @@ import { run } from "../lib/host/exec.ts";
 import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import { defaultStack, projectRoot } from "../lib/paths.ts";
 import { waitFor } from "../lib/wait.ts";
-import { interruption as signal } from "../scripts/interruption.ts";
-import { installPulumi } from "../scripts/pulumi/install.ts";
-import { Stack } from "../scripts/pulumi/stack.ts";
-import type { Client } from "../tests/e2e/support/client.ts";
-import { hasCondition } from "../tests/e2e/support/objects.ts";
+import { interruption as signal } from "../cli/interruption.ts";
+import { installPulumi } from "../cli/pulumi/install.ts";
+import { Stack } from "../cli/pulumi/stack.ts";
+import type { Client } from "../engine/observe/client.ts";
+import { hasCondition } from "../engine/observe/objects.ts";
 import { timed } from "./measure.ts";
 import { client, folder } from "./stack.ts";
 

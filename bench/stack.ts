@@ -1,11 +1,10 @@
 import { join, resolve } from "node:path";
 import { run } from "../lib/host/exec.ts";
 import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
-import { withoutSettingVariables } from "../lib/settings/index.ts";
-import { interruption } from "../scripts/interruption.ts";
-import { readReport } from "../scripts/report/read.ts";
-import type { Report } from "../scripts/report/report.ts";
-import { Client } from "../tests/e2e/support/client.ts";
+import { interruption } from "../cli/interruption.ts";
+import { readReport } from "../engine/report/read.ts";
+import type { Report } from "../engine/report/report.ts";
+import { Client } from "../engine/observe/client.ts";
 import { timed } from "./measure.ts";
 
 /** The checkout in `make bench PROVIDER=…`, as a full path: the commands run in another folder. */
@@ -21,7 +20,7 @@ export function client(cluster: string): Client {
 
 /** Runs a command that must succeed, and returns its seconds. */
 export function rig(args: string[], variables: Record<string, string> = {}): Promise<number> {
-  const env = { ...withoutSettingVariables, RIG_STACK: "", ...variables };
+  const env = { TEST_SUITE: "", KARPENTER_CORE_DIR: "", RIG_STACK: "", ...variables };
   const options = { cwd: rigHome(), env, cancelSignal: interruption };
   return timed(() => run(process.execPath, [rigScript, ...args], options));
 }

@@ -1,4 +1,4 @@
-import { table } from "../scripts/report/summary.ts";
+import { table } from "../engine/report/summary.ts";
 import type { Reading } from "./measure.ts";
 
 function median(values: number[]): number {

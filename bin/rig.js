@@ -2,4 +2,5 @@
 import { register } from "tsx/esm/api";
 
 register();
-await import("../scripts/rig.ts");
+// `rig github STEP` is for the action and the workflows, and has a command line of its own.
+await import(process.argv[2] === "github" ? "../scripts/github/main.ts" : "../cli/main.ts");

@@ -1,5 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { StackFolder } from "../lib/paths.ts";
+import type { Settings } from "../lib/settings/index.ts";
+import type { Slots } from "../lib/slots/index.ts";
 import type { StackDescription } from "../lib/stack/description.ts";
 import type { Kubemark } from "./kubemark.ts";
 import { rigResource } from "./plugin/resource.ts";
@@ -10,15 +12,19 @@ export interface DescriptionArgs extends Pick<StackDescription, "subject" | "set
   management: Cluster;
   workload: Cluster;
   kubemark: Kubemark;
+  /** What the stack is made from. Worker and control stacks are made from the same. */
+  slots?: Slots;
 }
 
-/** The stack, told in a file: outputs exist only after the update, and the tests run within it. */
+/** Writes what the tests must know into the stack's folder. They run before Pulumi has any outputs. */
 export class Description extends pulumi.ComponentResource {
   readonly content: pulumi.Output<string>;
+  readonly folder: pulumi.Output<string>;
+  readonly settings: Settings;
 
   constructor(name: string, args: DescriptionArgs, opts?: pulumi.ComponentResourceOptions) {
     super("rig:index:Description", name, {}, opts);
-    const { runtime, subject, settings } = args;
+    const { runtime, subject, settings, slots } = args;
     const components = [...runtime.components];
     const content = pulumi
       .all([
@@ -30,7 +36,7 @@ export class Description extends pulumi.ComponentResource {
       .apply(([folder, management, workload, hollowPods]) => {
         const kubeconfigs = { management, workload };
         const description: StackDescription = {
-          stack: pulumi.getStack(),
+          stack: new StackFolder(folder).name,
           folder,
           kubeconfigs,
           hollowPods,
@@ -40,8 +46,26 @@ export class Description extends pulumi.ComponentResource {
         };
         return JSON.stringify(description, null, 2);
       });
-    const path = runtime.folder.apply((folder) => new StackFolder(folder).description);
-    this.content = rigResource("File", name, { path, content }, { parent: this }).content;
+    const pathOf = (file: "description" | "slots"): pulumi.Output<string> =>
+      runtime.folder.apply((folder) => new StackFolder(folder)[file]);
+    // Secret, because a chart may ship a Secret.
+    const slotsFile =
+      slots &&
+      rigResource(
+        "File",
+        `${name}-slots`,
+        { path: pathOf("slots"), content: pulumi.secret(JSON.stringify(slots)) },
+        { parent: this, additionalSecretOutputs: ["content"] },
+      );
+    const options = { parent: this, dependsOn: slotsFile };
+    this.content = rigResource(
+      "File",
+      name,
+      { path: pathOf("description"), content },
+      options,
+    ).content;
+    this.folder = runtime.folder;
+    this.settings = settings;
     this.registerOutputs();
   }
 }

@@ -1,5 +1,8 @@
+import { relative } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { sha256 } from "../lib/hash.ts";
+import { contentHash, sha256 } from "../lib/hash.ts";
+import { OutFolder } from "../lib/out-folder.ts";
+import type { Settings } from "../lib/settings/index.ts";
 import type { Description } from "./description.ts";
 import { rigResource } from "./plugin/resource.ts";
 
@@ -13,18 +16,37 @@ export interface TestStageArgs {
 export class TestStage extends pulumi.ComponentResource {
   constructor(name: string, args: TestStageArgs, opts?: pulumi.ComponentResourceOptions) {
     super("rig:index:TestStage", name, {}, opts);
-    const triggers = [
-      args.description.content.apply((text) => sha256(text)),
-      sha256(JSON.stringify(args.tested)),
-    ];
+    const { settings, folder, content } = args.description;
+    const out = new OutFolder(pulumi.getStack(), settings.out).path;
+    const trigger = testTrigger(settings, args.tested);
     // Replaced, not updated: a failed update would leave the earlier pass on record.
     const replace = { replaceOnChanges: ["*"], deleteBeforeReplace: true };
+
+    const holdsBaseline = settings.baseline && !relative(out, settings.baseline).startsWith("..");
+    // It has no parent, since a child would wait for all that the stage waits for.
+    const reset = holdsBaseline
+      ? []
+      : [rigResource("ReportReset", name, { out, trigger }, replace)];
     rigResource(
       "Stage",
       name,
-      { stack: pulumi.getStack(), triggers },
-      { parent: this, dependsOn: opts?.dependsOn, ...replace },
+      { folder, out, triggers: [content.apply((text) => sha256(text)), trigger] },
+      pulumi.mergeOptions(
+        { dependsOn: opts?.dependsOn },
+        { parent: this, dependsOn: reset, ...replace },
+      ),
     );
     this.registerOutputs();
   }
+}
+
+/** Changes with the settings, with the contents of the files that they name, and with `tested`. */
+export function testTrigger(settings: Settings, tested: unknown): string {
+  const { expect, defaultNodeclass, defaultNodepool, programs, coreDir } = settings;
+  const files = [expect, defaultNodeclass, defaultNodepool, programs["regression-suite"]];
+  const contents = [
+    ...files.map((path) => path && contentHash(path)),
+    coreDir && contentHash(coreDir, /\.(go|mod|sum|ya?ml)$/),
+  ];
+  return sha256(JSON.stringify([settings, contents, tested]));
 }

@@ -1,32 +1,55 @@
-export const exitCodes = { ok: 0, providerFailed: 1, badInput: 2, rigFailed: 3 } as const;
+/** Who must act on a failure. */
+export const faults = ["provider", "input", "host", "rig"] as const;
+export type Fault = (typeof faults)[number];
+
+export const exitCodes = { ok: 0, provider: 1, input: 2, host: 3, rig: 3 } as const;
 
 /** An error for users: its message is the whole story, so it is shown without a stack trace. */
 export class RigError extends Error {
   constructor(
     message: string,
-    readonly exitCode: number = exitCodes.rigFailed,
+    readonly fault: Fault = "rig",
   ) {
     super(message);
   }
 }
 
+/** The clusters did not do what was required of them. The test that required it decides whose fault that is. */
+export class CheckFailed extends RigError {}
+
 export function badInput(message: string): RigError {
-  return new RigError(message, exitCodes.badInput);
+  return new RigError(message, "input");
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** A full disk shows up in any write, ours or a program's. This says it plainly. */
-export function explained(error: unknown): unknown {
-  const line = /^.*(ENOSPC|EDQUOT|no space left on device|disk quota exceeded).*$/im;
-  const [evidence] = line.exec(messageOf(error)) ?? [];
-  return evidence
-    ? new RigError(
-        `The disk is full. Free some space, run \`rig gc\`, or move RIG_HOME and RIG_CACHE.\n${evidence}`,
-      )
-    : error;
+const fullDisk = /ENOSPC|EDQUOT|no space left on device|disk quota exceeded/i;
+const starvedHost =
+  /TLS handshake timeout|http2: client connection lost|etcdserver: request timed out|unable to return a response in the time allotted|too many open files|EMFILE|cannot allocate memory|ENOMEM|address already in use|ImagePullBackOff/;
+
+/** Whether a message tells of a machine that is out of something, which no provider is to blame for. */
+export function isHostTrouble(message: string): boolean {
+  return fullDisk.test(message) || starvedHost.test(message);
+}
+
+/** An error that nothing has classified is the rig's. */
+export function faultOf(error: unknown): Fault {
+  const declared = error instanceof RigError ? error.fault : "rig";
+  return declared !== "input" && isHostTrouble(messageOf(error)) ? "host" : declared;
+}
+
+/** What to tell the user. An error that the rig did not expect keeps its stack trace. */
+export function describeError(error: unknown): string {
+  const message = messageOf(error);
+  const evidence = message.split("\n").find((line) => fullDisk.test(line));
+  if (evidence) {
+    return `The disk is full. Free some space, run \`rig gc\`, or move RIG_HOME, RIG_CACHE or --out.\n${evidence}`;
+  }
+  return error instanceof Error && !(error instanceof RigError)
+    ? (error.stack ?? message)
+    : message;
 }
 
 /** Runs every check, so that the user hears of all their mistakes at once. */
@@ -39,6 +62,6 @@ export async function allChecked<T extends readonly unknown[]>(checks: {
   );
   if (errors.length === 0)
     return results.map((each) => (each as { value: unknown }).value) as never;
-  const other = errors.find((error) => (error as RigError).exitCode !== exitCodes.badInput);
+  const other = errors.find((error) => faultOf(error) !== "input");
   throw other ?? badInput([...new Set(errors.map(messageOf))].join("\n"));
 }

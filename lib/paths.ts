@@ -45,9 +45,36 @@ export class StackFolder {
     return basename(this.path);
   }
 
-  /** The RIG_HOME of the stacks that help this one through a run of the tests. */
-  get helpers(): string {
-    return join(this.path, "helpers");
+  /** The RIG_HOME of the worker and control stacks of a test run. */
+  get workers(): string {
+    return join(this.path, "workers");
+  }
+
+  /** Those that exist now. An earlier release kept them in `helpers`. */
+  workerStacks(): StackFolder[] {
+    return [this.workers, join(this.path, "helpers")].flatMap((home) => StackFolder.allIn(home));
+  }
+
+  get testLock(): string {
+    return join(this.path, "tests.lock");
+  }
+
+  /** Exists from an update that calls for the tests until they pass. */
+  get testsDue(): string {
+    return join(this.path, "tests.due");
+  }
+
+  get startFailure(): string {
+    return join(this.path, "start-failure.json");
+  }
+
+  get slots(): string {
+    return join(this.path, "slots.json");
+  }
+
+  /** Where the stack keeps a program of the user's. */
+  copyOf({ setting, sha256, path }: Record<"setting" | "sha256" | "path", string>): string {
+    return join(this.path, "programs", `${setting}-${sha256.slice(0, 16)}`, basename(path));
   }
 
   /** For a provider that the user starts. */

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { RigError } from "./errors.ts";
+import { CheckFailed } from "./errors.ts";
 
 /** `true` when the condition holds; otherwise what was seen instead. Throwing ends the wait. */
 export type Condition = () => true | string | Promise<true | string>;
@@ -11,7 +11,7 @@ export interface WaitOptions {
   everyMs?: number;
 }
 
-export class TimeoutError extends RigError {}
+export class TimeoutError extends CheckFailed {}
 
 const pollMs = 100;
 
@@ -45,7 +45,7 @@ export async function holdFor(
   while (performance.now() < end) {
     signal?.throwIfAborted();
     const seen = await condition();
-    if (seen !== true) throw new RigError(`Expected ${what} for ${seconds} s, but saw: ${seen}`);
+    if (seen !== true) throw new CheckFailed(`Expected ${what} for ${seconds} s, but saw: ${seen}`);
     await pause(pollMs);
   }
 }

@@ -49,7 +49,13 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
   }
 
   const subject = karpenter && slots.provider.subject;
-  const description = new Description("description", { ...world, kubemark, subject, settings });
+  const description = new Description("description", {
+    ...world,
+    kubemark,
+    subject,
+    settings,
+    slots,
+  });
   if (karpenter && hasStage(settings)) {
     new TestStage(
       "tests",

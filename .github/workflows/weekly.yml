@@ -17,6 +17,18 @@ permissions:
   contents: read
 
 jobs:
+  test-all:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 150
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          # One test makes a stack with an earlier release.
+          fetch-depth: 0
+      - uses: ./.github/actions/toolchain
+      - run: make test-all
+
   suite:
     runs-on: ubuntu-24.04
     timeout-minutes: 180

@@ -5,8 +5,8 @@ import { Daemons } from "../../lib/host/daemons.ts";
 import { sum, usageOf } from "../../lib/host/usage.ts";
 import { ensureProgram, type ProgramName } from "../../lib/toolchain/programs.ts";
 import { holdFor, waitFor } from "../../lib/wait.ts";
-import { interruption as signal } from "../../scripts/interruption.ts";
-import { hasCondition, isRunning, kinds, type Pod } from "../../tests/e2e/support/objects.ts";
+import { interruption as signal } from "../../cli/interruption.ts";
+import { hasCondition, isRunning, kinds, type Pod } from "../../engine/observe/objects.ts";
 import type { Measure, Reading } from "../measure.ts";
 import { client, folder, rig } from "../stack.ts";
 

@@ -1,7 +1,7 @@
 import { waitFor } from "../../lib/wait.ts";
-import { interruption } from "../../scripts/interruption.ts";
-import { lonePods, nodeClass, nodePool } from "../../tests/e2e/support/defaults.ts";
-import { isRunning, kinds, type Pod } from "../../tests/e2e/support/objects.ts";
+import { interruption } from "../../cli/interruption.ts";
+import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { isRunning, kinds, type Pod } from "../../engine/observe/objects.ts";
 import { type Measure, timed } from "../measure.ts";
 import { baselineProvider, client, destroy, upToProvider } from "../stack.ts";
 

@@ -4,6 +4,7 @@ import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
 // Not the whole SDK, which loads the TypeScript compiler and takes a second longer.
 import { main } from "@pulumi/pulumi/provider/server.js";
+import { unwrapRpcSecret } from "@pulumi/pulumi/runtime/rpc.js";
 import { markChildren } from "../../lib/host/orphans.ts";
 import type { Handler } from "./handler.ts";
 import { handlers } from "./handlers/index.ts";
@@ -25,6 +26,13 @@ async function handlerOf(urn: string): Promise<Handler<Properties, Properties>> 
   return (await handlers[type]()) as unknown as Handler<Properties, Properties>;
 }
 
+/** A secret arrives wrapped. A handler gets its value, and the state keeps it wrapped. */
+function revealed(properties: Properties): Properties {
+  return Object.fromEntries(
+    Object.entries(properties).map(([name, value]) => [name, unwrapRpcSecret(value)]),
+  );
+}
+
 async function create(urn: string, inputs: Properties): Promise<Properties> {
   const status = (message: string): void => {
     const request = new engineProto.LogRequest()
@@ -35,13 +43,13 @@ async function create(urn: string, inputs: Properties): Promise<Properties> {
     engine.log(request, () => undefined);
   };
   const handler = await handlerOf(urn);
-  const outputs = await handler.create(inputs, { signal: cancellation.signal, status });
+  const outputs = await handler.create(revealed(inputs), { signal: cancellation.signal, status });
   return { ...inputs, ...outputs };
 }
 
 async function remove(urn: string, state: Properties): Promise<void> {
   const handler = await handlerOf(urn);
-  await handler.delete?.(state);
+  await handler.delete?.(revealed(state));
 }
 
 // With no `diff`, the engine compares the inputs itself.
@@ -52,7 +60,7 @@ const provider: providerApi.Provider & { cancel(): Promise<void> } = {
   },
   async read(id, urn, state: Properties) {
     const handler = await handlerOf(urn);
-    return (await handler.exists(state)) ? { id, props: state } : { id: "", props: {} };
+    return (await handler.exists(revealed(state))) ? { id, props: state } : { id: "", props: {} };
   },
   async update(_id, urn, state: Properties, inputs: Properties) {
     await remove(urn, state);

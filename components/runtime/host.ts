@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import type { StackFolder } from "../../lib/paths.ts";
+import type { OwnBinary } from "../../lib/slots/binary.ts";
 import type { Binary } from "../../lib/slots/executable.ts";
 import { type RigArgs, type RigResource, rigResource } from "../plugin/resource.ts";
 
@@ -49,12 +50,25 @@ export class Host {
 
   /** The program's path, once it exists. */
   program(executable: Program): pulumi.Input<string> {
+    if ("setting" in executable) return this.copy(executable);
     if (!("build" in executable)) return executable.path;
     const { build: name, path, os } = executable;
     const built =
       this.programs.get(name) ?? rigResource("Program", name, { name, path, os }, {}).path;
     this.programs.set(name, built);
     return built;
+  }
+
+  private copy(binary: OwnBinary): pulumi.Output<string> {
+    const { setting, sha256, path: source, isScript } = binary;
+    const inputs = { source, sha256, path: this.folder.copyOf(binary) };
+    const path =
+      this.programs.get(setting) ??
+      rigResource("BinaryCopy", setting, inputs, { dependsOn: this.root })[
+        isScript ? "source" : "path"
+      ];
+    this.programs.set(setting, path);
+    return path;
   }
 
   daemon(

@@ -33,7 +33,7 @@ export class Daemons {
       const record = JSON.parse(readFileSync(this.recordPath(name), "utf8")) as ProcessRecord;
       return isRunning(record) ? record : undefined;
     } catch (error) {
-      // No check beforehand would do: another process may be stopping it.
+      // Another process may have just stopped it and removed the record.
       if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
       throw error;
     }

@@ -4,16 +4,26 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 
-/** Writes a file that only its owner can read. Readers see the old content or the new, whole. */
+/** Readers see the old content or the new, never a part. */
+export function writeWhole(path: string, content: string, mode?: number): void {
+  const draft = `${path}.${process.pid}.draft`;
+  try {
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Writes a file that only its owner can read. */
 export function writePrivate(path: string, content: string, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${process.pid}.draft`;
-  writeFileSync(draft, content, { mode });
-  renameSync(draft, path);
+  writeWhole(path, content, mode);
 }
 
 /** The entries of a folder that may not exist. */
@@ -21,6 +31,28 @@ export function namesIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder) : [];
 }
 
+/** The relative paths of the regular files at any depth in a folder that may not exist. */
+export function filesBelow(
+  folder: string,
+  enters: (subfolder: string) => boolean = () => true,
+): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.isFile()) return entry.name;
+    if (!entry.isDirectory() || !enters(entry.name)) return [];
+    return filesBelow(join(folder, entry.name), enters).map((file) => join(entry.name, file));
+  });
+}
+
 export function hasContent(path: string, content: string): boolean {
   return existsSync(path) && readFileSync(path, "utf8") === content;
+}
+
+/** Nothing for a file that is missing or damaged. */
+export function readJson(path: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    return undefined;
+  }
 }

@@ -6,8 +6,12 @@ const longestLine = 1200;
 export class LogTail {
   private offset: number;
 
-  constructor(private readonly path: string) {
-    this.offset = this.size();
+  /** `bytesBack` starts it that far before the log's present end. */
+  constructor(
+    private readonly path: string,
+    bytesBack = 0,
+  ) {
+    this.offset = Math.max(0, this.size() - bytesBack);
   }
 
   newLines(): string[] {
@@ -36,12 +40,17 @@ export function isPermanentError(line: string): boolean {
   return /is forbidden: User \S+ cannot |NodeClaim\.karpenter\.sh \S+ is invalid/.test(line);
 }
 
+/** What Go's flag parsers say of an argument that they refuse. */
+export function isFlagError(line: string): boolean {
+  return /^(flag provided but|unknown flag|invalid .*value )/.test(line);
+}
+
 /** The line most likely to say why a process failed. */
 export function decidingLine(lines: string[]): string {
   const line =
     lines.findLast(isPanic) ??
     // Go's flag package follows its complaint with pages of usage.
-    lines.findLast((each) => /^(flag provided but|unknown flag|invalid .*value )/.test(each)) ??
+    lines.findLast(isFlagError) ??
     lines.findLast((each) => /^[EF]\d{4} |"level":"(error|fatal)"|^error\b/i.test(each)) ??
     lines.at(-1);
   return line === undefined ? "(it logged nothing)" : shorten(line);

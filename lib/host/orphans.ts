@@ -2,9 +2,9 @@ import { sep } from "node:path";
 import { sha256 } from "../hash.ts";
 import { rigHome } from "../paths.ts";
 import { waitFor } from "../wait.ts";
-import { bearersOf, isRunning, type ProcessRecord, startTime } from "./process-table.ts";
+import { processesWith, isRunning, type ProcessRecord, startTime } from "./process-table.ts";
 
-// A process that is killed leaves no word of what it had started, so each child carries its own.
+// A killed process cannot say what it started, so each child names its owner in a variable.
 export const runVariable = "RIG_RUN";
 const daemonVariable = "RIG_DAEMON_OF";
 
@@ -44,7 +44,7 @@ function isWithin(encoded: string, folder: string): boolean {
 
 /** What killed runs of this RIG_HOME left running: an engine, its plugins, tests, a compiler. */
 export function orphansOf(home: string): ProcessRecord[] {
-  return bearersOf(runVariable).filter(({ value }) => {
+  return processesWith(runVariable).filter(({ value }) => {
     const [tag = "", of = ""] = value.split(":");
     return isWithin(of.replaceAll("%27", "'"), home) && !isAlive(tag);
   });
@@ -52,7 +52,7 @@ export function orphansOf(home: string): ProcessRecord[] {
 
 /** Every daemon of the stacks at or below this folder, with its children, recorded or not. */
 export function daemonsWithin(folder: string): (ProcessRecord & { folder: string })[] {
-  return bearersOf(daemonVariable)
+  return processesWith(daemonVariable)
     .filter(({ value }) => isWithin(value, folder))
     .map(({ value, ...record }) => ({ ...record, folder: decodeURIComponent(value) }));
 }

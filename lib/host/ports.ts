@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { namesIn, writePrivate } from "./files.ts";
 
-// A stack's claim is a file in its folder. A link to it where every checkout looks keeps others off.
+// A stack reserves a port with a file in its folder, and a link to that file in the temporary folder,
+// where the stacks of every checkout can see it.
 
 function claimPath(folder: string, port: number | string): string {
   return join(folder, "ports", `${port}`);

@@ -52,7 +52,7 @@ export function commandLine(pid: number): string {
 }
 
 /** The processes that were started with this variable, which must hold no white space, and its value. */
-export function bearersOf(variable: string): (ProcessRecord & { value: string })[] {
+export function processesWith(variable: string): (ProcessRecord & { value: string })[] {
   const environments =
     process.platform === "linux"
       ? allPids().map((pid) => `${pid} ${fromProc(pid, "environ").replaceAll("\0", " ")}`)

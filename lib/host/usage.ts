@@ -1,6 +1,5 @@
 import { cpus } from "node:os";
 import type { StackFolder } from "../paths.ts";
-import type { ComponentUsage, Usage } from "../results.ts";
 import { Daemons } from "./daemons.ts";
 import { allPids, fromProc, statFields } from "./process-table.ts";
 
@@ -10,6 +9,19 @@ export const hollowKubelets = "hollow-kubelets";
 
 // Linux shows CPU time in these units on every platform.
 const ticksPerSecond = 100;
+
+export interface ComponentUsage {
+  name: string;
+  cpuSeconds: number;
+  memoryMiB: number;
+}
+
+export interface Usage {
+  cores: number;
+  busyPercent: number;
+  /** Empty where the components are not processes of this Linux host. */
+  components: ComponentUsage[];
+}
 
 interface Process {
   pid: number;

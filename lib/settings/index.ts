@@ -53,9 +53,6 @@ export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: s
   return Object.fromEntries(entries) as T;
 }
 
-/** For a `rig` that a run starts itself: these are in the settings already, with paths resolved. */
-export const withoutSettingVariables = { TEST_SUITE: "", KARPENTER_CORE_DIR: "" };
-
 /** An external provider starts after the update, so the update cannot test it. */
 export function hasStage({ until, provider }: Settings): boolean {
   return until === "tests" && provider !== externalProvider;

@@ -1,22 +1,26 @@
-import { accessSync, constants, readdirSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
 import { sha256 } from "../hash.ts";
+import { filesBelow } from "../host/files.ts";
 import { run } from "../host/exec.ts";
 import { type BuildInfo, buildInfo, hostPlatform } from "../toolchain/go.ts";
 
 /** A program that the user built. */
-export interface UserBinary {
+export interface OwnBinary {
+  /** The setting that names it. */
+  setting: string;
   path: string;
   sha256: string;
-  buildInfo?: BuildInfo;
+  /** A script may look for files beside itself, so it runs from where it is. */
+  isScript: boolean;
 }
 
 export async function inspectBinary(
   setting: string,
   path: string,
   os: string,
-): Promise<UserBinary> {
+): Promise<{ binary: OwnBinary; buildInfo?: BuildInfo }> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw badInput(`${setting}: there is no binary at ${path}. Build it first; the rig does not.`);
   }
@@ -35,7 +39,9 @@ export async function inspectBinary(
       `${setting}: ${path} was built for ${target}. Rebuild it with GOOS=${os} GOARCH=${hostPlatform.GOARCH}.`,
     );
   }
-  return { path, sha256: sha256(readFileSync(path)), buildInfo: info };
+  const content = readFileSync(path);
+  const isScript = content.subarray(0, 2).toString() === "#!";
+  return { binary: { setting, path, sha256: sha256(content), isScript }, buildInfo: info };
 }
 
 /** A warning if the checkout has Go sources that changed after the binary was built. */
@@ -46,11 +52,9 @@ export function staleness(checkout: string, binary: string): string[] {
 }
 
 function goSources(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return /^(\.|vendor$)/.test(entry.name) ? [] : goSources(path);
-    return entry.isFile() && /^go\.mod$|(?<!_test)\.go$/.test(entry.name) ? [path] : [];
-  });
+  return filesBelow(folder, (name) => !/^(\.|vendor$)/.test(name))
+    .filter((file) => /(^|\/)go\.mod$|(?<!_test)\.go$/.test(file))
+    .map((file) => join(folder, file));
 }
 
 /** The checkout's commit, marked if tracked files have changed; nothing outside a git repository. */

@@ -2,11 +2,11 @@ import { localImageHash, mirrored } from "../host/images.ts";
 import type { Settings } from "../settings/index.ts";
 import { hostPlatform } from "../toolchain/go.ts";
 import { programPath, type ProgramName } from "../toolchain/programs.ts";
-import { inspectBinary } from "./binary.ts";
+import { inspectBinary, type OwnBinary } from "./binary.ts";
 
 /** A program that the rig builds, or the user's, whose hash tells when it changed. */
 export type Binary =
-  { path: string; build: ProgramName; os: string } | { path: string; sha256: string };
+  { path: string; build: ProgramName; os: string } | OwnBinary | { path: string; sha256: string };
 
 /** It has a hash if it is in the local Docker; otherwise a node pulls it. */
 export interface Image {
@@ -28,8 +28,7 @@ export async function binary(
 ): Promise<Binary> {
   const own = settings.programs[name];
   if (!own) return { path: programPath(name, os), build: name, os };
-  const { path, sha256 } = await inspectBinary(`programs.${name}`, own, os);
-  return { path, sha256 };
+  return (await inspectBinary(`programs.${name}`, own, os)).binary;
 }
 
 export async function image(reference: string, { registryMirror }: Settings): Promise<Image> {

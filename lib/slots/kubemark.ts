@@ -45,9 +45,9 @@ async function upstreamCheckout(checkout: string, settings: Settings): Promise<K
         "cluster-api-provider-kubemark, or an image with --kubemark-manifest.",
     );
   }
-  const binary = join(checkout, "bin", "manager");
-  const { path, sha256 } = await inspectBinary("kubemark", binary, controllerOs(settings));
-  return upstream({ path, sha256 }, manifests, staleness(checkout, path));
+  const path = join(checkout, "bin", "manager");
+  const { binary } = await inspectBinary("kubemark", path, controllerOs(settings));
+  return upstream(binary, manifests, staleness(checkout, path));
 }
 
 async function upstreamRelease(source: string, settings: Settings): Promise<KubemarkSlot> {

@@ -99,12 +99,8 @@ async function binaryOf(
   checkout: string | undefined,
   settings: Settings,
 ): Promise<Program> {
-  const binary = checkout ? join(checkout, checkoutLayout.binary) : source;
-  const { path, sha256, buildInfo } = await inspectBinary(
-    "provider",
-    binary,
-    controllerOs(settings),
-  );
+  const path = checkout ? join(checkout, checkoutLayout.binary) : source;
+  const { binary, buildInfo } = await inspectBinary("provider", path, controllerOs(settings));
   const core = buildInfo?.Deps?.find(({ Path }) => Path === modules.karpenter.path);
   const warnings = checkout ? staleness(checkout, path) : [];
   if (!core) warnings.push(`${path} does not record which Karpenter release it was built on.`);
@@ -114,11 +110,11 @@ async function binaryOf(
       source,
       karpenterVersion: core?.Version ?? "unknown",
       selfTest: false,
-      sha256,
+      sha256: binary.sha256,
       commit: checkout && (await commitOf(checkout)),
       warnings,
     },
-    executable: { path, sha256 },
+    executable: binary,
   };
 }
 

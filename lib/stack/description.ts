@@ -28,7 +28,7 @@ export interface StackDescription {
   kubeconfigs: { management?: string; workload: string };
   hollowPods?: { kubeconfig: string; namespace: string };
   /** The clusters are the user's own: the rig removes nothing there that a test did not make. */
-  isBorrowed?: true;
+  isExistingCluster?: true;
   /** The daemons that should be running. */
   components: string[];
   /** Absent at `until: platform`. */

@@ -3,12 +3,12 @@ import { Daemons } from "../host/daemons.ts";
 import { recordedKindClusters, removeKindCluster } from "../host/kind-clusters.ts";
 import { daemonsWithin, killAll } from "../host/orphans.ts";
 import { releasePorts } from "../host/ports.ts";
-import { StackFolder } from "../paths.ts";
+import type { StackFolder } from "../paths.ts";
 
 /** Stops whatever the stack started, whether or not Pulumi got to record it, and removes its files. */
 export async function removeStackFolder(folder: StackFolder): Promise<void> {
   await new Daemons(folder).stopAll();
-  await Promise.all(StackFolder.allIn(folder.helpers).map(removeStackFolder));
+  await Promise.all(folder.workerStacks().map(removeStackFolder));
   await killAll(() => daemonsWithin(folder.path));
   releasePorts(folder.path);
   await Promise.all(recordedKindClusters(folder).map((name) => removeKindCluster(folder, name)));

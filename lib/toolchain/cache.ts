@@ -6,7 +6,7 @@ import { namesIn } from "../host/files.ts";
 import { isAlive, ownTag } from "../host/orphans.ts";
 import { rigCache } from "../paths.ts";
 import { waitFor } from "../wait.ts";
-import { isIntact, seal } from "./seal.ts";
+import { isIntact, writeChecksums } from "./checksums.ts";
 
 // Containers may share a cache, and cannot see each other's processes.
 const draftMark = `.draft.${hostname()}.`;
@@ -17,7 +17,7 @@ const draftMark = `.draft.${hostname()}.`;
  */
 export async function ensureCached(
   folder: string,
-  make: (draft: string) => Promise<void>,
+  make: (draft: string) => Promise<void> | void,
   signal?: AbortSignal,
 ): Promise<void> {
   if (isIntact(folder)) return;
@@ -33,7 +33,7 @@ export async function ensureCached(
       rmSync(join(dirname(folder), stale), { recursive: true, force: true });
     mkdirSync(draft);
     await make(draft);
-    seal(draft);
+    writeChecksums(draft);
     renameSync(draft, folder);
   } finally {
     rmSync(draft, { recursive: true, force: true });

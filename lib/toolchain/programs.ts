@@ -4,7 +4,7 @@ import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
-import { isIntact } from "./seal.ts";
+import { isIntact } from "./checksums.ts";
 import { goRoot, modules, pluginVersion } from "./versions.ts";
 
 interface Recipe {

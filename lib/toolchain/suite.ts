@@ -9,7 +9,7 @@ import type { Subject } from "../stack/description.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
 import { ensureProgram } from "./programs.ts";
-import { coreCrds, moduleSource } from "./upstream.ts";
+import { coreCrds, moduleSource, snapshotOf } from "./upstream.ts";
 import { modules } from "./versions.ts";
 
 const firstWithRegressionSuite = "v1.5.0";
@@ -40,7 +40,7 @@ function isRelease(version: string): boolean {
 export async function suiteCrds(settings: Settings, subject: Subject): Promise<string> {
   if (!settings.coreDir) return coreCrds(suiteVersion(settings, subject));
   suitePackage(settings.coreDir, settings.suite);
-  return join(settings.coreDir, "pkg", "apis", "crds");
+  return snapshotOf(join(settings.coreDir, "pkg", "apis", "crds"));
 }
 
 /** Compiles core's suite, unmodified, unless the cache has it, and returns the test binary. */

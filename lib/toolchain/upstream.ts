@@ -1,11 +1,14 @@
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput, messageOf } from "../errors.ts";
-import { sha256 } from "../hash.ts";
+import { contentHash, sha256 } from "../hash.ts";
+import { filesBelow } from "../host/files.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go } from "./go.ts";
 import { type GoModule, modules } from "./versions.ts";
+
+const yamlFile = /\.ya?ml$/i;
 
 /** Downloads a module's source, compiling nothing, and returns its folder. */
 export async function moduleSource({ path, version }: GoModule): Promise<string> {
@@ -31,15 +34,26 @@ export async function moduleSource({ path, version }: GoModule): Promise<string>
 /** A copy of the YAML in one folder of a module, so that a warm cache needs no module cache. */
 async function manifestsOf(module: GoModule, folder: string): Promise<string> {
   const cached = join(rigCache(), "manifests", `${module.path}@${module.version}`);
-  await ensureCached(cached, async (draft) => {
-    const source = join(await moduleSource(module), folder);
-    for (const file of readdirSync(source, { recursive: true, encoding: "utf8" })) {
-      if (!file.endsWith(".yaml")) continue;
-      mkdirSync(dirname(join(draft, file)), { recursive: true });
-      copyFileSync(join(source, file), join(draft, file));
-    }
-  });
+  await ensureCached(cached, async (draft) =>
+    copyYaml(join(await moduleSource(module), folder), draft),
+  );
   return cached;
+}
+
+/** A copy of the YAML in a folder of the user's, which later edits do not reach. */
+export async function snapshotOf(folder: string): Promise<string> {
+  const hash = contentHash(folder, yamlFile);
+  if (!hash) throw badInput(`${folder} does not exist. Name a checkout of Karpenter core.`);
+  const cached = join(rigCache(), "manifests", hash.slice(0, 16));
+  await ensureCached(cached, (draft) => copyYaml(folder, draft));
+  return cached;
+}
+
+function copyYaml(source: string, target: string): void {
+  for (const file of filesBelow(source).filter((each) => yamlFile.test(each))) {
+    mkdirSync(dirname(join(target, file)), { recursive: true });
+    copyFileSync(join(source, file), join(target, file));
+  }
 }
 
 /** The path of a file that a setting names by its path or, to be fetched once, by its URL. */

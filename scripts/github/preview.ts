@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../../lib/host/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import { interruption } from "../interruption.ts";
-import { readSavedPreview, renderDiff, type SavedPreview } from "../pulumi/previews.ts";
+import { interruption } from "../../cli/interruption.ts";
+import { readSavedPreview, renderDiff, type SavedPreview } from "../../cli/pulumi/previews.ts";
 import { variable } from "./runner.ts";
 
 const runtimes = ["process", "kind"];

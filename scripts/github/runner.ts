@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
+import { setOutput, summary } from "@actions/core";
 import { badInput } from "../../lib/errors.ts";
 
 // GitHub drops a summary of more than 1 MiB.
@@ -13,18 +13,11 @@ export function variable(name: string): string {
 }
 
 export function setOutputs(outputs: Record<string, string>): void {
-  const end = randomUUID();
-  const blocks = Object.entries(outputs).map(
-    ([name, value]) => `${name}<<${end}\n${value}\n${end}\n`,
-  );
-  appendFileSync(variable("GITHUB_OUTPUT"), blocks.join(""));
+  for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
 }
 
-export function addSummary(markdown: string): void {
-  appendFileSync(
-    variable("GITHUB_STEP_SUMMARY"),
-    Buffer.from(markdown).subarray(0, maxSummaryBytes),
-  );
+export async function addSummary(markdown: string): Promise<void> {
+  await summary.addRaw(Buffer.from(markdown).subarray(0, maxSummaryBytes).toString()).write();
 }
 
 /** Keeps the runner from taking a line of a spec or a log for one of its own commands. */

@@ -1,40 +1,44 @@
 import { expect } from "vitest";
 import {
+  annotationsOf,
   clusterClass,
   clusterOfClass,
-  type Worker,
-  type WorkerKind,
-  workerName,
-} from "../../lib/kubernetes/topology.ts";
-import {
-  annotationsOf,
-  kubemarkOptionsOf,
-  memberLabel,
-  shapeSchema,
-} from "../../lib/settings/shape.ts";
-import { holdFor, waitFor } from "../../lib/wait.ts";
-import { lonePods } from "./support/defaults.ts";
-import { Management } from "./support/management.ts";
-import { type Conditioned, hasCondition, kinds, type Node } from "./support/objects.ts";
-import {
+  type Conditioned,
+  countsAre,
   createNodePool,
+  hasCondition,
+  holdFor,
   instanceType,
+  kinds,
+  kubemarkOptionsOf,
   labelOf,
-  needProvider,
+  lonePods,
+  machineCounts,
+  Management,
+  memberLabel,
+  type Node,
   nodesUnder,
   oneOf,
   release,
-} from "./support/provisioning.ts";
-import type { Scene } from "./support/scene.ts";
-import { test } from "./support/test.ts";
-import { countsAre, machineCounts } from "./support/world.ts";
+  shapeSchema,
+  test,
+  type TestContext,
+  waitFor,
+  type Worker,
+  type WorkerKind,
+  workerName,
+} from "../../engine/testing.ts";
 
 const cluster = "topology";
 // Cluster API copies labels of this domain from a Machine to its Node.
 const tier = "node.cluster.x-k8s.io/tier";
 
-test("one worker definition drives a MachineDeployment and a MachinePool", async (scene) => {
-  const management = new Management(scene);
+test("one worker definition drives a MachineDeployment and a MachinePool", bothWorkerKinds, {
+  subject: "platform",
+});
+
+async function bothWorkerKinds(context: TestContext): Promise<void> {
+  const management = new Management(context);
   await management.needPools();
   const both: WorkerKind[] = ["MachineDeployment", "MachinePool"];
   const workers = (label: string): Worker[] =>
@@ -56,7 +60,7 @@ test("one worker definition drives a MachineDeployment and a MachinePool", async
   const cpusOf = (nodes: Node[]): unknown[] => nodes.map(({ status }) => status?.capacity?.cpu);
   const namesOf = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
 
-  await createCluster(management, scene, both, withCpus("2"), workers("silver"));
+  await createCluster(management, context, both, withCpus("2"), workers("silver"));
   const first = await nodesOfBoth(labelled("silver"));
   expect(cpusOf(first), "the CPUs of the two workers' Nodes").toEqual(["2", "2"]);
 
@@ -79,14 +83,13 @@ test("one worker definition drives a MachineDeployment and a MachinePool", async
     const { length } = await management.client.list(kinds.kubemarkMachinePool);
     return length === 1 || `${length} KubemarkMachinePools`;
   };
-  await waitFor("the extra pool to go", poolsLeft, { seconds: 60, signal: scene.signal });
+  await waitFor("the extra pool to go", poolsLeft, { seconds: 60, signal: context.signal });
   expect(namesOf(await nodesOfBoth()), "the other workers' Nodes").toEqual(namesOf(patched));
-});
+}
 
-test("Karpenter scales the class's MachineDeployment, and the topology lets it", async (scene) => {
-  const { world, signal } = scene;
-  needProvider(scene);
-  const management = new Management(scene);
+test("Karpenter scales the class's MachineDeployment, and the topology lets it", async (context) => {
+  const { world, signal } = context;
+  const management = new Management(context);
   const shape = shapeSchema.parse({ name: "of-a-class", cpu: 4, memory: "16Gi" });
   const options = kubemarkOptionsOf(shape);
   const worker: Worker = {
@@ -95,17 +98,17 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
     annotations: annotationsOf(shape),
   };
   const deployment = workerName(cluster, worker.name);
-  await createCluster(management, scene, [worker.kind], options, [worker]);
+  await createCluster(management, context, [worker.kind], options, [worker]);
   // Not through the topology, which would put the label on the Machines too.
   await management.patch(kinds.machineDeployment, deployment, {
     metadata: { labels: { [memberLabel]: "" } },
   });
 
-  await createNodePool(scene, "class", { consolidateAfter: "Never" }, [
+  await createNodePool(context, "class", { consolidateAfter: "Never" }, [
     oneOf(instanceType, shape.name),
   ]);
   await world.workload.create(lonePods("class", 1));
-  const [node] = await nodesUnder(scene, 1);
+  const [node] = await nodesUnder(context, 1);
 
   // A change makes the topology controller write the MachineDeployment again.
   await changeCluster(management, options, [{ ...worker, labels: { [tier]: "gold" } }]);
@@ -119,12 +122,12 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
     seconds: 3,
     signal,
   });
-  await release(scene);
+  await release(context);
 });
 
 async function createCluster(
   management: Management,
-  { signal }: Scene,
+  { signal }: TestContext,
   workerKinds: WorkerKind[],
   options: object,
   workers: Worker[],

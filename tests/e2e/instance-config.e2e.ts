@@ -1,10 +1,7 @@
 import semver from "semver";
 import { expect } from "vitest";
 import { parse } from "yaml";
-import { KubeadmCluster } from "./support/kubeadm.ts";
-import type { Resource } from "./support/objects.ts";
-import type { Scene } from "./support/scene.ts";
-import { test } from "./support/test.ts";
+import { KubeadmCluster, type Resource, test, type TestContext } from "../../engine/testing.ts";
 
 const folder = "/var/lib/kubelet";
 const file = "instance-config.yaml";
@@ -20,35 +17,45 @@ type Layout = Record<"file" | "annotation" | "flag", string | undefined>;
 const current: Layout = { file: endpoint, annotation: undefined, flag: undefined };
 const old: Layout = { file: undefined, annotation: endpoint, flag: endpoint };
 
-test("with NodeLocalCRISocket, the endpoint is in the instance config, through upgrades", (scene) =>
-  onCluster(scene, true, async (cluster) => {
-    await expectLayout(cluster, current, "after init and join");
+const ofKubeadm = { subject: "platform" } as const;
 
-    await cluster.upgrade();
-    await expectLayout(cluster, current, "after an upgrade with the file in place");
+test(
+  "with NodeLocalCRISocket, the endpoint is in the instance config, through upgrades",
+  (context) =>
+    onCluster(context, true, async (cluster) => {
+      await expectLayout(cluster, current, "after init and join");
 
-    for (const node of cluster.nodes) await restoreOldLayout(cluster, node);
-    await expectLayout(cluster, old, "before the upgrade from the old layout");
-    await cluster.upgrade();
-    await expectLayout(cluster, current, "after an upgrade from the old layout");
-  }));
+      await cluster.upgrade();
+      await expectLayout(cluster, current, "after an upgrade with the file in place");
 
-test("without it, each of the three checks fails on every node", (scene) =>
-  onCluster(scene, false, (cluster) => expectLayout(cluster, old, "with the gate off")));
+      for (const node of cluster.nodes) await restoreOldLayout(cluster, node);
+      await expectLayout(cluster, old, "before the upgrade from the old layout");
+      await cluster.upgrade();
+      await expectLayout(cluster, current, "after an upgrade from the old layout");
+    }),
+  ofKubeadm,
+);
+
+test(
+  "without it, each of the three checks fails on every node",
+  (context) =>
+    onCluster(context, false, (cluster) => expectLayout(cluster, old, "with the gate off")),
+  ofKubeadm,
+);
 
 async function onCluster(
-  scene: Scene,
+  context: TestContext,
   gate: boolean,
   use: (cluster: KubeadmCluster) => Promise<void>,
 ): Promise<void> {
-  if (scene.stack.settings.runtime !== "kind") {
-    scene.skip("Hollow nodes never run kubeadm. Use --runtime kind.");
+  if (context.stack.settings.runtime !== "kind") {
+    context.skip("Hollow nodes never run kubeadm. Use --runtime kind.");
   }
-  const version = await KubeadmCluster.versionFor(scene);
+  const version = await KubeadmCluster.versionFor(context);
   if (!semver.satisfies(version, "1.32 - 1.35")) {
-    scene.skip(`The node image has kubeadm ${version}. The gate can be set from 1.32 to 1.35.`);
+    context.skip(`The node image has kubeadm ${version}. The gate can be set from 1.32 to 1.35.`);
   }
-  await KubeadmCluster.with(scene, { NodeLocalCRISocket: gate }, use);
+  await KubeadmCluster.with(context, { NodeLocalCRISocket: gate }, use);
 }
 
 async function expectLayout(cluster: KubeadmCluster, wanted: Layout, when: string): Promise<void> {

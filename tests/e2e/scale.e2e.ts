@@ -1,37 +1,48 @@
-import type { LogTail } from "../../lib/host/logs.ts";
-import { startMeter } from "../../lib/host/usage.ts";
-import { workerName } from "../../lib/kubernetes/topology.ts";
-import { catalogueCluster, manualDeployment } from "../../lib/settings/shape.ts";
-import { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
-import { Fatal } from "./support/controllers.ts";
-import { lonePods } from "./support/defaults.ts";
-import { hasCondition, isRunning, kinds, type Pod } from "./support/objects.ts";
-import { expectSignOfLife, providerLog } from "./support/preflight.ts";
-import { createNodePool, needProvider } from "./support/provisioning.ts";
-import { stack } from "./support/run.ts";
-import type { Scene } from "./support/scene.ts";
-import { test } from "./support/test.ts";
-import { Timeline } from "./support/timeline.ts";
 import {
+  catalogueCluster,
+  CheckFailed,
+  type Condition,
   count,
   countsAre,
+  createNodePool,
   describeCounts,
+  expectSignOfLife,
+  FatalError,
+  hasCondition,
+  holdFor,
+  isRunning,
+  kinds,
+  type LogTail,
+  lonePods,
   machineCounts,
+  manualDeployment,
+  type Pod,
+  providerLog,
+  secondsSince,
   setReplicas,
+  startMeter,
+  test,
+  type TestContext,
+  Timeline,
+  TimeoutError,
+  waitFor,
+  workerName,
   type World,
-} from "./support/world.ts";
+} from "../../engine/testing.ts";
 
-const { nodes, clusterClass } = stack.settings;
-const manual = clusterClass ? workerName(catalogueCluster, manualDeployment) : manualDeployment;
-const stepSeconds = 60 + 3 * nodes;
 const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
-/** Up to here, the way back is nearly all Karpenter's own fixed waits. */
+/** With this many nodes or fewer, the scale-in is nearly all Karpenter's own fixed waits. */
 const fewNodes = 20;
 /** The share of the pods that exists after each burst. */
 const bursts = [0.1, 0.8, 1];
 
-test("a MachineDeployment scales up and down by hand", async ({ world, signal }) => {
+test("a MachineDeployment scales up and down by hand", byHand, { subject: "platform" });
+test("pending pods drive Karpenter out, half-way back, and to zero", outAndIn);
+
+async function byHand({ world, stack, signal }: TestContext): Promise<void> {
+  const { clusterClass } = stack.settings;
+  const manual = clusterClass ? workerName(catalogueCluster, manualDeployment) : manualDeployment;
   for (const replicas of [2, 1, 0]) {
     await setReplicas(world, manual, replicas);
     const settled = (): true | string => {
@@ -43,35 +54,34 @@ test("a MachineDeployment scales up and down by hand", async ({ world, signal })
     await waitFor(`${replicas} Ready Nodes`, settled, { seconds: 60, signal }).catch(
       (error: unknown) => {
         // No provider has a part in this, and no other test can pass without it.
-        throw error instanceof TimeoutError ? new Fatal(error.message, "stack") : error;
+        throw error instanceof TimeoutError ? new FatalError(error.message) : error;
       },
     );
   }
-});
+}
 
-test("pending pods drive Karpenter out, half-way back, and to zero", outAndBack, {
-  sharesHost: true,
-  seconds: 90 + nodes,
-});
+function stepOf({ stack, signal }: TestContext): { seconds: number; signal: AbortSignal } {
+  return { seconds: 60 + 3 * stack.settings.nodes, signal };
+}
 
-async function outAndBack(scene: Scene): Promise<void> {
-  const { world, invariants, findings, signal } = scene;
-  needProvider(scene);
-  const step = { seconds: stepSeconds, signal };
+async function outAndIn(context: TestContext): Promise<void> {
+  const { world, stack, invariants, observations, signal } = context;
+  const { nodes } = stack.settings;
+  const step = stepOf(context);
   const hold = { seconds: holdSeconds, signal };
-  const log = providerLog(scene);
-  await createNodePool(scene, "scale", {
+  const log = providerLog(context);
+  await createNodePool(context, "scale", {
     consolidationPolicy: "WhenEmpty",
     consolidateAfter: "0s",
   });
 
-  const meter = startMeter(stack.settings.runtime === "process" ? scene.folder : undefined);
+  const meter = startMeter(stack.settings.runtime === "process" ? context.folder : undefined);
   const timeline = new Timeline(world, signal);
-  await createInBursts(scene, log);
+  await createInBursts(context, log);
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
   const usage = meter();
-  if (nodes <= fewNodes) scene.shareHost();
+  if (nodes <= fewNodes) context.shareHost();
 
   const pods = world.pods.list().filter(isRunning);
   await invariants.countsSettle("at full scale", machineCounts(nodes, true), {
@@ -91,7 +101,7 @@ async function outAndBack(scene: Scene): Promise<void> {
   await scaleTo(world, staying.length);
   const halfLeft = async (): Promise<true | string> => {
     const harm = await othersUntouched();
-    if (harm !== true) throw new Error(`Removing half of the nodes harmed another: ${harm}`);
+    if (harm !== true) throw new CheckFailed(`Removing half of the nodes harmed another: ${harm}`);
     return count(world).Nodes <= staying.length || describeCounts(count(world));
   };
   await waitFor(`${leaving.length} empty nodes to go`, halfLeft, step);
@@ -105,7 +115,7 @@ async function outAndBack(scene: Scene): Promise<void> {
   const inStart = Date.now();
   await scaleTo(world, 0);
   await waitFor("every node to go", () => countsAre(world, machineCounts(0, false)), step);
-  findings.scale = {
+  observations.scale = {
     nodes,
     outSeconds,
     halfSeconds,
@@ -116,15 +126,16 @@ async function outAndBack(scene: Scene): Promise<void> {
 }
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
-async function createInBursts({ world, signal }: Scene, log?: LogTail): Promise<void> {
+async function createInBursts(context: TestContext, log?: LogTail): Promise<void> {
+  const { world, stack, signal } = context;
   await world.workload.create(deployment);
   let created = 0;
-  for (const total of new Set(bursts.map((share) => Math.ceil(share * nodes)))) {
+  for (const total of new Set(bursts.map((share) => Math.ceil(share * stack.settings.nodes)))) {
     const before = created;
     await scaleTo(world, (created = total));
     const claimed = (): true | string => count(world).NodeClaims > before || describe(world);
     if (before === 0) await expectSignOfLife("a first NodeClaim", claimed, log, signal);
-    else await waitFor(`more than ${before} NodeClaims`, claimed, { seconds: stepSeconds, signal });
+    else await waitFor(`more than ${before} NodeClaims`, claimed, stepOf(context));
   }
 }
 

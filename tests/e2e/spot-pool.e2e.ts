@@ -1,48 +1,56 @@
 import { expect } from "vitest";
-import { messageOf } from "../../lib/errors.ts";
-import { machineNamespace as namespace } from "../../lib/stack/description.ts";
-import { modules } from "../../lib/toolchain/versions.ts";
-import { waitFor } from "../../lib/wait.ts";
-import { lonePods } from "./support/defaults.ts";
-import { adoptedCluster, Management } from "./support/management.ts";
-import { type Conditioned, kinds, type Resource } from "./support/objects.ts";
 import {
+  adoptedCluster,
   capacityType,
+  CheckFailed,
+  type Conditioned,
+  countsAre,
   createNodePool,
   instanceType,
+  kinds,
   labelOf,
-  needProvider,
+  lonePods,
+  machineCounts,
+  machineNamespace as namespace,
+  Management,
+  messageOf,
+  modules,
   nodesUnder,
   oneOf,
   refusalOf,
-} from "./support/provisioning.ts";
-import type { Scene } from "./support/scene.ts";
-import { test } from "./support/test.ts";
-import { countsAre, machineCounts } from "./support/world.ts";
+  type Resource,
+  test,
+  type TestContext,
+  waitFor,
+} from "../../engine/testing.ts";
 
 const pool = "spot-pool";
 
-test("a spot MachinePool starts at zero, scales, and leaves nothing behind", async (scene) => {
-  const management = new Management(scene);
+test("a spot MachinePool starts at zero, scales, and leaves nothing behind", poolLifeCycle, {
+  subject: "platform",
+});
+
+async function poolLifeCycle(context: TestContext): Promise<void> {
+  const management = new Management(context);
   await management.needPools();
   const failures: unknown[] = [];
   for (const step of [exercisePool, removePool]) {
-    await step(management, scene).catch((error: unknown) => {
-      scene.evidence.captureFailure();
+    await step(management, context).catch((error: unknown) => {
+      context.evidence.captureFailure();
       failures.push(error);
     });
   }
-  if (failures.length > 0) throw new Error(failures.map(messageOf).join("\nAnd afterwards: "));
-});
+  if (failures.length > 0)
+    throw new CheckFailed(failures.map(messageOf).join("\nAnd afterwards: "));
+}
 
-test("pods that ask for spot recover when their machine is interrupted", async (scene) => {
-  const { world, invariants, stack, signal } = scene;
-  needProvider(scene);
-  const management = new Management(scene);
+test("pods that ask for spot recover when their machine is interrupted", async (context) => {
+  const { world, invariants, stack, signal } = context;
+  const management = new Management(context);
   const spotShapes = stack.settings.shapes.filter((shape) => shape.capacityType === "spot");
-  if (spotShapes.length === 0) scene.skip("No shape of this stack has capacityType: spot.");
+  if (spotShapes.length === 0) context.skip("No shape of this stack has capacityType: spot.");
   const expectSpot = async (but?: string): Promise<string[]> => {
-    const nodes = await nodesUnder(scene, 2, ({ spec }) => spec.nodeName !== but);
+    const nodes = await nodesUnder(context, 2, ({ spec }) => spec.nodeName !== but);
     for (const node of nodes) {
       expect(
         spotShapes.map(({ name }) => name),
@@ -60,13 +68,13 @@ test("pods that ask for spot recover when their machine is interrupted", async (
     return nodes.map(({ metadata }) => metadata.name);
   };
 
-  await createNodePool(scene, "spot", { consolidateAfter: "Never" }, [
+  await createNodePool(context, "spot", { consolidateAfter: "Never" }, [
     oneOf(capacityType, "spot", "on-demand"),
   ]);
   const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
-  const refusal = await refusalOf(scene, pods);
+  const refusal = await refusalOf(context, pods);
   if (refusal && !stack.subject?.selfTest)
-    scene.skip(`The provider offers no spot capacity. ${refusal}`);
+    context.skip(`The provider offers no spot capacity. ${refusal}`);
   expect(refusal).toBeUndefined();
   const [interrupted = "", spared] = await expectSpot();
 
@@ -77,7 +85,7 @@ test("pods that ask for spot recover when their machine is interrupted", async (
   expect(world.machines.list().map(({ metadata }) => metadata.name)).not.toContain(interrupted);
 });
 
-async function exercisePool(management: Management, { signal }: Scene): Promise<void> {
+async function exercisePool(management: Management, { signal }: TestContext): Promise<void> {
   const metadata = { name: pool, namespace };
   const { apiVersion, kind } = kinds.kubemarkMachinePool;
   const limits = { priority: "Spot", maxPrice: "0.05", minSize: 0, maxSize: 2 };
@@ -115,9 +123,9 @@ async function exercisePool(management: Management, { signal }: Scene): Promise<
   }
 }
 
-/** No sweep has run yet, so whatever goes, Cluster API and the pool removed it. */
-async function removePool(management: Management, scene: Scene): Promise<void> {
-  const { world, atRest, signal } = scene;
+/** The rig's clean-up has not run yet, so this checks Cluster API's and the pool's own. */
+async function removePool(management: Management, context: TestContext): Promise<void> {
+  const { world, atRest, signal } = context;
   await management.delete(kinds.machinePool, pool);
   const isGone = async (): Promise<true | string> => {
     for (const kind of [kinds.kubemarkMachinePool, kinds.machinePool]) {

@@ -1,18 +1,24 @@
 import { expect } from "vitest";
-import { waitFor } from "../../lib/wait.ts";
-import { nodeClass, nodeClassRef, owned, usualRequirements } from "./support/defaults.ts";
-import { hasCondition, kinds, type NodeClaim } from "./support/objects.ts";
-import { needProvider, release } from "./support/provisioning.ts";
-import { stallsIn } from "./support/stalls.ts";
-import { test } from "./support/test.ts";
+import {
+  hasCondition,
+  kinds,
+  type NodeClaim,
+  nodeClass,
+  nodeClassRef,
+  owned,
+  release,
+  stallsIn,
+  test,
+  usualRequirements,
+  waitFor,
+} from "../../engine/testing.ts";
 
 const name = "standalone";
 // So that a stall at any of the three steps is named within two minutes.
 const stepSeconds = 38;
 
-test("a NodeClaim with no NodePool gets a node, and takes its Machine along", async (scene) => {
-  const { world, signal } = scene;
-  needProvider(scene);
+test("a NodeClaim with no NodePool gets a node, and takes its Machine along", async (context) => {
+  const { world, signal } = context;
   const claim = (): NodeClaim | undefined => world.nodeClaims.list()[0];
   const stalls = (): string =>
     stallsIn(world)
@@ -33,5 +39,5 @@ test("a NodeClaim with no NodePool gets a node, and takes its Machine along", as
   const ids = [claim()?.status?.providerID];
   const machines = world.machines.list().map((machine) => machine.spec.providerID);
   expect(machines, "the Machines' provider IDs").toEqual(ids);
-  await release(scene);
+  await release(context);
 });

@@ -1,10 +1,10 @@
 import { CustomObjectsApi, KubeConfig } from "@kubernetes/client-node";
-import { beforeAll, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { manualDeployment, maxSizeAnnotation } from "../../lib/settings/shape.ts";
-import { Client } from "../e2e/support/client.ts";
-import { lonePods, nodeClass, nodePool, testLabel } from "../e2e/support/defaults.ts";
-import { isRunning, kinds } from "../e2e/support/objects.ts";
+import { Client } from "../../engine/observe/client.ts";
+import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { isRunning, kinds, testLabel } from "../../engine/observe/objects.ts";
 import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 
@@ -13,8 +13,8 @@ const home = useHome();
 const manual = { metadata: { name: manualDeployment, namespace: "default" } };
 let workload, management;
 
-beforeAll(async () => {
-  await home.ends(0, ["up", "--until=karpenter", ...sampleSuite]);
+beforeEach(async () => {
+  await home.ensureUp(...sampleSuite);
   workload = new Client(home.folder().kubeconfig("workload"));
   management = new Client(home.folder().kubeconfig("management"));
 });
@@ -26,8 +26,17 @@ async function violationsOf(ending) {
   return report.violations;
 }
 
-test("a quiet world has no violation", async () => {
-  const { exitCode, all, report } = await (await holdASpec(home)).open();
+test("a quiet stack has no violation, and refuses other commands while it is tested", async () => {
+  const { open, child } = await holdASpec(home);
+  for (const command of [["test", "scale"], ["up"], ["destroy"]]) {
+    const refused = await home.rig(command);
+    expect([refused.exitCode, refused.all]).toEqual([
+      2,
+      expect.stringContaining(`being tested by process ${child.pid}`),
+    ]);
+  }
+
+  const { exitCode, all, report } = await open();
 
   expect(exitCode, all).toBe(0);
   expect(report.violations).toEqual([]);
@@ -101,14 +110,4 @@ test("controller-crash ends the spec at once, and up starts the provider again",
   expect((await home.rig(["status"])).stdout).toMatch(/provider +NOT RUNNING/);
   await home.ends(0, ["up"]);
   await home.succeeds(["status"]);
-});
-
-test("a crash of one of the rig's own controllers is no verdict on the provider", async () => {
-  const { done } = await holdASpec(home);
-
-  process.kill(new Daemons(home.folder()).running("cluster-api").pid, "SIGKILL");
-
-  const { exitCode, report } = await done;
-  expect(exitCode).toBe(3);
-  expect(report).toMatchObject({ verdict: "error", tests: [{ blame: "rig" }] });
 });

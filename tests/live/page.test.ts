@@ -2,8 +2,8 @@ import { pathToFileURL } from "node:url";
 import { execaSync } from "execa";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
-import { renderHtml } from "../../scripts/report/html.ts";
-import { newReport } from "../../scripts/report/report.ts";
+import { renderHtml } from "../../engine/report/html.ts";
+import { reportWith } from "../unit/support/reports.ts";
 import { useHome } from "./support/home.ts";
 
 const home = useHome();
@@ -19,7 +19,7 @@ const samples = [
   [9, 0, 0, 0, 0],
 ];
 const report = {
-  ...newReport("dev", subject, "fail"),
+  ...reportWith({ subject }),
   tests: [
     { scenario: "core", name: "Drift passes", outcome: "passed", seconds: 9, samples },
     { scenario: "core", name: `Drift ${markup}`, outcome: "failed", seconds: 1, reason: markup },

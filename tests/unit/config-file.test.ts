@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { ConfigFile } from "../../scripts/pulumi/config-file.ts";
+import { ConfigFile } from "../../cli/pulumi/config-file.ts";
 import { refusal } from "./support/errors.ts";
 import { awkwardText, check } from "./support/property.ts";
 import { useScratch } from "./support/scratch.ts";

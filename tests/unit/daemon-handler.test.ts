@@ -8,6 +8,7 @@ import { daemon } from "../../components/plugin/handlers/daemon.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { startTime } from "../../lib/host/process-table.ts";
 import { StackFolder } from "../../lib/paths.ts";
+import { takeStartFailure } from "../../lib/stack/start-failure.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { eventually, idle, logOf } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
@@ -105,6 +106,28 @@ test("a daemon that exits fails with its deciding line", async () => {
   await expect(create('console.error("Error: no kubeconfig\\nbye")')).rejects.toThrow(
     "provider exited as it started: Error: no kubeconfig",
   );
+});
+
+test("its failure is recorded as the provider's only while the other daemons run", async () => {
+  const faultOfExit = async (name) => {
+    await expect(create("", { name })).rejects.toThrow("exited as it started");
+    return takeStartFailure(folder).fault;
+  };
+  const { pid } = await create(serve, { name: "etcd" });
+  expect([await faultOfExit("provider"), await faultOfExit("kubemark")]).toEqual([
+    "provider",
+    "rig",
+  ]);
+
+  process.kill(pid, "SIGKILL");
+  await eventually(() => startTime(pid)).toBeUndefined();
+
+  expect(await faultOfExit("provider")).toBe("rig");
+});
+
+test("a daemon may print 200,000 lines as it starts", async () => {
+  const flood = `require("fs").writeSync(1, "line\\n".repeat(200_000));`;
+  expect(daemon.exists(await create(flood + serve))).toBe(true);
 });
 
 test("an earlier run's log neither makes it ready nor explains its exit", async () => {

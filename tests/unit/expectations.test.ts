@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { expect as writeExpectations } from "../../scripts/commands/expect.ts";
-import { expectedTests, expectedViolations } from "../../scripts/expectations/apply.ts";
-import { matchExpectations, readExpectations } from "../../scripts/expectations/file.ts";
-import { newReport, verdictOf } from "../../scripts/report/report.ts";
+import { expect as writeExpectations } from "../../cli/commands/expect.ts";
+import { expectedTests, expectedViolations } from "../../engine/judge/expectations.ts";
+import { matchExpectations, readExpectations } from "../../engine/judge/expectation-file.ts";
 import { refusal } from "./support/errors.ts";
+import { reportWith, verdictOn } from "./support/reports.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
@@ -47,24 +47,23 @@ test.each([
   const tests = expectedTests([seen], load(`${clean}    expect: ${kind}\n`));
 
   expect(tests[0].outcome).toBe(outcome);
-  expect(verdictOf({ tests, violations: [] })).toBe(verdict);
+  expect(verdictOn({ tests, violations: [] })).toBe(verdict);
 });
 
 test("a listed invariant excuses the provider's crash, and never the rig's", () => {
   const expectations = load("invariants:\n  - { name: controller-crash, reason: A bug. }\n");
-  const verdictOn = (component) =>
-    verdictOf({
+  const verdictAfter = (component) =>
+    verdictOn({
       tests: [result("Drift Labels", "passed")],
       violations: expectedViolations([{ invariant: "controller-crash", component }], expectations),
     });
 
-  expect([verdictOn("provider"), verdictOn("cluster-api")]).toEqual(["pass", "error"]);
+  expect([verdictAfter("provider"), verdictAfter("cluster-api")]).toEqual(["pass", "error"]);
 });
 
 test("updating a file adds failures, drops fixes, and keeps the user's words", () => {
   const tests = [result("Old", "failed"), result("Mended", "passed"), result("New", "failed")];
-  const subject = { name: "mine", karpenterVersion: "v1.5.0" };
-  const report = JSON.stringify({ ...newReport("dev", subject, "fail"), tests });
+  const report = JSON.stringify(reportWith({ tests }));
   const file = scratch.write(
     "expected.yaml",
     "specs:\n  - name: Old\n    reason: Mine. # Ask first.\n  - { name: Mended, reason: x }\n",

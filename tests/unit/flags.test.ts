@@ -3,7 +3,7 @@ import { Command } from "commander";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { settingNames } from "../../lib/settings/index.ts";
-import { overlay, stackName, withStackSettingFlags } from "../../scripts/flags.ts";
+import { overlay, stackName, withStackSettingFlags } from "../../cli/flags.ts";
 import { refusal } from "./support/errors.ts";
 import { awkwardText, check } from "./support/property.ts";
 

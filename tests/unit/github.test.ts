@@ -8,7 +8,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { projectRoot } from "../../lib/paths.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
-import { withStackSettingFlags } from "../../scripts/flags.ts";
+import { withStackSettingFlags } from "../../cli/flags.ts";
 import { pruneAndName, restoreKeys } from "../../scripts/github/cache.ts";
 import { upsertComment } from "../../scripts/github/comment.ts";
 import { flagsOf } from "../../scripts/github/inputs.ts";

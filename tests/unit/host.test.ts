@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { execaNode } from "execa";
 import { expect, test, vi } from "vitest";
-import { explained } from "../../lib/errors.ts";
+import { describeError, RigError } from "../../lib/errors.ts";
 import { checkDisk, checkMemory } from "../../lib/host/checks.ts";
 import { rigCache, rigScript } from "../../lib/paths.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
@@ -29,8 +29,8 @@ test("a disk is measured where the folder would be", () => {
 test("a full disk is named, whichever program met it", () => {
   const ofGo = new Error("go build failed\nlink: write /a/b: no space left on device\nexit 1");
 
-  expect(explained(ofGo).message).toMatch(/^The disk is full.*\nlink: write \/a\/b: no space/);
-  expect(explained(new Error("other")).message).toBe("other");
+  expect(describeError(ofGo)).toMatch(/^The disk is full.*\nlink: write \/a\/b: no space/);
+  expect(describeError(new RigError("other"))).toBe("other");
 });
 
 test("doctor names what is missing with its remedy, and changes nothing", async () => {

@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
-import { Invariants } from "../e2e/support/invariants.ts";
-import { machineCounts } from "../e2e/support/world.ts";
+import { Invariants } from "../../engine/observe/invariants.ts";
+import { machineCounts } from "../../engine/observe/world.ts";
 
 /** Stands in for a watch. The test plays the API server with `put` and `remove`. */
 function watched() {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { parseSettings } from "../../lib/settings/index.ts";
-import { compared } from "../../scripts/report/baseline.ts";
-import { merged } from "../../scripts/report/merge.ts";
-import { newReport } from "../../scripts/report/report.ts";
-import { conclude } from "../../scripts/stage/blame.ts";
+import { compared } from "../../engine/judge/baseline.ts";
+import { merged } from "../../engine/judge/merge.ts";
+import { conclude } from "../../engine/judge/blame.ts";
 import { refusal } from "./support/errors.ts";
+import { reportWith } from "./support/reports.ts";
 
 const result = (outcome, name = "spec") => ({ scenario: "core", name, outcome, seconds: 1 });
 
@@ -34,7 +34,8 @@ test("an earlier report separates regressions from new specs", () => {
 
 describe("merging", () => {
   const shard = (index, outcome, name = "mine") => ({
-    ...newReport(`stack-${index}`, { name }, "pass"),
+    ...reportWith({ stack: `stack-${index}`, subject: { name } }),
+    verdict: outcome === "failed" ? "fail" : "pass",
     shard: { index, count: 2 },
     tests: [result(outcome, `spec ${index}`)],
   });
@@ -43,6 +44,15 @@ describe("merging", () => {
     expect(merged([shard(1, "passed"), shard(2, "passed")]).verdict).toBe("pass");
     expect(merged([shard(1, "passed"), shard(2, "failed")]).verdict).toBe("fail");
     expect(merged([shard(1, "passed")]).verdict).toBe("error");
+  });
+
+  test("a provider's failure stands, whatever became of the other shard", () => {
+    const exited = { ...shard(1, "failed"), tests: [], error: "provider exited as it started" };
+    const broken = { ...shard(2, "passed"), verdict: "error", error: "The disk is full." };
+
+    for (const others of [[shard(2, "passed")], [broken], []])
+      expect(merged([exited, ...others])).toMatchObject({ verdict: "fail", fault: "provider" });
+    expect(merged([shard(1, "passed"), broken]).verdict).toBe("error");
   });
 
   test("a repeated shard, or one of another run, is refused", async () => {

@@ -7,8 +7,8 @@ import { killAll, ownTag, runMark, runVariable } from "../../lib/host/orphans.ts
 import { isRunning, startTime } from "../../lib/host/process-table.ts";
 import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
-import { gc } from "../../scripts/commands/gc.ts";
-import { StackState } from "../../scripts/pulumi/backend.ts";
+import { gc } from "../../cli/commands/gc.ts";
+import { StackState } from "../../cli/pulumi/backend.ts";
 import { eventually, idle } from "./support/daemons.ts";
 import { refusal } from "./support/errors.ts";
 import { useScratch } from "./support/scratch.ts";
@@ -46,14 +46,14 @@ test("recovery ends what a dead run of this home started, and nothing else", asy
   const pids = marks.map((mark) => childOf(mark));
   const folders = [deadTag, ownTag()].map((tag) => scratch.write(`home/scratch/${tag}.x/a`, ""));
 
-  await new StackState("dev").recover();
+  await new StackState("dev").claim();
 
   expect(pids.map((pid) => Boolean(startTime(pid)))).toEqual([false, true, true]);
   expect(folders.map(existsSync)).toEqual([false, true]);
 });
 
 test.each([
-  ["recovery", () => new StackState("dev").recover()],
+  ["recovery", () => new StackState("dev").claim()],
   ["gc", () => gc({})],
 ])("%s removes the files of an orphan that it had to end", async (_, clearUp) => {
   const orphan = childOf(runMark(deadTag));
@@ -82,17 +82,16 @@ test("a killed process is waited for, though it loses its mark before it ends", 
   expect(startTime(pid)).toBeUndefined();
 });
 
-test("a lock is broken only if its holder is gone", async () => {
+test("a lock counts only while its holder lives", async () => {
   const path = lock({ pid: childOf("", "pulumi") });
-  expect(await refusal(() => new StackState("dev").recover())).toContain("being changed by");
+  expect(await refusal(() => new StackState("dev").claim())).toContain("being changed by");
 
   lock({ pid: 1234, hostname: "elsewhere" });
-  expect(await refusal(() => new StackState("dev").recover())).toContain(`delete ${path}`);
+  expect(await refusal(() => new StackState("dev").claim())).toContain(`delete ${path}`);
 
   const recycled = childOf("");
   lock({ pid: recycled });
-  await new StackState("dev").recover();
-  expect(existsSync(path)).toBe(false);
+  await new StackState("dev").claim();
   expect(startTime(recycled)).toBeDefined();
 });
 

@@ -1,9 +1,13 @@
 import { expect, test, vi } from "vitest";
-import { NotRun, Pool } from "../e2e/support/pool.ts";
+import { NotRun, Pool } from "../../engine/run/pool.ts";
 
 function supply() {
   let made = 0;
-  return { start: vi.fn(async () => `worker-${++made}`), stop: vi.fn(async () => {}) };
+  return {
+    start: vi.fn(async () => `worker-${++made}`),
+    stop: vi.fn(async () => {}),
+    onTrouble: vi.fn(),
+  };
 }
 
 test("tests that ask together get a stack each, longest first, up to the limit", async () => {
@@ -11,10 +15,10 @@ test("tests that ask together get a stack each, longest first, up to the limit",
   const pool = new Pool("first", 2, stacks);
   const [short, middle, long] = [1, 2, 3].map((seconds) => pool.lease({ seconds }));
 
-  expect((await long).site).toBe("first");
-  expect((await middle).site).toBe("worker-1");
+  expect((await long).stack).toBe("first");
+  expect((await middle).stack).toBe("worker-1");
   (await middle).release();
-  expect((await short).site).toBe("worker-1");
+  expect((await short).stack).toBe("worker-1");
   expect(stacks.start).toHaveBeenCalledTimes(1);
 });
 
@@ -23,8 +27,8 @@ test("a heavy test does not keep the other stacks from starting", async () => {
   const heavy = pool.lease({ seconds: 900, lane: "heavy" });
   const light = pool.lease({ seconds: 600 });
 
-  expect((await light).site).toBe("first");
-  expect((await heavy).site).toBe("worker-1");
+  expect((await light).stack).toBe("first");
+  expect((await heavy).stack).toBe("worker-1");
 });
 
 test("a stack with debris is stopped and replaced", async () => {
@@ -34,7 +38,7 @@ test("a stack with debris is stopped and replaced", async () => {
 
   (await spoiling).release("it left a Machine");
 
-  expect((await next).site).toBe("worker-1");
+  expect((await next).stack).toBe("worker-1");
   expect(stacks.stop).toHaveBeenCalledWith("first");
 });
 
@@ -56,6 +60,7 @@ test("when no more stacks start, the tests go on with those that there are", asy
 
   release();
 
-  expect((await next).site).toBe("first");
+  expect((await next).stack).toBe("first");
+  expect(stacks.onTrouble).toHaveBeenCalledWith(new Error("out of memory"));
   expect(stacks.start).toHaveBeenCalledTimes(1);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { projectRoot } from "../../lib/paths.ts";
-import { renderDiff, savedPreview } from "../../scripts/pulumi/previews.ts";
+import { renderDiff, savedPreview } from "../../cli/pulumi/previews.ts";
 
 function previewOf(resources) {
   const events = Object.entries(resources).map(([name, inputs]) => ({

@@ -1,20 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { renderJunit } from "../../scripts/report/junit.ts";
-import {
-  exitCodeOf,
-  headline,
-  newReport,
-  problems,
-  tally,
-  verdictOf,
-} from "../../scripts/report/report.ts";
-import { fenced, plain, renderSummary } from "../../scripts/report/summary.ts";
+import { renderJunit } from "../../engine/report/junit.ts";
+import { exitCodeOf } from "../../engine/judge/verdict.ts";
+import { headline, problems, tally } from "../../engine/report/report.ts";
+import { fenced, plain, renderSummary } from "../../engine/report/summary.ts";
 import { awkwardText, check } from "./support/property.ts";
+import { reportWith as report, subject, verdictOn } from "./support/reports.ts";
 
-const subject = { name: "fork", karpenterVersion: "v1.5.0", selfTest: false, warnings: [] };
 const selfTest = { ...subject, name: "reference-provider", selfTest: true };
-const report = (fields) => ({ ...newReport("dev", subject, "fail"), ...fields });
 const result = (outcome, fields) => ({
   scenario: "core",
   name: "a",
@@ -35,21 +28,24 @@ describe("the verdict", () => {
     [["skipped"], "error"],
     [[], "error"],
   ])("on %j is %s", (outcomes, verdict) => {
-    expect(verdictOf({ tests: results(...outcomes), violations: [] })).toBe(verdict);
+    expect(verdictOn({ tests: results(...outcomes), violations: [] })).toBe(verdict);
   });
 
   test.each([tooBig, crash("provider")])("is fail on $invariant, though all passed", (broken) => {
-    expect(verdictOf({ tests: results("passed"), violations: [broken] })).toBe("fail");
+    expect(verdictOn({ tests: results("passed"), violations: [broken] })).toBe("fail");
   });
 
   test("does not blame the provider when the rig broke", () => {
     const tests = results("failed");
-    expect(verdictOf({ tests, violations: [tooBig, crash("etcd")] })).toBe("error");
-    expect(verdictOf({ tests, violations: [], error: "disk full" })).toBe("error");
+    expect(verdictOn({ tests, violations: [tooBig, crash("etcd")] })).toBe("error");
+    expect(verdictOn({ tests, error: { fault: "host", message: "disk full" } })).toBe("error");
   });
 
   test("sets the documented exit status", () => {
-    expect(["pass", "fail", "error"].map(exitCodeOf)).toEqual([0, 1, 3]);
+    expect(["pass", "fail", "error"].map((verdict) => exitCodeOf({ verdict }))).toEqual([0, 1, 3]);
+    expect(["provider", "input", "host", "rig"].map((fault) => exitCodeOf({ fault }))).toEqual([
+      1, 2, 3, 3,
+    ]);
   });
 });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deal, defaultParallel, jobOf, mayStart, nextJob } from "../../lib/suite/schedule.ts";
+import { shardsOf, defaultParallel, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
 import { check } from "./support/property.ts";
 
 const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
@@ -9,9 +9,9 @@ test("every spec goes to exactly one shard, in whatever order the machine lists 
   const specs = fc.uniqueArray(fc.string());
   check(
     fc.property(specs, fc.integer({ min: 1, max: 9 }), (names, shards) => {
-      const hands = deal(names, shards, "regression");
+      const hands = shardsOf(names, shards, "regression");
       expect(hands.flat().sort()).toEqual(names.toSorted());
-      expect(deal(names.toReversed(), shards, "regression")).toEqual(hands);
+      expect(shardsOf(names.toReversed(), shards, "regression")).toEqual(hands);
     }),
   );
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stallsIn } from "../e2e/support/stalls.ts";
+import { stallsIn } from "../../engine/observe/stalls.ts";
 
 const providerID = "kubemark://m";
 const metadata = { name: "m" };

@@ -1,10 +1,13 @@
 import { get as getHttp } from "node:http";
 import { get as getHttps } from "node:https";
-import { RigError } from "../../../lib/errors.ts";
+import { CheckFailed, type Fault, RigError } from "../../../lib/errors.ts";
 import { Daemons } from "../../../lib/host/daemons.ts";
 import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/host/logs.ts";
 import { isRunning, type ProcessRecord } from "../../../lib/host/process-table.ts";
 import { StackFolder } from "../../../lib/paths.ts";
+import { providerComponent } from "../../../lib/stack/description.ts";
+import { recordStartFailure } from "../../../lib/stack/start-failure.ts";
+import { refuseWhileTested } from "../../../lib/stack/test-lock.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
 
@@ -34,6 +37,7 @@ export interface Inputs {
 
 const readySeconds = 90;
 const refusalsBeforeFailing = 3;
+const linesKept = 500;
 
 function probe({ url, authority: ca, mayLackCheck }: HealthCheck): Promise<true | string> {
   return new Promise((resolve) => {
@@ -54,18 +58,18 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     const daemons = new Daemons(folder);
     const cwd = folder.workDir(name);
     const tail = new LogTail(folder.log(name));
-    const lines: string[] = [];
-    // The user's environment holds credentials and proxies that are not for this world.
+    let lines: string[] = [];
+    // The user's environment may hold credentials and proxies, so a daemon does not inherit it.
     const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
     const record = await daemons.start(name, { file, args, cwd, env: { ...bare, ...env } });
 
     const isReady = async (): Promise<true | string> => {
       const alive = isRunning(record);
-      lines.push(...tail.newLines());
-      if (!alive) throw new RigError(`${name} exited as it started: ${decidingLine(lines)}`);
+      lines = lines.slice(-linesKept).concat(tail.newLines());
+      if (!alive) throw new CheckFailed(`${name} exited as it started: ${decidingLine(lines)}`);
       const refusal =
         failWhenForbidden && lines.filter(isPermanentError)[refusalsBeforeFailing - 1];
-      if (refusal) throw new RigError(`${name} cannot start: ${shorten(refusal)}`);
+      if (refusal) throw new CheckFailed(`${name} cannot start: ${shorten(refusal)}`);
       const seen =
         "url" in ready
           ? await probe(ready)
@@ -79,10 +83,22 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
       });
     } catch (error) {
       await daemons.stop(name);
+      if (error instanceof CheckFailed)
+        recordStartFailure(folder, new RigError(error.message, faultOfStart(name, daemons)));
       throw error;
     }
     return record;
   },
   exists: isRunning,
-  delete: ({ folder, name }) => new Daemons(new StackFolder(folder)).stop(name),
+  delete({ folder: path, name }) {
+    const folder = new StackFolder(path);
+    refuseWhileTested(folder);
+    return new Daemons(folder).stop(name);
+  },
 };
+
+/** A provider cannot be expected to start while another daemon of the stack is down. */
+function faultOfStart(name: string, daemons: Daemons): Fault {
+  const isStackUp = daemons.names().every((other) => daemons.running(other));
+  return name === providerComponent && isStackUp ? "provider" : "rig";
+}

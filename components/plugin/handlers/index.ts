@@ -3,6 +3,7 @@
  * a handler loads only when it is needed.
  */
 export const handlers = {
+  BinaryCopy: async () => (await import("./binary-copy.ts")).binaryCopy,
   Certificate: async () => (await import("./certificate.ts")).certificate,
   Daemon: async () => (await import("./daemon.ts")).daemon,
   File: async () => (await import("./file.ts")).file,
@@ -11,5 +12,6 @@ export const handlers = {
   KindClaim: async () => (await import("./kind-claim.ts")).kindClaim,
   Port: async () => (await import("./port.ts")).port,
   Program: async () => (await import("./program.ts")).program,
+  ReportReset: async () => (await import("./report-reset.ts")).reportReset,
   Stage: async () => (await import("./stage.ts")).stage,
 };

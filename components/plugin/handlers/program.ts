@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { ensureProgram, type ProgramName } from "../../../lib/toolchain/programs.ts";
-import { isIntact } from "../../../lib/toolchain/seal.ts";
+import { isIntact } from "../../../lib/toolchain/checksums.ts";
 import type { Handler } from "../handler.ts";
 
 /** A program in the cache. Other stacks share it, so it outlives this one. */

@@ -1,21 +1,26 @@
+import { existsSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import { RigError } from "../../../lib/errors.ts";
-import { projectRoot, rigScript } from "../../../lib/paths.ts";
-import { withoutSettingVariables } from "../../../lib/settings/index.ts";
+import { writePrivate } from "../../../lib/host/files.ts";
+import { rigScript, StackFolder } from "../../../lib/paths.ts";
+import { deferVariable } from "../../../lib/stack/resolved.ts";
 import type { Handler } from "../handler.ts";
 
 export interface Inputs {
-  stack: string;
+  /** The stack's folder. The state of an earlier release lacks it. */
+  folder?: string;
+  out: string;
   /** The tests run again when any of these changes. */
   triggers: string[];
 }
 
-/** A run of the tests that passed. One that fails is not recorded, so the next `up` repeats it. */
+/** A run of the tests that passed. Until one has, each `up` runs them again. */
 export const stage: Handler<Inputs> = {
-  async create({ stack }, { signal, status }) {
-    const rig = execa(process.execPath, [rigScript, "test", "--stack", stack], {
-      cwd: projectRoot,
-      env: withoutSettingVariables,
+  async create({ folder = "", out }, { signal, status }) {
+    const { testsDue } = new StackFolder(folder);
+    writePrivate(testsDue, "");
+    if (process.env[deferVariable]) return {};
+    const rig = execa(process.execPath, [rigScript, "stage", folder, out], {
       stdin: "ignore",
       cancelSignal: signal,
       forceKillAfterDelay: 60_000,
@@ -24,7 +29,8 @@ export const stage: Handler<Inputs> = {
     for await (const line of rig) status(line);
     const { failed, stderr, shortMessage } = await rig;
     if (failed) throw new RigError(stderr || (shortMessage ?? "The tests failed."));
+    rmSync(testsDue);
     return {};
   },
-  exists: () => true,
+  exists: ({ folder }) => !folder || !existsSync(new StackFolder(folder).testsDue),
 };

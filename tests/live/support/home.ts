@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { execa, execaSync } from "execa";
 import { afterAll, expect } from "vitest";
 import { parse, stringify } from "yaml";
+import { Daemons } from "../../../lib/host/daemons.ts";
 import { namesIn } from "../../../lib/host/files.ts";
 import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
 import { configPrefix } from "../../../lib/settings/index.ts";
@@ -51,7 +52,24 @@ export function useHome() {
 
   /** A script in the checkout, in a shell that has taken `rig env`. */
   const shell = (script) =>
-    exec("sh", ["-ec", `eval "$(npx rig env)"; ${script}`], { cwd: projectRoot });
+    exec("sh", ["-ec", `eval "$(node bin/rig.js env)"; ${script}`], { cwd: projectRoot });
+
+  async function pulumi(command) {
+    const { exitCode, all, stdout } = await shell(`pulumi ${command} --non-interactive`);
+    expect(exitCode, all).toBe(0);
+    return stdout;
+  }
+
+  function pids() {
+    const daemons = new Daemons(folder());
+    return Object.fromEntries(daemons.names().map((name) => [name, daemons.running(name)?.pid]));
+  }
+
+  /** Starts the stack's daemons that are not running, or all of it. */
+  async function ensureUp(...flags) {
+    const isUp = existsSync(folder().description) && Object.values(pids()).every(Boolean);
+    if (!isUp) await ends(0, ["up", "--until=karpenter", ...flags]);
+  }
 
   function write(name, content, mode = 0o644) {
     mkdirSync(dirname(path(name)), { recursive: true });
@@ -85,7 +103,7 @@ export function useHome() {
   }
 
   const folder = (stack = "dev") => StackFolder.of(stack, env.RIG_HOME);
-  const commands = { exec, rig, start, ends, succeeds, shell, remove };
+  const commands = { exec, rig, start, ends, succeeds, shell, pulumi, pids, ensureUp, remove };
   return { ...commands, path, read, write, configure, folder, processes, expectNothingLeft };
 }
 

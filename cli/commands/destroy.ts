@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { projectRoot, StackFolder } from "../../lib/paths.ts";
+import { readSettings } from "../../lib/settings/index.ts";
+import { removeStackFolder } from "../../lib/stack/teardown.ts";
+import { ConsoleOutput } from "../console.ts";
+import { type Flags, stackName } from "../flags.ts";
+import { StackState } from "../pulumi/backend.ts";
+import { ConfigFile } from "../pulumi/config-file.ts";
+import { hasPulumi, installPulumi } from "../pulumi/install.ts";
+import { Stack } from "../pulumi/stack.ts";
+
+export async function destroy(flags: Flags): Promise<void> {
+  const output = new ConsoleOutput(flags.verbose);
+  const name = stackName(flags.stack);
+  const [state, config, folder] = [
+    new StackState(name),
+    new ConfigFile(name),
+    StackFolder.of(name),
+  ];
+  await state.claim();
+  // Only `programs` matters here, and a mistake in another setting must not keep a stack alive.
+  const { programs } = readSettings(config.readLeniently(), projectRoot).settings;
+  if (state.exists() && (config.reachesOut() || (await hasPulumi(programs)))) {
+    const stack = new Stack(name, await installPulumi(programs));
+    const work = (): Promise<void> => stack.destroy(output.pulumiLine);
+    await output.phase(`Destroying stack ${name}`, work, () => "The stack is destroyed");
+  } else {
+    // The folder records all that the stack started, so there is no need to build Pulumi first.
+    if (!state.exists() && !existsSync(folder.path)) output.notice(`There is no stack ${name}.`);
+    await removeStackFolder(folder);
+    state.remove();
+  }
+  if (flags.remove) state.forget();
+}

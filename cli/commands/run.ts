@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { exitCodeOf, withError } from "../../engine/judge/verdict.ts";
+import type { Report } from "../../engine/report/report.ts";
+import { publish } from "../../engine/report/write.ts";
+import { badInput, describeError, faultOf, RigError } from "../../lib/errors.ts";
+import { hasStage } from "../../lib/settings/index.ts";
+import { secondsSince } from "../../lib/wait.ts";
+import { ConsoleOutput } from "../console.ts";
+import { type Flags, stackName } from "../flags.ts";
+import { checkBeforeUpdate, resolveStack, type StackRequest } from "../prepare.ts";
+import { StackState } from "../pulumi/backend.ts";
+import { installPulumi } from "../pulumi/install.ts";
+import { Stack } from "../pulumi/stack.ts";
+import { updateAndTest } from "../update.ts";
+
+export async function run(flags: Flags): Promise<number> {
+  const output = new ConsoleOutput(flags.verbose);
+  const request = await resolveStack(
+    stackName(flags.stack ?? freshName()),
+    { ...flags, until: "tests" },
+    true,
+  );
+  const { name, out } = request;
+  const state = new StackState(name);
+  const isOurs = !state.exists();
+  const selection = await checkBeforeUpdate(request, output);
+  await refuseUnlessFresh(request, state);
+
+  let stack: Stack | undefined;
+  let report: Report | undefined;
+  try {
+    if (!flags.keep) state.markThrowaway();
+    report = await updateAndTest(request, selection, output, (opened) => (stack = opened));
+    if (!report) throw new RigError("The update ended without running the tests.");
+  } finally {
+    const start = Date.now();
+    const failure = flags.keep ? undefined : await destroy(stack, state, isOurs, output);
+    if (failure && !report) output.notice(failure.message);
+    if (report && !flags.keep) {
+      const timings = { ...report.timings, destroySeconds: secondsSince(start) };
+      report = publish(out, failure ? withError(report, failure) : { ...report, timings });
+    }
+  }
+  if (flags.keep) {
+    output.notice(
+      `Kept. Inspect it with \`rig env --stack ${name}\`; end it with \`rig destroy --stack ${name} --remove\`.`,
+    );
+  }
+  output.verdict(report, out.path);
+  return exitCodeOf(report);
+}
+
+async function refuseUnlessFresh(
+  { name, settings }: StackRequest,
+  state: StackState,
+): Promise<void> {
+  if (!hasStage(settings)) {
+    throw badInput(
+      "An external provider needs a stack that stays up. Use `rig up`, start the provider, then `rig test`.",
+    );
+  }
+  if (
+    state.exists() &&
+    (await new Stack(name, await installPulumi(settings.programs)).hasResources())
+  ) {
+    throw badInput(
+      `Stack ${name} is up, and \`rig run\` needs a fresh one. Destroy it, or choose another --stack.`,
+    );
+  }
+}
+
+/** Returns its failure, which must not hide that of the tests. */
+async function destroy(
+  stack: Stack | undefined,
+  state: StackState,
+  isOurs: boolean,
+  output: ConsoleOutput,
+): Promise<RigError | undefined> {
+  try {
+    if (stack) {
+      const work = (): Promise<void> => stack.destroy(output.pulumiLine);
+      await output.phase(`Destroying stack ${stack.name}`, work, () => "The stack is destroyed");
+    }
+    if (isOurs) state.forget();
+    state.unmarkThrowaway();
+    return undefined;
+  } catch (error) {
+    const fault = faultOf(error) === "host" ? "host" : "rig";
+    return new RigError(`Could not destroy ${stack?.name}: ${describeError(error)}`, fault);
+  }
+}
+
+function freshName(): string {
+  const time = new Date().toISOString().replace(/\D/g, "");
+  return `run-${time.slice(0, 8)}-${time.slice(8, 14)}-${randomBytes(2).toString("hex")}`;
+}

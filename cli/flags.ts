@@ -1,0 +1,97 @@
+import { type Command, Option } from "commander";
+import { badInput } from "../lib/errors.ts";
+import { sha256 } from "../lib/hash.ts";
+import { defaultStack } from "../lib/paths.ts";
+import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings/index.ts";
+
+/** A command's options by their camel-case names. Most are settings. */
+export interface Flags extends RawSettings {
+  stack?: string;
+  verbose?: boolean;
+}
+
+/** A flag that falls back on one of upstream's variables. An empty one counts as unset. */
+function orVariable(variable: string, flags: string, description: string): Option {
+  return new Option(flags, description).default(process.env[variable] || undefined, `$${variable}`);
+}
+
+export function withStackFlag(command: Command): Command {
+  return command.option("--stack <name>", `the stack (default: $RIG_STACK, or ${defaultStack})`);
+}
+
+export function withTestFlags(command: Command): Command {
+  return withStackFlag(command)
+    .option("--nodes <n>", "how many nodes the scale test asks for (default: 10)")
+    .option("--specs <set>", "quick or all (default: quick)")
+    .option("--focus <regexp>", "run the specs that match, out of all")
+    .option("--skip <regexp>", "leave out the specs that match")
+    .addOption(orVariable("TEST_SUITE", "--suite <name>", "a folder of core's test/suites"))
+    .option("--core-version <release>", "the suite's release (default: the provider's)")
+    .addOption(
+      orVariable("KARPENTER_CORE_DIR", "--core-dir <path>", "a checkout to take the suite from"),
+    )
+    .option("--default-nodeclass <file>", "the NodeClass that core's specs start from")
+    .option("--default-nodepool <file>", "the NodePool that core's specs start from")
+    .option("--parallel <n>", "stacks to spread the specs over (default: what fits)")
+    .option("--shard <i/n>", "run this machine's share of the specs")
+    .option("--repeat <n>", "run each test this many times")
+    .option("--fail-fast [bool]", "stop at the first new failure")
+    .option("--seed <n>", "the suite's random seed")
+    .option("--timeout <minutes>", "stop the tests and report after this long")
+    .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)")
+    .option("--expect <file>", "known failures and flaky specs")
+    .option("--run-known-failures [bool]", "run them, to see which are fixed")
+    .option("--blame [bool]", "rerun each failure on the reference provider")
+    .option("--baseline <report>", "an earlier report to compare with")
+    .option("--out <dir>", "where reports go (default: out/<stack>)");
+}
+
+export function withStackSettingFlags(command: Command): Command {
+  const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  return withTestFlags(command)
+    .option("--tests <a,b>", "scenarios to run (default: scale,core)")
+    .option("--runtime <name>", "process or kind (default: process)")
+    .option(
+      "--provider <source>",
+      "a provider's checkout, binary or image, or external (default: the reference provider)",
+    )
+    .option("--crds <path>", "the provider's CRDs")
+    .option("--rbac <path>", "the provider's service account, roles and bindings")
+    .option("--chart <path>", "the provider's Helm chart, in place of --rbac")
+    .option("--values <file>", "values for that chart")
+    .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
+    .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
+    .option("--cluster-class [bool]", "make the catalogue from a ClusterClass")
+    .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
+    .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")
+    .option("--node-image <image>", "kind's node image")
+    .option("--registry-mirror <host>", "pull public images from here")
+    .option("--hollow-cluster <kubeconfig>", "run the hollow pods in this cluster");
+}
+
+/** The settings among the flags, with paths made absolute, since Pulumi runs in another folder. */
+export function settingsOf({ providerArg, ...flags }: Flags): RawSettings {
+  const given = Object.entries({ ...flags, providerArgs: providerArg }).filter(
+    ([name, value]) => settingNames.includes(name) && value !== undefined,
+  );
+  return withAbsolutePaths(Object.fromEntries(given), process.cwd());
+}
+
+/** Stored settings with the flags laid over them. An empty flag restores the default. */
+export function overlay(stored: RawSettings, flags: Flags): RawSettings {
+  return Object.fromEntries(
+    Object.entries({ ...stored, ...settingsOf(flags) }).filter(([, value]) => value !== ""),
+  );
+}
+
+/** A name that Pulumi and the file system accept. Any other, such as a branch's, maps to one. */
+export function stackName(given: string = process.env.RIG_STACK || defaultStack): string {
+  if (given.trim() === "") throw badInput("--stack is empty. Give a name, or leave the flag out.");
+  if (/^\w[\w.-]{0,63}$/.test(given)) return given;
+  const readable =
+    given
+      .match(/[A-Za-z0-9]+/g)
+      ?.join("-")
+      .slice(0, 48) ?? "stack";
+  return `${readable}-${sha256(given).slice(0, 8)}`;
+}

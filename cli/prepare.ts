@@ -1,0 +1,74 @@
+import { readTestFiles, select, type Selection } from "../engine/run/selection.ts";
+import { allChecked, RigError } from "../lib/errors.ts";
+import { checkDisk, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
+import { checkDocker } from "../lib/host/kind-clusters.ts";
+import { OutFolder } from "../lib/out-folder.ts";
+import { projectRoot, rigHome } from "../lib/paths.ts";
+import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
+import { executablesOf, resolveSlots } from "../lib/slots/index.ts";
+import type { ResolvedStack } from "../lib/stack/resolved.ts";
+import { isBuilt } from "../lib/toolchain/programs.ts";
+import { buildMissing } from "./build.ts";
+import type { ConsoleOutput } from "./console.ts";
+import { type Flags, overlay, settingsOf } from "./flags.ts";
+import { interruption } from "./interruption.ts";
+import { StackState } from "./pulumi/backend.ts";
+import { ConfigFile } from "./pulumi/config-file.ts";
+import { installKindPlugins, installPulumi } from "./pulumi/install.ts";
+import { Stack } from "./pulumi/stack.ts";
+
+/** A stack's settings with the flags applied: checked and resolved, and not yet saved. */
+export interface StackRequest extends ResolvedStack {
+  name: string;
+  flags: Flags;
+  out: OutFolder;
+}
+
+/** `willRun` adds the checks that only matter on the machine that runs the stack. */
+export async function resolveStack(
+  name: string,
+  flags: Flags,
+  willRun = false,
+): Promise<StackRequest> {
+  const raw = overlay(new ConfigFile(name).read(), flags);
+  const byDefault = { out: new OutFolder(name, undefined).path };
+  const { settings, problems } = readSettings({ ...byDefault, ...raw }, projectRoot);
+  // A mistake should not wait for a build.
+  const mustBuild = settings.chart && !settings.programs.helm && !isBuilt("helm");
+  if (mustBuild) refuseIfAny(problems);
+  if (mustBuild) await buildMissing([{ build: "helm" }]);
+  const [, slots] = await allChecked([
+    () => refuseIfAny([...problems, ...(willRun ? complaints(checkMemory(settings)) : [])]),
+    () => resolveSlots(settings),
+    () => willRun && hasStage(settings) && readTestFiles(settings),
+  ] as const);
+  return { name, flags, settings, slots, out: new OutFolder(name, settings.out) };
+}
+
+/** Makes every check that may refuse an update, and selects its tests, if it has any. */
+export async function checkBeforeUpdate(
+  { name, settings, slots, out }: StackRequest,
+  output: ConsoleOutput,
+): Promise<Selection | undefined> {
+  await new StackState(name).claim();
+  const [isFull] = complaints(checkDisk(rigHome(), diskNeeded.stack, "RIG_HOME"));
+  if (isFull) throw new RigError(isFull, "host");
+  if (settings.runtime === "kind") await checkDocker();
+  for (const warning of slots.warnings) output.notice(`Warning: ${warning}`);
+  if (!hasStage(settings)) return undefined;
+  out.check();
+  return select(settings, slots.provider.subject, output, interruption);
+}
+
+export function buildPrograms({ slots }: ResolvedStack): Promise<void> {
+  return buildMissing(executablesOf(slots).filter((each) => "build" in each));
+}
+
+/** Saves the flags as the stack's configuration, creating the stack if need be. */
+export async function openStack({ name, flags, settings, out }: StackRequest): Promise<Stack> {
+  const stack = new Stack(name, await installPulumi(settings.programs));
+  if (settings.runtime === "kind") await installKindPlugins(stack.pulumi);
+  stack.config.update({ ...settingsOf(flags), out: out.path });
+  await stack.create();
+  return stack;
+}

@@ -1,0 +1,60 @@
+import { describeError, exitCodes, type Fault, faultOf, faults } from "../../lib/errors.ts";
+import type { Report, Verdict } from "../report/report.ts";
+import {
+  faultOfTest,
+  faultOfViolation,
+  type Findings,
+  isFailing,
+  isPassing,
+  isRigCrash,
+  type RunError,
+} from "../results.ts";
+
+export function runErrorOf(error: unknown): RunError {
+  return { fault: faultOf(error), message: describeError(error) };
+}
+
+/** Of several faults, the one that decides. Evidence against the provider stands whatever else failed. */
+export function gravest(found: (Fault | undefined)[]): Fault | undefined {
+  return faults.find((fault) => found.includes(fault));
+}
+
+/** Whose fault it is that a run did not pass. Nothing if it passed. */
+export function decidingFault({ tests, violations, error }: Findings): Fault | undefined {
+  // What ends a run may have caused its other failures, so they are no evidence.
+  if (error) return error.fault;
+  if (violations.some(isRigCrash)) return "rig";
+  const fault = gravest([
+    ...tests.filter(({ outcome }) => outcome === "failed").map(faultOfTest),
+    ...violations.filter(({ expected }) => !expected).map(faultOfViolation),
+  ]);
+  const hasRun = tests.some((test) => isPassing(test) || isFailing(test));
+  const isComplete = hasRun && !tests.some(({ outcome }) => outcome === "not-run");
+  return fault ?? (isComplete ? undefined : "rig");
+}
+
+export function verdictOf(fault: Fault | undefined): { verdict: Verdict; fault?: Fault } {
+  return { verdict: !fault ? "pass" : fault === "provider" ? "fail" : "error", fault };
+}
+
+/** A report of an earlier release has only its verdict. */
+export function faultOfReport({ verdict, fault }: Report): Fault | undefined {
+  return fault ?? ({ pass: undefined, fail: "provider", error: "rig" } as const)[verdict];
+}
+
+export function exitCodeOf(report: Report): number {
+  return exitCodes[faultOfReport(report) ?? "ok"];
+}
+
+/** The report with these findings, and the verdict on them. */
+export function withFindings(report: Report, findings: Findings): Report {
+  const error = findings.error?.message;
+  return { ...report, ...findings, error, ...verdictOf(decidingFault(findings)) };
+}
+
+/** The report of a run that this error ended. */
+export function withError(report: Report, thrown: unknown): Report {
+  const { fault, message } = runErrorOf(thrown);
+  const messages = [...new Set([report.error ?? message, message])];
+  return withFindings(report, { ...report, error: { fault, message: messages.join("\n") } });
+}

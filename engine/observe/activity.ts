@@ -1,0 +1,28 @@
+import type { Sample } from "../results.ts";
+import type { StackConnection } from "./connection.ts";
+
+/** The size of the world over one test: a sample for each second in which it changed. */
+export class Activity {
+  readonly samples: Sample[] = [];
+  sawNodeClaim = false;
+  private readonly start = Date.now();
+
+  constructor(
+    private readonly connection: Pick<StackConnection, "world">,
+    until: AbortSignal,
+  ) {
+    // A NodeClaim can come and go between two samples.
+    connection.world.nodeClaims.onChange(() => (this.sawNodeClaim = true), until);
+    this.sample();
+  }
+
+  sample(): void {
+    const { pods, nodeClaims, machines, nodes } = this.connection.world;
+    const counts = [pods, nodeClaims, machines, nodes].map((kind) => kind.list().length);
+    const [lastSecond, ...last] = this.samples.at(-1) ?? [];
+    if (last.join() === counts.join()) return;
+    const second = Math.ceil((Date.now() - this.start) / 1000);
+    if (second === lastSecond) this.samples.pop();
+    this.samples.push([second, ...counts] as Sample);
+  }
+}

@@ -1,0 +1,144 @@
+import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import type { StackConnection } from "./connection.ts";
+import type { Invariants } from "./invariants.ts";
+import {
+  clusterLabel,
+  type Kind,
+  kinds,
+  type Resource,
+  sweptKinds,
+  sweptManagementKinds,
+  testLabel,
+} from "./objects.ts";
+import { count, countsAre, setReplicas, type World } from "./world.ts";
+
+interface Leftover {
+  kind: Kind;
+  object: Resource;
+}
+
+function deadline({ world, stack }: StackConnection, signal: AbortSignal): WaitOptions {
+  // Real machines take minutes to go.
+  return { seconds: stack.isExistingCluster ? 600 : 30 + 2 * count(world).Machines, signal };
+}
+
+/** Deletes what a test left of its own objects, and returns those that it found. */
+async function sweep({ world: { workload }, nodeClassKind }: StackConnection): Promise<Leftover[]> {
+  const left: Leftover[] = [];
+  for (const kind of [...sweptKinds, nodeClassKind]) {
+    if (!(await workload.serves(kind))) continue;
+    for (const object of await workload.list(kind, testLabel)) {
+      left.push({ kind, object });
+      // The suite holds objects back with a finalizer that only it would remove.
+      const finalizers = object.metadata.finalizers?.filter((name) => name !== "testing/finalizer");
+      if (finalizers?.length !== object.metadata.finalizers?.length) {
+        await workload.patch(kind, object, { metadata: { finalizers } });
+      }
+      if (!object.metadata.deletionTimestamp || kind === kinds.pod)
+        await workload.delete(kind, object);
+    }
+  }
+  return left;
+}
+
+async function sweepManagement({ world, stack }: StackConnection): Promise<Leftover[]> {
+  const { management } = world;
+  if (!management || stack.isExistingCluster) return [];
+  for (const kind of sweptManagementKinds) {
+    const objects = (await management.serves(kind)) ? await management.list(kind, testLabel) : [];
+    for (const object of objects) {
+      if (object.metadata.deletionTimestamp) continue;
+      // Deleting a Cluster would leave its Nodes, so its workers go first.
+      const { workers } = (object as Topology).spec?.topology ?? {};
+      if (workers) await management.patch(kind, object, { spec: { topology: { workers: null } } });
+      else if (kind !== kinds.cluster || !hasMachines(world, object))
+        await management.delete(kind, object);
+    }
+    const [left] = objects.length > 0 ? await management.list(kind, testLabel) : [];
+    if (left) return [{ kind, object: left }];
+  }
+  return [];
+}
+
+type Topology = Resource & { spec?: { topology?: { workers?: object } } };
+
+function hasMachines({ machines }: World, { metadata: { name } }: Resource): boolean {
+  return machines.list().some(({ metadata }) => metadata.labels?.[clusterLabel] === name);
+}
+
+async function sweepClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
+  let left: Leftover[] = [];
+  const isClean = async (): Promise<true | string> => {
+    left = await sweep(connection);
+    // A NodeClaim must be gone before anything takes its Machine away.
+    if (left.length === 0) left = await sweepManagement(connection);
+    return left.length === 0 || left.slice(0, 5).map(describe).join("; ");
+  };
+  const options = { ...deadline(connection, signal), everyMs: 1000 };
+  await waitFor("the tests' objects to go", isClean, options).catch((error: unknown) => {
+    // The provider removes the finalizers of these kinds, and of no other.
+    const providers = [kinds.nodePool, kinds.nodeClaim, kinds.node, connection.nodeClassKind];
+    const isProviders = left.some(({ kind }) => providers.includes(kind));
+    throw error instanceof TimeoutError && !isProviders ? new RigError(messageOf(error)) : error;
+  });
+}
+
+function describe({ kind, object: { metadata } }: Leftover): string {
+  const held = metadata.finalizers?.length ? `, held by ${metadata.finalizers.join(" and ")}` : "";
+  return `${kind.kind} ${metadata.name} is still there${held}`;
+}
+
+/** Removes leaked machines, so that one test's leak does not fail the next. */
+async function removeMachines(connection: StackConnection, signal: AbortSignal): Promise<void> {
+  const { world, atRest, stack } = connection;
+  if (stack.isExistingCluster)
+    throw new CheckFailed("It leaked machines, and the cluster is yours to tidy.");
+  for (const { metadata, spec } of world.machineDeployments.list()) {
+    if (spec.replicas) await setReplicas(world, metadata.name, 0);
+  }
+  const isAtRest = async (): Promise<true | string> => {
+    // Cluster API deletes only the Nodes that it could match to a Machine.
+    if (count(world).Machines === 0)
+      for (const node of [...world.nodes.list()]) await world.workload.delete(kinds.node, node);
+    return countsAre(world, atRest);
+  };
+  await waitFor("leaked machines to go", isAtRest, deadline(connection, signal));
+}
+
+/** Cleans up after a test, as the suite does unless it was stopped, and reports a leak. */
+export async function leaveEmpty(
+  connection: StackConnection,
+  invariants: Invariants,
+  signal: AbortSignal,
+): Promise<void> {
+  const [swept, settled] = await Promise.allSettled([
+    sweepClean(connection, signal),
+    invariants.countsSettle("after the test", connection.atRest, deadline(connection, signal)),
+  ]);
+  if (settled.status === "rejected") throw settled.reason;
+  if (settled.value && swept.status === "rejected") throw swept.reason;
+  if (settled.value) return;
+  await removeMachines(connection, signal);
+  // The leaked machines may have been what held the objects back.
+  if (swept.status === "rejected") await sweepClean(connection, signal);
+}
+
+/** Clears what an earlier run left, and refuses a stack that holds something of the user's. */
+export async function startClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
+  await refuseLeftovers(connection, `!${testLabel}`);
+  await sweepClean(connection, signal);
+  await removeMachines(connection, signal);
+}
+
+export async function refuseLeftovers(connection: StackConnection, labels?: string): Promise<void> {
+  const { world, stack, nodeClassKind } = connection;
+  const karpenters: Kind[] = [kinds.nodePool, kinds.nodeClaim, nodeClassKind];
+  for (const kind of stack.subject ? karpenters : []) {
+    const [left] = await world.workload.list(kind, labels);
+    if (!left) continue;
+    throw new RigError(
+      `The tests need an empty cluster, and it has the ${kind.kind} ${left.metadata.name}. Delete that, or use another cluster.`,
+    );
+  }
+}

@@ -1,0 +1,160 @@
+import {
+  ApiException,
+  CoreV1Api,
+  type Informer,
+  KubeConfig,
+  KubernetesObjectApi,
+  type ListPromise,
+  makeInformer,
+  type ObjectCache,
+  PatchStrategy,
+  setHeaderOptions,
+} from "@kubernetes/client-node";
+import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import { TimeoutError, waitFor } from "../../lib/wait.ts";
+import type { Kind, Resource } from "./objects.ts";
+
+/** Every object of one kind, kept current by a watch. */
+export interface Watched<T> {
+  list(): readonly T[];
+  /** Calls the listener for each change until the signal fires. */
+  onChange(listener: (object: T, isGone: boolean) => void, until: AbortSignal): void;
+}
+
+const reconnectMs = 500;
+
+export const nothingToWatch: Watched<never> = { list: () => [], onChange: () => undefined };
+
+/** Exposes the library's API discovery, which is protected. */
+class DiscoveringApi extends KubernetesObjectApi {
+  async plural({ apiVersion, kind }: Kind): Promise<string | undefined> {
+    return (await this.resource(apiVersion, kind).catch(ifNotFound))?.name;
+  }
+}
+
+/** An admin's access to one cluster. */
+export class Client {
+  private readonly config = new KubeConfig();
+  private readonly api: DiscoveringApi;
+
+  constructor(kubeconfig: string) {
+    this.config.loadFromFile(kubeconfig);
+    this.api = this.config.makeApiClient(DiscoveringApi);
+  }
+
+  async serves(kind: Kind): Promise<boolean> {
+    return (await this.api.plural(kind)) !== undefined;
+  }
+
+  async create(object: Resource): Promise<void> {
+    await this.api.create(object).catch((error: unknown) => {
+      if (!(error instanceof ApiException && [400, 422].includes(error.code))) throw error;
+      const { message } = JSON.parse(error.body as string) as { message: string };
+      // The provider ships the CRDs of Karpenter's kinds.
+      const Refusal = object.apiVersion?.startsWith("karpenter.") ? CheckFailed : RigError;
+      throw new Refusal(`The API server refused the ${object.kind}: ${message}`);
+    });
+  }
+
+  async get<T extends Resource>(
+    { apiVersion, kind }: Kind,
+    name: string,
+    namespace?: string,
+  ): Promise<T | undefined> {
+    return this.api.read<T>({ apiVersion, kind, metadata: { name, namespace } }).catch(ifNotFound);
+  }
+
+  async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
+    const none = undefined;
+    const list = await onceAdmitted(() =>
+      this.api.list<T>(apiVersion, kind, none, none, none, none, none, labelSelector),
+    );
+    return list.items;
+  }
+
+  async patch(
+    { apiVersion, kind }: Kind,
+    { metadata: { name, namespace } }: Resource,
+    changes: object,
+  ): Promise<void> {
+    const { metadata, ...rest } = changes as Partial<Resource>;
+    const patch = { apiVersion, kind, metadata: { name, namespace, ...metadata }, ...rest };
+    const none = undefined;
+    await this.api.patch(patch, none, none, none, none, PatchStrategy.MergePatch).catch(ifNotFound);
+  }
+
+  async patchNodeStatus(name: string, status: object): Promise<void> {
+    const asMergePatch = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
+    const core = this.config.makeApiClient(CoreV1Api);
+    await core.patchNodeStatus({ name, body: { status } }, asMergePatch);
+  }
+
+  async delete({ apiVersion, kind }: Kind, { metadata }: Resource): Promise<void> {
+    const [none, graceSeconds] = [undefined, 0];
+    await this.api
+      .delete({ apiVersion, kind, metadata }, none, none, graceSeconds)
+      .catch(ifNotFound);
+  }
+
+  async watch<T extends Resource>(
+    { apiVersion, kind }: Kind,
+    until: AbortSignal,
+    { namespace, labels }: { namespace?: string; labels?: string } = {},
+  ): Promise<Watched<T>> {
+    const plural = await this.api.plural({ apiVersion, kind });
+    if (!plural)
+      throw new RigError(`The cluster does not serve ${kind} (${apiVersion}). Install its CRD.`);
+    const scope = namespace ? `/namespaces/${namespace}` : "";
+    const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
+    const none = undefined;
+    const list: ListPromise<T> = () =>
+      onceAdmitted(() =>
+        this.api.list<T>(apiVersion, kind, namespace, none, none, none, none, labels),
+      );
+    // The informer would hide a first list that fails, and look like an empty cluster.
+    const unread = [await list()];
+    const next: ListPromise<T> = async () => unread.pop() ?? list();
+    const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, next, labels);
+    // The library stops at the first broken connection.
+    const reconnect = (): void => void (until.aborted || informer.start());
+    informer.on("error", () => setTimeout(reconnect, reconnectMs).unref());
+    until.addEventListener("abort", () => void informer.stop());
+    await informer.start();
+    return {
+      list: () => informer.list(),
+      onChange(listener, until) {
+        for (const verb of ["add", "update", "delete"] as const) {
+          const callback = (object: T): void => listener(object, verb === "delete");
+          informer.on(verb, callback);
+          until.addEventListener("abort", () => informer.off(verb, callback));
+        }
+      },
+    };
+  }
+}
+
+/** An API server answers 429 to the first lists of a kind, while it fills its cache. */
+async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
+  let answer: T | undefined;
+  const isAdmitted = async (): Promise<true | string> => {
+    try {
+      answer = await request();
+      return true;
+    } catch (error) {
+      if (error instanceof ApiException && error.code === 429) return String(error.body);
+      throw error;
+    }
+  };
+  await waitFor("the API server to take a request", isAdmitted, {
+    seconds: 60,
+    everyMs: 250,
+  }).catch((error: unknown) => {
+    throw error instanceof TimeoutError ? new RigError(messageOf(error), "host") : error;
+  });
+  return answer as T;
+}
+
+function ifNotFound(error: unknown): undefined {
+  if (error instanceof ApiException && error.code === 404) return undefined;
+  throw error;
+}

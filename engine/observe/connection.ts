@@ -1,0 +1,59 @@
+import { RigError } from "../../lib/errors.ts";
+import { Daemons } from "../../lib/host/daemons.ts";
+import { decidingLine, LogTail } from "../../lib/host/logs.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import type { SuiteDefaults } from "../run/suite-defaults.ts";
+import { startClean } from "./cleanup.ts";
+import { type Kind, kinds } from "./objects.ts";
+import { count, type Counts, machineCounts, watchWorld, type World } from "./world.ts";
+
+/** Clients and watches on one stack, which holds nothing of an earlier test. */
+export interface StackConnection {
+  stack: StackDescription;
+  folder: StackFolder;
+  world: World;
+  nodeClassKind: Kind;
+  /** What each test must leave. */
+  atRest: Counts;
+  /** Ends the watches. */
+  close: () => void;
+}
+
+export async function connect(
+  stack: StackDescription,
+  defaults: SuiteDefaults,
+  signal: AbortSignal,
+): Promise<StackConnection> {
+  const folder = new StackFolder(stack.folder);
+  refuseIfAnyDied(stack, folder);
+  const closing = new AbortController();
+  try {
+    const world = await watchWorld(stack, closing.signal);
+    const { apiVersion, kind } = defaults.nodeClass ?? kinds.nodeClass;
+    const connection = {
+      stack,
+      folder,
+      world,
+      nodeClassKind: { apiVersion, kind },
+      atRest: stack.isExistingCluster ? count(world) : machineCounts(0, false),
+      close: () => closing.abort(),
+    };
+    if (!stack.isExistingCluster) await startClean(connection, signal);
+    return connection;
+  } catch (error) {
+    closing.abort();
+    throw error;
+  }
+}
+
+function refuseIfAnyDied({ components }: StackDescription, folder: StackFolder): void {
+  const dead = components.filter((name) => !new Daemons(folder).running(name));
+  const name = dead.find((each) => each !== providerComponent) ?? dead[0];
+  if (!name) return;
+  const lastWords = decidingLine(new LogTail(folder.log(name), 2 ** 16).newLines());
+  throw new RigError(
+    `${name} is not running; \`rig up\` starts it again. Its log says: ${lastWords}`,
+    name === providerComponent ? "provider" : "rig",
+  );
+}

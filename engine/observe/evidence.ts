@@ -1,0 +1,106 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { stringify } from "yaml";
+import { messageOf } from "../../lib/errors.ts";
+import { sha256 } from "../../lib/hash.ts";
+import { LogTail } from "../../lib/host/logs.ts";
+import type { Observations, Stall } from "../results.ts";
+import type { Client } from "./client.ts";
+import { type Event, kinds, type Resource } from "./objects.ts";
+import type { StackConnection } from "./connection.ts";
+import { hasBrokenKubelet, stallsIn } from "./stalls.ts";
+
+interface Snapshot {
+  objects: Record<"workload" | "management", Resource[]>;
+  stalls: Stall[];
+  hasBrokenKubelet: boolean;
+}
+
+/** What someone else needs to triage a failure. It holds no Secret and no NodeClass. */
+export class Evidence {
+  readonly path: string;
+  private readonly start = Date.now();
+  private readonly logs: Map<string, LogTail>;
+  private snapshot?: Snapshot;
+  private hasFailed = false;
+
+  constructor(
+    private readonly connection: StackConnection,
+    private readonly folder: { root: string; path: string },
+    { name: test, round }: { name: string; round?: number },
+  ) {
+    const name = [test.replace(/\W+/g, "-").slice(0, 100), sha256(test).slice(0, 6), round];
+    this.path = join(folder.root, folder.path, name.filter(Boolean).join("-"));
+    const tailOf = (component: string): LogTail => new LogTail(connection.folder.log(component));
+    this.logs = new Map(connection.stack.components.map((each) => [each, tailOf(each)]));
+  }
+
+  /** The path of a file in this test's folder. */
+  file(name: string): string {
+    mkdirSync(this.path, { recursive: true });
+    return join(this.path, name);
+  }
+
+  /** Takes the objects from the watches, as they are before any clean-up. */
+  captureOnce(): void {
+    const { world } = this.connection;
+    const { nodePools, nodeClaims, nodes, pods, machineDeployments, machines, kubelets } = world;
+    this.snapshot ??= {
+      objects: {
+        workload: [nodePools, nodeClaims, nodes, pods].flatMap((kind): readonly Resource[] =>
+          kind.list(),
+        ),
+        management: [machineDeployments, machines, kubelets].flatMap((kind): readonly Resource[] =>
+          kind.list(),
+        ),
+      },
+      stalls: stallsIn(world),
+      hasBrokenKubelet: hasBrokenKubelet(world),
+    };
+  }
+
+  /** The moment of the first failure tells more than that of an earlier violation. */
+  captureFailure(): void {
+    if (!this.hasFailed) this.snapshot = undefined;
+    this.hasFailed = true;
+    this.captureOnce();
+  }
+
+  /** No provider can pass a test whose kubelet is broken. */
+  showsBrokenKubelet(): boolean {
+    return this.snapshot?.hasBrokenKubelet ?? false;
+  }
+
+  /** Writes what was captured, with this test's part of each log. */
+  async save(): Promise<Pick<Observations, "evidence" | "stalls">> {
+    if (!this.snapshot) return {};
+    for (const [component, log] of this.logs) {
+      const lines = log.newLines();
+      if (lines.length > 0) writeFileSync(this.file(`${component}.log`), `${lines.join("\n")}\n`);
+    }
+    for (const cluster of ["workload", "management"] as const) {
+      const client = this.connection.world[cluster];
+      if (!client) continue;
+      const objects = this.snapshot.objects[cluster].map((object) =>
+        stringify({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
+      );
+      writeFileSync(this.file(`${cluster}-objects.yaml`), objects.join("---\n"));
+      writeFileSync(this.file(`${cluster}-events.txt`), await this.events(client).catch(messageOf));
+    }
+    return { evidence: relative(this.folder.root, this.path), stalls: this.snapshot.stalls };
+  }
+
+  private async events(client: Client): Promise<string> {
+    // Their times are whole seconds.
+    const since = this.start - 1000;
+    return (await client.list<Event>(kinds.event))
+      .map((event) => ({ ...event, time: new Date(event.lastTimestamp ?? event.eventTime ?? 0) }))
+      .filter(({ time }) => time.getTime() >= since)
+      .map(
+        ({ time, type, reason, involvedObject: { kind, name }, message }) =>
+          `${time.toISOString()} ${type} ${reason} ${kind}/${name}: ${message}\n`,
+      )
+      .sort()
+      .join("");
+  }
+}

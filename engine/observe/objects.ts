@@ -1,0 +1,138 @@
+import { stubs } from "../../lib/kubernetes/stubs.ts";
+import { clusterApiVersion, kubemarkVersion } from "../../lib/kubernetes/topology.ts";
+
+/** The fields of each kind that the tests read. */
+export interface Resource {
+  apiVersion?: string;
+  kind?: string;
+  metadata: {
+    name: string;
+    uid?: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+    finalizers?: string[];
+    deletionTimestamp?: Date;
+  };
+}
+
+export interface Conditioned extends Resource {
+  status?: { conditions?: { type: string; status: string; reason?: string; message?: string }[] };
+}
+
+export interface NodeClaim extends Resource {
+  status?: Conditioned["status"] & { providerID?: string };
+}
+
+export interface Requirement {
+  key: string;
+  operator: string;
+  values: string[];
+}
+
+export interface Machine extends Conditioned {
+  spec: { providerID?: string };
+}
+
+export interface MachineDeployment extends Resource {
+  spec: { replicas?: number };
+}
+
+export interface Node extends Resource {
+  status?: Conditioned["status"] & { capacity?: Record<string, string> };
+  spec?: { providerID?: string; taints?: object[]; unschedulable?: boolean };
+}
+
+type ContainerState = Partial<Record<"waiting" | "terminated", { message?: string }>>;
+
+export interface Pod extends Resource {
+  spec: { nodeName?: string };
+  status?: {
+    phase?: string;
+    message?: string;
+    containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
+  };
+}
+
+export interface Event extends Resource {
+  type: string;
+  reason: string;
+  message: string;
+  involvedObject: { kind: string; name: string; uid?: string };
+  source?: { component?: string };
+  lastTimestamp?: Date;
+  eventTime?: Date;
+}
+
+/** Core's suite marks what it makes with this label. The scenarios do too, so one clean-up serves both. */
+export const testLabel = "testing/cluster";
+export const clusterLabel = "cluster.x-k8s.io/cluster-name";
+
+export function hasCondition({ status }: Conditioned, type: string): boolean {
+  return status?.conditions?.some((each) => each.type === type && each.status === "True") ?? false;
+}
+
+export function isRunning(pod: Pod): boolean {
+  return pod.status?.phase === "Running" && !pod.metadata.deletionTimestamp;
+}
+
+export interface Kind {
+  apiVersion: string;
+  kind: string;
+}
+
+function kind(apiVersion: string, name: string): Kind {
+  return { apiVersion, kind: name };
+}
+
+export const kinds = {
+  pod: kind("v1", "Pod"),
+  deployment: kind("apps/v1", "Deployment"),
+  node: kind("v1", "Node"),
+  event: kind("v1", "Event"),
+  admissionPolicy: kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
+  nodeClaim: kind("karpenter.sh/v1", "NodeClaim"),
+  nodePool: kind("karpenter.sh/v1", "NodePool"),
+  nodeClass: kind("karpenter.cluster.x-k8s.io/v1alpha1", "ClusterAPINodeClass"),
+  nodeOverlay: kind("karpenter.sh/v1alpha1", "NodeOverlay"),
+  secret: kind("v1", "Secret"),
+  cluster: kind(clusterApiVersion, "Cluster"),
+  clusterClass: kind(clusterApiVersion, "ClusterClass"),
+  machine: kind(clusterApiVersion, "Machine"),
+  machineDeployment: kind(clusterApiVersion, "MachineDeployment"),
+  machinePool: kind(clusterApiVersion, "MachinePool"),
+  kubemarkMachineTemplate: kind(kubemarkVersion, "KubemarkMachineTemplate"),
+  kubemarkMachinePool: kind(kubemarkVersion, "KubemarkMachinePool"),
+};
+
+/** What the scenarios create in the management cluster, in the order of deletion. */
+export const sweptManagementKinds = [
+  kinds.machinePool,
+  kinds.kubemarkMachinePool,
+  kinds.cluster,
+  kinds.clusterClass,
+  kinds.kubemarkMachineTemplate,
+  kind(kubemarkVersion, "KubemarkMachinePoolTemplate"),
+  ...Object.values(stubs).map((stub) => kind(stub.apiVersion, `${stub.kind}Template`)),
+  kinds.secret,
+];
+
+/** What core's suite creates, in the order of deletion: owners and blockers come first. */
+export const sweptKinds = [
+  kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
+  kinds.admissionPolicy,
+  kind("autoscaling.x-k8s.io/v1beta1", "CapacityBuffer"),
+  kinds.deployment,
+  kind("apps/v1", "DaemonSet"),
+  kind("policy/v1", "PodDisruptionBudget"),
+  kinds.pod,
+  kinds.nodePool,
+  kinds.nodeClaim,
+  kinds.node,
+  kinds.nodeOverlay,
+  ...["LimitRange", "PodTemplate", "PersistentVolumeClaim", "PersistentVolume"].map((name) =>
+    kind("v1", name),
+  ),
+  kind("scheduling.k8s.io/v1", "PriorityClass"),
+  kind("storage.k8s.io/v1", "StorageClass"),
+];

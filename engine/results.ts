@@ -1,0 +1,162 @@
+import type { Fault } from "../lib/errors.ts";
+import type { Usage } from "../lib/host/usage.ts";
+import type { Scenario } from "../lib/settings/index.ts";
+import { providerComponent } from "../lib/stack/description.ts";
+
+export const outcomes = [
+  "passed",
+  "failed",
+  "known-failure",
+  "fixed",
+  "skipped",
+  "not-run",
+] as const;
+export type Outcome = (typeof outcomes)[number];
+
+export type Blame = "provider" | "core-version" | "rig" | "unknown";
+
+export const invariants = [
+  "unique-provider-id",
+  "counts-agree",
+  "max-size",
+  "machine-lost",
+  "controller-crash",
+] as const;
+
+/** The step at which a launching node is stuck. */
+export interface Stall {
+  name: string;
+  step: "NodeClaim" | "Machine" | "hollow kubelet" | "registration" | "initialisation";
+  detail: string;
+}
+
+/** Seconds from the test's start, then pods, NodeClaims, Machines and Nodes. */
+export type Sample = [number, number, number, number, number];
+
+/** What is known of a test beyond its outcome. */
+export interface Observations {
+  seconds: number;
+  /** The stack that it ran on. */
+  stack?: string;
+  seed?: number;
+  /** Why its pass shows nothing. */
+  vacuous?: string;
+  /** A folder of logs and objects, relative to the report. */
+  evidence?: string;
+  stalls?: Stall[];
+  samples?: Sample[];
+}
+
+export interface TestResult extends Observations {
+  scenario: Scenario;
+  name: string;
+  outcome: Outcome;
+  reason?: string;
+  /** Whose fault its failure is. */
+  fault?: Fault;
+  /** From 1, where the tests were repeated. */
+  round?: number;
+  /** The entry of the expectation file that covers it. */
+  expected?: string;
+  blame?: Blame;
+  blameReason?: string;
+  /** A command that runs it again. */
+  reproduce?: string;
+  /** How it compares with an earlier report. */
+  change?: "regression" | "new" | "recovered" | "still-failing";
+}
+
+const rigBlameReasons: Partial<Record<Fault, string>> = {
+  rig: "The stack or the rig failed, which shows nothing about the provider.",
+  host: "The host ran short of something, which shows nothing about the provider.",
+};
+
+export function failureOf({
+  fault,
+  message,
+}: RunError): Partial<TestResult> & { outcome: "failed" } {
+  const blameReason = rigBlameReasons[fault];
+  return {
+    outcome: "failed",
+    reason: message,
+    fault,
+    ...(blameReason && { blame: "rig", blameReason }),
+  };
+}
+
+/** A report of an earlier release has only the blame. */
+export function faultOfTest({ fault, blame }: TestResult): Fault {
+  return fault ?? (blame === "rig" ? "rig" : "provider");
+}
+
+export function isFailing({ outcome }: TestResult): boolean {
+  return outcome === "failed" || outcome === "known-failure";
+}
+
+export function isPassing({ outcome }: TestResult): boolean {
+  return outcome === "passed" || outcome === "fixed";
+}
+
+/** Below a report's folder, each test has a folder here. */
+export const evidenceFolder = "logs/tests";
+
+export interface Violation {
+  invariant: (typeof invariants)[number];
+  message: string;
+  fault?: Fault;
+  /** The test during which it was seen. */
+  test?: string;
+  /** The controller that crashed. */
+  component?: string;
+  /** The entry of the expectation file that allows it. */
+  expected?: string;
+}
+
+export function isRigCrash({ component }: Violation): boolean {
+  return component !== undefined && component !== providerComponent;
+}
+
+export function faultOfViolation(violation: Violation): Fault {
+  return violation.fault ?? (isRigCrash(violation) ? "rig" : "provider");
+}
+
+/** The steps in a node's life, in their usual order. */
+export const phases = [
+  "claimed",
+  "machineCreated",
+  "launched",
+  "kubeletStarted",
+  "registered",
+  "initialized",
+  "podRunning",
+  "deleting",
+  "gone",
+] as const;
+export type Phase = (typeof phases)[number];
+
+export interface ScaleResult {
+  nodes: number;
+  outSeconds: number;
+  /** From full to half. Older reports lack it. */
+  halfSeconds?: number;
+  /** From half to zero. */
+  inSeconds: number;
+  /** During the scale-out. */
+  usage?: Usage;
+  /** When each step was seen, in seconds from the first pod. */
+  perNode: { nodeClaim: string; seconds: Partial<Record<Phase, number>> }[];
+}
+
+export interface RunError {
+  fault: Fault;
+  message: string;
+}
+
+/** What a run of the tests found. */
+export interface Findings {
+  tests: TestResult[];
+  violations: Violation[];
+  scale?: ScaleResult;
+  /** Why it ended early. */
+  error?: RunError;
+}

@@ -1,0 +1,137 @@
+import { messageOf } from "../../lib/errors.ts";
+import { type Job, mayStart, nextJob, startingAStack } from "./schedule.ts";
+
+/** How the pool gets and ends its stacks. */
+export interface Supply<T> {
+  /** Absent where there can be no other stack than the first. */
+  start?: (signal: AbortSignal) => Promise<T>;
+  stop: (stack: T) => Promise<void>;
+  /** A stack failed to start or to stop. The tests go on without it. */
+  onTrouble: (error: unknown) => void;
+}
+
+export interface Lease<T> {
+  stack: T;
+  /** Gives the stack back. One with a `flaw` is not used again. */
+  release: (flaw?: string) => void;
+}
+
+/** The test was never given a stack. */
+export class NotRun extends Error {}
+
+interface Request<T> extends Job {
+  grant: (lease: Lease<T>) => void;
+  refuse: (error: NotRun) => void;
+}
+
+const maxReplacements = 10;
+
+/** Lends each test a stack to itself, starting more as long as tests wait for one. */
+export class Pool<T> {
+  private readonly idle: T[];
+  private readonly waiting = new Set<Request<T>>();
+  private readonly running = new Set<Job>();
+  private readonly chores = new Set<Promise<unknown>>();
+  private starting?: AbortController;
+  private size = 1;
+  private retired = 0;
+  private cannotGrow?: string;
+  private halted?: string;
+
+  constructor(
+    first: T,
+    private readonly limit: number,
+    private readonly supply: Supply<T>,
+  ) {
+    this.idle = [first];
+  }
+
+  lease(job: Job): Promise<Lease<T>> {
+    return new Promise((grant, refuse) => {
+      this.waiting.add({ ...job, grant, refuse });
+      // Tests that were declared together all ask before any is chosen.
+      setTimeout(() => this.dispatch());
+    });
+  }
+
+  /** Refuses every test that has not started. */
+  halt(reason: string): void {
+    this.halted ??= reason;
+    this.dispatch();
+  }
+
+  /** Waits until no stack is being started or stopped. */
+  async settle(): Promise<void> {
+    this.starting?.abort();
+    while (this.chores.size > 0) await Promise.all(this.chores);
+  }
+
+  private dispatch(): void {
+    if (this.size === 0 && this.cannotGrow) this.halted ??= this.cannotGrow;
+    if (this.halted) {
+      for (const request of this.waiting) request.refuse(new NotRun(this.halted));
+      this.waiting.clear();
+    }
+    if (this.waiting.size === 0) this.starting?.abort();
+    // A new stack never comes before the first test.
+    if (this.running.size > 0 || this.size === 0) this.grow();
+    for (let stack; (stack = this.idle.at(-1)); this.idle.pop()) {
+      // Heavy specs would keep new stacks from starting, so they wait while others can run.
+      const light = [...this.waiting].filter(({ lane }) => lane !== "heavy");
+      const candidates = this.wantsToGrow() && light.length > 0 ? light : [...this.waiting];
+      const request = nextJob(candidates, [...this.running]);
+      if (!request) break;
+      this.lend(stack, request);
+    }
+    this.grow();
+  }
+
+  private lend(stack: T, request: Request<T>): void {
+    this.waiting.delete(request);
+    this.running.add(request);
+    const release = (flaw?: string): void => {
+      this.running.delete(request);
+      if (flaw) this.retire(stack, flaw);
+      else this.idle.push(stack);
+      this.dispatch();
+    };
+    request.grant({ stack, release });
+  }
+
+  private retire(stack: T, flaw: string): void {
+    this.size--;
+    if (!this.supply.start || ++this.retired > maxReplacements) this.cannotGrow ??= flaw;
+    this.track(this.supply.stop(stack).catch(this.supply.onTrouble));
+  }
+
+  private wantsToGrow(): boolean {
+    const isWanted = this.waiting.size > this.idle.length && this.size < this.limit;
+    return isWanted && Boolean(this.supply.start) && !this.cannotGrow;
+  }
+
+  private grow(): void {
+    const { start } = this.supply;
+    if (!start || !this.wantsToGrow() || !mayStart(startingAStack, [...this.running])) return;
+    const { signal } = (this.starting = new AbortController());
+    this.running.add(startingAStack);
+    const join = (stack: T): void => {
+      this.size++;
+      this.idle.push(stack);
+    };
+    const giveUp = (error: unknown): void => {
+      if (signal.aborted) return;
+      this.cannotGrow = `No more stacks could be started. ${messageOf(error)}`;
+      this.supply.onTrouble(error);
+    };
+    const goOn = (): void => {
+      this.running.delete(startingAStack);
+      this.dispatch();
+    };
+    this.track(start(signal).then(join, giveUp).then(goOn));
+  }
+
+  private track(chore: Promise<unknown>): void {
+    const tracked = chore.finally(() => this.chores.delete(tracked));
+    this.chores.add(tracked);
+  }
+}

@@ -1,0 +1,101 @@
+import { availableParallelism, freemem, totalmem } from "node:os";
+import { maxParallel } from "../../lib/settings/index.ts";
+import { usualSeconds } from "./spec-facts.ts";
+
+/** A test as the scheduler sees it: how long it takes, and what must not run beside it. */
+export interface Job {
+  seconds: number;
+  /** Two jobs of one lane never run together. The `heavy` ones fill the cores. */
+  lane?: "heavy" | "port 8080" | "scenario";
+  /** It has a deadline of a few seconds, which a heavy job would make it miss. */
+  isTight?: boolean;
+}
+
+export const startingAStack: Job = { seconds: 25, lane: "heavy" };
+
+const heavy = /^Performance |^Integration Utilization /;
+const tight =
+  /^Termination TerminationGracePeriod |^DoNotDisrupt |NodeClass that isn't Ready|drain pods on a node in order/;
+
+/** For a spec that has not been timed: the suite's own longest waits, which must start first. */
+function estimate(spec: string): number {
+  if (/after the registration timeout/.test(spec)) return 15 * 60;
+  return /^Drift Failure .* never /.test(spec) ? 12 * 60 : spec.startsWith("Chaos ") ? 5 * 60 : 60;
+}
+
+export function jobOf(spec: string, suite: string): Job {
+  const seconds = usualSeconds(spec) ?? estimate(spec);
+  if (suite !== "regression" || heavy.test(spec)) return { seconds, lane: "heavy" };
+  if (spec.startsWith("Chaos ")) return { seconds, lane: "port 8080" };
+  return { seconds, isTight: tight.test(spec) };
+}
+
+export function mayStart(job: Job, running: readonly Job[]): boolean {
+  const disturbs = (one: Job, other: Job): boolean =>
+    one.lane === "heavy" && Boolean(other.isTight);
+  return !running.some(
+    (other) =>
+      (job.lane && job.lane === other.lane) || disturbs(job, other) || disturbs(other, job),
+  );
+}
+
+function total(jobs: readonly Job[]): number {
+  return jobs.reduce((sum, { seconds }) => sum + seconds, 0);
+}
+
+/** The jobs of a lane run one after another, so each counts for the whole lane's time. */
+function span(job: Job, all: readonly Job[]): number {
+  return job.lane ? total(all.filter(({ lane }) => lane === job.lane)) : job.seconds;
+}
+
+/** The job to start now: of those that may, the one that would otherwise end the run last. */
+export function nextJob<T extends Job>(
+  waiting: readonly T[],
+  running: readonly Job[],
+): T | undefined {
+  return waiting
+    .filter((job) => mayStart(job, running))
+    .sort((a, b) => span(b, waiting) - span(a, waiting) || b.seconds - a.seconds)[0];
+}
+
+/** The least time in which this many stacks could do the jobs. */
+function wallSeconds(jobs: readonly Job[], stacks: number): number {
+  return Math.max(total(jobs) / stacks, ...jobs.map((job) => span(job, jobs)));
+}
+
+// A stack that only waits, as most specs do, takes a tenth of a core.
+const stacksPerCore = 4;
+const bytesPerStack = 1.5 * 2 ** 30;
+// Less work than this does not repay the start of a stack.
+const leastSecondsPerStack = 120;
+
+function thisMachine(): { cores: number; freeBytes: number } {
+  // macOS counts its file cache as used.
+  const free = process.platform === "linux" ? freemem() : totalmem() / 2;
+  const limit = process.constrainedMemory() || Infinity;
+  return { cores: availableParallelism(), freeBytes: Math.min(free, limit - bytesPerStack) };
+}
+
+/** As many stacks as shorten the run, and as the machine has room for beside the first. */
+export function defaultParallel(
+  jobs: readonly Job[],
+  { cores, freeBytes } = thisMachine(),
+): number {
+  const useful = Math.ceil(
+    total(jobs) / Math.max(wallSeconds(jobs, Infinity), leastSecondsPerStack),
+  );
+  const fitting = Math.floor(freeBytes / bytesPerStack);
+  return Math.max(1, Math.min(useful, fitting, cores * stacksPerCore, maxParallel));
+}
+
+/** Gives each spec, longest first, to the shard with the least work. Every machine gets the same result. */
+export function shardsOf(specs: readonly string[], count: number, suite: string): string[][] {
+  const shards = Array.from({ length: count }, () => ({ specs: [] as string[], seconds: 0 }));
+  const jobs = specs.toSorted().map((spec) => ({ spec, ...jobOf(spec, suite) }));
+  for (const { spec, seconds } of jobs.sort((a, b) => b.seconds - a.seconds)) {
+    const lightest = shards.reduce((least, each) => (each.seconds < least.seconds ? each : least));
+    lightest.specs.push(spec);
+    lightest.seconds += Math.max(1, seconds);
+  }
+  return shards.map((shard) => shard.specs);
+}

@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { closest } from "fastest-levenshtein";
+import { badInput, messageOf } from "../../lib/errors.ts";
+import { run } from "../../lib/host/exec.ts";
+import { withScratch } from "../../lib/host/scratch.ts";
+import type { Settings } from "../../lib/settings/index.ts";
+import { quickSpecs } from "./quick-specs.ts";
+
+/** The part of Ginkgo's JSON report that the rig reads. */
+export interface GinkgoSpec {
+  ContainerHierarchyTexts: string[] | null;
+  LeafNodeType: string;
+  LeafNodeText: string;
+  State: string;
+  Failure?: {
+    Message: string;
+    ForwardedPanic?: string;
+    Location: { FileName: string; LineNumber: number };
+    ProgressReport?: {
+      Goroutines?: {
+        IsSpecGoroutine?: boolean;
+        Stack: { Function: string; Filename: string; Line: number }[];
+      }[];
+    };
+  };
+}
+
+export function readGinkgoReport(path: string): GinkgoSpec[] {
+  const suites = JSON.parse(readFileSync(path, "utf8")) as { SpecReports: GinkgoSpec[] | null }[];
+  return suites.flatMap(({ SpecReports }) => SpecReports ?? []);
+}
+
+/** A spec's full text, which is what `--focus` and `--skip` match. */
+function specName({ ContainerHierarchyTexts, LeafNodeText }: GinkgoSpec): string {
+  return [...(ContainerHierarchyTexts ?? []), LeafNodeText].join(" ");
+}
+
+/** A pattern for one spec alone. Ginkgo matches the suite's own title too, ahead of the spec's name. */
+export function exactly(spec: string): string {
+  return `^\\S+ ${spec.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+}
+
+/** Asks the suite itself which specs the settings select, so that patterns mean what they do upstream. */
+export async function selectSpecs(
+  suite: string,
+  { specs, focus, skip, suite: suiteName }: Settings,
+): Promise<{ all: string[]; selected: string[] }> {
+  const filters = [focus && `--ginkgo.focus=${focus}`, skip && `--ginkgo.skip=${skip}`].filter(
+    (flag) => flag !== undefined,
+  );
+  const all = (await dryRun(suite, filters)).filter(({ LeafNodeType }) => LeafNodeType === "It");
+  const matching = all
+    .filter(({ State }) => State === "passed")
+    .map(specName)
+    .sort();
+  const isQuick = specs === "quick" && !focus && suiteName === "regression";
+  const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
+  if (selected.length > 0) return { all: all.map(specName), selected };
+  throw badInput(
+    `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
+      `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,
+  );
+}
+
+function dryRun(suite: string, filters: string[]): Promise<GinkgoSpec[]> {
+  return withScratch(async (cwd) => {
+    const args = ["--ginkgo.dry-run", "--ginkgo.json-report=specs.json", ...filters];
+    await run(suite, args, { cwd, env: { KUBECONFIG: "/dev/null" } }).catch((error: unknown) => {
+      const complaint = /regexp: Compile.*/.exec(messageOf(error));
+      throw complaint
+        ? badInput(`focus and skip must be Go regular expressions: ${complaint[0]}`)
+        : error;
+    });
+    return readGinkgoReport(join(cwd, "specs.json"));
+  });
+}

@@ -1,0 +1,164 @@
+import { setMaxListeners } from "node:events";
+import { CheckFailed, faultOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
+import { providerComponent } from "../../lib/stack/description.ts";
+import { secondsSince } from "../../lib/wait.ts";
+import { runErrorOf } from "../judge/verdict.ts";
+import { Activity } from "../observe/activity.ts";
+import { leaveEmpty } from "../observe/cleanup.ts";
+import type { StackConnection } from "../observe/connection.ts";
+import { Controllers, FatalError } from "../observe/controllers.ts";
+import { Evidence } from "../observe/evidence.ts";
+import { Invariants } from "../observe/invariants.ts";
+import {
+  failureOf,
+  type Observations,
+  type RunError,
+  type ScaleResult,
+  type TestResult,
+  type Violation,
+} from "../results.ts";
+import type { Test } from "./scenarios.ts";
+import type { Selection } from "./selection.ts";
+
+/** All that a test has to work with. */
+export interface TestContext extends StackConnection {
+  selection: Selection;
+  /** From 1. */
+  round: number;
+  invariants: Invariants;
+  activity: Activity;
+  evidence: Evidence;
+  /** What the test adds to its own result. */
+  observations: Pick<Observations, "seed" | "vacuous"> & { scale?: ScaleResult };
+  /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
+  signal: AbortSignal;
+  skip: (reason: string) => never;
+  /** Says that the rest of this test only waits, so the specs that follow it may start. */
+  shareHost: () => void;
+}
+
+interface Surroundings extends Pick<TestContext, "selection" | "signal" | "shareHost"> {
+  evidence: { root: string; path: string };
+  onViolation: (violation: Violation) => void;
+}
+
+export interface TestOutput {
+  ending: Omit<TestResult, "scenario" | "name">;
+  violations: Violation[];
+  scale?: ScaleResult;
+  /** What ended the test, if no other could pass after it. */
+  fatal?: RunError;
+  /** Why no other test can use the stack. */
+  flaw?: string;
+}
+
+class Skipped extends Error {}
+
+const lookEveryMs = 250;
+
+function skip(reason: string): never {
+  throw new Skipped(reason);
+}
+
+/** Runs one test while the invariants watch, and cleans up after it. */
+export async function runTest(
+  test: Test & { round?: number },
+  connection: StackConnection,
+  { selection, signal: stopped, shareHost, onViolation, ...surroundings }: Surroundings,
+): Promise<TestOutput> {
+  const start = Date.now();
+  const end = new AbortController();
+  const signal = AbortSignal.any([stopped, end.signal]);
+  setMaxListeners(0, end.signal, signal);
+  const evidence = new Evidence(connection, surroundings.evidence, test);
+  const invariants = new Invariants(connection.world, end.signal, (violation) => {
+    evidence.captureOnce();
+    onViolation({ ...violation, test: test.name });
+  });
+  const controllers = new Controllers(connection.stack, invariants);
+  const activity = new Activity(connection, end.signal);
+  const look = (): void => {
+    try {
+      activity.sample();
+      controllers.look();
+    } catch (error) {
+      end.abort(error);
+    }
+  };
+  const watching = setInterval(look, lookEveryMs);
+
+  const observations: TestContext["observations"] = {};
+  const { round = 1 } = test;
+  const watchers = { invariants, activity, evidence, observations };
+  const errors: unknown[] = [];
+  let skipped: string | undefined;
+  let flaw: string | undefined;
+  try {
+    await test.body({ ...connection, ...watchers, selection, round, signal, skip, shareHost });
+  } catch (error) {
+    if (error instanceof Skipped) skipped = error.message;
+    else errors.push(error);
+    if (!skipped) evidence.captureFailure();
+  }
+  const wasStopped = stopped.aborted && errors.length > 0;
+  // The next run cleans up after one that was cut short.
+  if (!signal.aborted && !(errors[0] instanceof FatalError)) {
+    await leaveEmpty(connection, invariants, signal).catch((error: unknown) => {
+      flaw = messageOf(error);
+      if (signal.aborted) return;
+      errors.push(Object.assign(error as Error, { message: `The clean-up failed. ${flaw}` }));
+      evidence.captureOnce();
+    });
+  }
+  clearInterval(watching);
+  look();
+  // Whatever else failed, it followed from the crash.
+  if (end.signal.aborted) errors.splice(0, Infinity, end.signal.reason);
+  const isFatal = end.signal.aborted || errors[0] instanceof FatalError;
+  end.abort();
+
+  const violations = await invariants.violations();
+  const saved = await evidence.save().catch((error: unknown) => void errors.unshift(error));
+  const isOfProvider = test.subject !== "platform" && !evidence.showsBrokenKubelet();
+  const failure = errors.length > 0 && !wasStopped ? classify(errors, isOfProvider) : undefined;
+  const fault = failure?.fault ?? (isOfProvider ? "provider" : "rig");
+  const { scale, ...own } = observations;
+  return {
+    ending: {
+      ...(wasStopped
+        ? { outcome: "not-run", reason: "The run was stopped." }
+        : failure
+          ? failureOf(failure)
+          : { outcome: skipped ? "skipped" : "passed", reason: skipped }),
+      seconds: secondsSince(start),
+      stack: connection.stack.stack,
+      samples: activity.samples,
+      ...own,
+      ...saved,
+    },
+    violations: violations.map((violation) => ({
+      ...violation,
+      test: test.name,
+      fault: violation.component ? faultOfCrash(violation) : fault,
+    })),
+    scale,
+    fatal: isFatal ? failure : undefined,
+    flaw: isFatal ? failure?.message : flaw,
+  };
+}
+
+/** The first error decides. Only a check that failed is evidence against the provider. */
+function classify(errors: unknown[], isOfProvider: boolean): RunError {
+  const [first] = errors;
+  const isCheck = (error: unknown): boolean =>
+    error instanceof CheckFailed || (error instanceof Error && error.name === "AssertionError");
+  const message = errors
+    .map((error) => (isCheck(error) ? messageOf(error) : runErrorOf(error).message))
+    .join("\n");
+  const fault = faultOf(first);
+  return { message, fault: isCheck(first) && isOfProvider && fault === "rig" ? "provider" : fault };
+}
+
+function faultOfCrash({ component, message }: Violation): Violation["fault"] {
+  return isHostTrouble(message) ? "host" : component === providerComponent ? "provider" : "rig";
+}

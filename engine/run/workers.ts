@@ -1,0 +1,82 @@
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RigError } from "../../lib/errors.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { externalProvider, type Settings } from "../../lib/settings/index.ts";
+import { resolveSlots, type Slots } from "../../lib/slots/index.ts";
+import { resolveProvider } from "../../lib/slots/provider.ts";
+import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
+import { readSlots, type ResolvedStack } from "../../lib/stack/resolved.ts";
+
+/** The engine's way to make stacks. `home` is the RIG_HOME that holds the stack. */
+export interface StackFactory {
+  create(name: string, home: string, stack: ResolvedStack, signal: AbortSignal): Promise<void>;
+  destroy(name: string, home: string): Promise<void>;
+}
+
+/** Below a stack's logs: those of its worker and control stacks. */
+export const workerLogs = "workers";
+
+/** Whether a worker can stand in for this stack. The user's own cluster or process has no copy. */
+export function canBeCopied({ isExistingCluster, settings }: StackDescription): boolean {
+  return !isExistingCluster && settings.provider !== externalProvider;
+}
+
+/**
+ * The further stacks of one test run: workers that share the specs, and the control that assigns
+ * blame. They live inside the main stack's folder, so destroying that removes them too.
+ */
+export class Workers {
+  private readonly folder: StackFolder;
+  private started = 0;
+  private resolvedAgain?: Promise<Slots>;
+
+  constructor(
+    private readonly main: StackDescription,
+    readonly factory: StackFactory,
+  ) {
+    this.folder = new StackFolder(main.folder);
+  }
+
+  /** A copy of the main stack, with the very programs that it runs. */
+  async startWorker(signal: AbortSignal): Promise<StackDescription> {
+    const { settings, subject } = this.main;
+    const slots = readSlots(this.folder) ?? (await (this.resolvedAgain ??= resolveSlots(settings)));
+    if (subject && slots.provider.subject.sha256 !== subject.sha256)
+      throw new RigError("The provider was rebuilt since the stack's last update. Run `rig up`.");
+    return this.start(`worker-${++this.started}`, { settings, slots }, signal);
+  }
+
+  /** The main stack with the provider of these settings in place of its own. */
+  async startControl(settings: Settings, signal: AbortSignal): Promise<StackDescription> {
+    const slots = readSlots(this.folder) ?? (await resolveSlots(settings));
+    const provider = await resolveProvider(settings);
+    return this.start("control", { settings, slots: { ...slots, provider } }, signal);
+  }
+
+  /** Removes a stack, and keeps its logs with the main stack's. */
+  async stop(folder: StackFolder): Promise<void> {
+    try {
+      const kept = join(this.folder.logs, workerLogs, folder.name);
+      if (existsSync(folder.logs)) cpSync(folder.logs, kept, { recursive: true });
+    } finally {
+      await this.factory.destroy(folder.name, dirname(dirname(folder.path)));
+    }
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.folder.workerStacks().map((folder) => this.stop(folder)));
+    rmSync(this.folder.workers, { recursive: true, force: true });
+  }
+
+  private async start(
+    name: string,
+    { settings, slots }: ResolvedStack,
+    signal: AbortSignal,
+  ): Promise<StackDescription> {
+    const until = this.main.subject ? "karpenter" : "platform";
+    const { workers: home } = this.folder;
+    await this.factory.create(name, home, { settings: { ...settings, until }, slots }, signal);
+    return readDescription(StackFolder.of(name, home));
+  }
+}

@@ -1,0 +1,90 @@
+import type { Manifest } from "../../lib/kubernetes/manifests.ts";
+import { machineNamespace as namespace } from "../../lib/stack/description.ts";
+import { waitFor } from "../../lib/wait.ts";
+import type { Client } from "../observe/client.ts";
+import { owned } from "./builders.ts";
+import {
+  clusterLabel,
+  hasCondition,
+  type Kind,
+  kinds,
+  type Node,
+  type Resource,
+} from "../observe/objects.ts";
+import type { TestContext } from "../run/test-context.ts";
+import { stallsIn } from "../observe/stalls.ts";
+
+/** The Cluster that the stack adopted. */
+export const adoptedCluster = "workload";
+
+/** Creates and deletes Cluster API objects for a test. The clean-up deletes whatever it creates. */
+export class Management {
+  readonly client: Client;
+
+  constructor(private readonly context: TestContext) {
+    this.client = context.world.management ?? context.skip("It needs the management cluster.");
+  }
+
+  async create(...objects: Manifest[]): Promise<void> {
+    for (const object of objects) await this.client.create(owned(object));
+  }
+
+  get<T extends Resource>(kind: Kind, name: string): Promise<T | undefined> {
+    return this.client.get<T>(kind, name, namespace);
+  }
+
+  patch(kind: Kind, name: string, changes: object): Promise<void> {
+    return this.client.patch(kind, { metadata: { name, namespace } }, changes);
+  }
+
+  delete(kind: Kind, name: string): Promise<void> {
+    return this.client.delete(kind, { metadata: { name, namespace } });
+  }
+
+  async needPools(): Promise<void> {
+    if (await this.client.serves(kinds.kubemarkMachinePool)) return;
+    this.context.skip("The Kubemark controller in the slot has no KubemarkMachinePool.");
+  }
+
+  /** What every machine of this stack has in its spec, such as where its hollow pod runs. */
+  async machineSpec(): Promise<object> {
+    type Template = Resource & { spec: { template: { spec: object } } };
+    const [template] = await this.client.list<Template>(kinds.kubemarkMachineTemplate);
+    return { ...template?.spec.template.spec, kubemarkOptions: undefined };
+  }
+
+  /** Lets a second Cluster stand for the workload cluster. */
+  async copySecretsFor(cluster: string): Promise<void> {
+    for (const purpose of ["kubeconfig", "ca"]) {
+      const original = await this.get(kinds.secret, `${adoptedCluster}-${purpose}`);
+      const labels = { [clusterLabel]: cluster };
+      const metadata = { name: `${cluster}-${purpose}`, namespace, labels };
+      await this.create({ ...original, ...kinds.secret, metadata });
+    }
+  }
+
+  /** Waits until a MachineDeployment or MachinePool has just this many Nodes, Ready and as `fits` wants. */
+  async nodesOf(
+    owner: string,
+    count: number,
+    fits: (node: Node) => true | string = () => true,
+  ): Promise<Node[]> {
+    const { world, signal } = this.context;
+    const ownerLabels = ["cluster.x-k8s.io/deployment-name", "cluster.x-k8s.io/pool-name"];
+    let nodes: Node[] = [];
+    const settled = (): true | string => {
+      const machines = world.machines
+        .list()
+        .filter(({ metadata }) => ownerLabels.some((label) => metadata.labels?.[label] === owner));
+      nodes = world.nodes.list().filter(({ metadata }) => metadata.name.startsWith(`${owner}-`));
+      const ready = nodes.filter((node) => hasCondition(node, "Ready"));
+      if ([machines, nodes, ready].every(({ length }) => length === count)) {
+        return nodes.map(fits).find((verdict) => verdict !== true) ?? true;
+      }
+      const stalls = stallsIn(world).map(({ name, detail }) => `. ${name}: ${detail}`);
+      return `${machines.length} Machines and ${nodes.length} Nodes, ${ready.length} Ready${stalls.join("")}`;
+    };
+    await waitFor(`${owner} to have ${count} Ready Node(s)`, settled, { seconds: 60, signal });
+    return nodes;
+  }
+}

@@ -1,0 +1,101 @@
+import type { Manifest } from "../../lib/kubernetes/manifests.ts";
+import { waitFor } from "../../lib/wait.ts";
+import { nodeClass, nodePool } from "./builders.ts";
+import {
+  type Event,
+  hasCondition,
+  isRunning,
+  kinds,
+  type Node,
+  type Pod,
+  type Requirement,
+  testLabel,
+} from "../observe/objects.ts";
+import { expectSignOfLife, providerLog } from "../run/preflight.ts";
+import type { TestContext } from "../run/test-context.ts";
+import { count, countsAre, describeCounts } from "../observe/world.ts";
+
+export const instanceType = "node.kubernetes.io/instance-type";
+export const capacityType = "karpenter.sh/capacity-type";
+
+const stepSeconds = 90;
+
+export function oneOf(key: string, ...values: string[]): Requirement {
+  return { key, operator: "In", values };
+}
+
+/** Creates a NodePool, with a NodeClass of the same name, and waits until it is Ready. */
+export async function createNodePool(
+  context: TestContext,
+  name: string,
+  disruption: object,
+  requirements: Requirement[] = [],
+): Promise<void> {
+  const { workload } = context.world;
+  const log = providerLog(context);
+  await workload.create(nodeClass(name));
+  await workload.create(nodePool(name, disruption, requirements));
+  const isReady = async (): Promise<true | string> => {
+    const pool = await workload.get(kinds.nodePool, name);
+    return (pool && hasCondition(pool, "Ready")) || "it is not Ready";
+  };
+  await expectSignOfLife("the NodePool to be Ready", isReady, log, context.signal);
+}
+
+/** Waits until this many of the chosen pods run, and returns their Nodes. */
+export async function nodesUnder(
+  { world, signal }: TestContext,
+  pods: number,
+  isChosen: (pod: Pod) => boolean = () => true,
+): Promise<Node[]> {
+  let nodes: Node[] = [];
+  const allRun = (): true | string => {
+    nodes = world.pods
+      .list()
+      .filter((pod) => isChosen(pod) && isRunning(pod))
+      .flatMap(({ spec }) => world.nodes.list().filter((n) => n.metadata.name === spec.nodeName));
+    return nodes.length === pods || `${nodes.length} Running, ${describeCounts(count(world))}`;
+  };
+  await waitFor(`${pods} Running pod(s)`, allRun, { seconds: stepSeconds, signal });
+  return nodes;
+}
+
+/** Creates a workload, and returns why Karpenter would launch nothing for it, if it would not. */
+export async function refusalOf(
+  context: TestContext,
+  workload: Manifest,
+): Promise<string | undefined> {
+  const { world, signal } = context;
+  const log = providerLog(context);
+  await world.workload.create(workload);
+  let refusal: string | undefined;
+  const isAnswered = async (): Promise<true | string> => {
+    if (count(world).NodeClaims > 0) return true;
+    const pods = world.pods.list().map(({ metadata }) => metadata.uid);
+    refusal = (await world.workload.list<Event>(kinds.event)).find(
+      ({ reason, source, involvedObject }) =>
+        reason === "FailedScheduling" &&
+        source?.component === "karpenter" &&
+        pods.includes(involvedObject.uid),
+    )?.message;
+    return refusal !== undefined || "no NodeClaim, and no event of Karpenter's on the pod";
+  };
+  await expectSignOfLife("Karpenter to answer a pending pod", isAnswered, log, signal);
+  return refusal;
+}
+
+/** Deletes the pods and NodeClaims, and waits until their machines are gone. */
+export async function release({ world, atRest, signal }: TestContext): Promise<void> {
+  const step = { seconds: stepSeconds, signal };
+  for (const deployment of await world.workload.list(kinds.deployment, testLabel))
+    await world.workload.delete(kinds.deployment, deployment);
+  const podsLeft = (): number => world.pods.list().length;
+  await waitFor("the pods to go", () => podsLeft() === 0 || `${podsLeft()} pods`, step);
+  for (const claim of [...world.nodeClaims.list()])
+    await world.workload.delete(kinds.nodeClaim, claim);
+  await waitFor("every node to go", () => countsAre(world, atRest), step);
+}
+
+export function labelOf(node: Node | undefined, key: string): string | undefined {
+  return node?.metadata.labels?.[key];
+}

@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { stringify } from "yaml";
+import { expect as writeExpectations } from "../../cli/commands/expect.ts";
+import { merge } from "../../cli/commands/merge.ts";
+import { outcomesOf, reportIn } from "../live/support/home.ts";
+import { refusal } from "../unit/support/errors.ts";
+import { useFakeStack } from "./support/fake-stack.ts";
+
+const stack = useFakeStack();
+
+test("a report's failures become expectations, which are skipped unless asked for", async () => {
+  const first = await stack.run();
+  expect(first.exitCode).toBe(1);
+  expect(outcomesOf(first.report)).toEqual({
+    "Sample fails": "failed",
+    "Sample passes": "passed",
+    "Sample skips itself": "skipped",
+  });
+  const file = stack.path("expected.yaml");
+  writeExpectations(first.out, file);
+
+  const skipping = await stack.run({ expect: file });
+  const running = await stack.run({ expect: file, runKnownFailures: true });
+
+  expect([skipping.exitCode, running.exitCode]).toEqual([0, 0]);
+  expect(outcomesOf(skipping.report)["Sample fails"]).toBe("skipped");
+  expect(outcomesOf(running.report)["Sample fails"]).toBe("known-failure");
+});
+
+test("a known failure that passes is fixed, and one that matches nothing is refused", async () => {
+  const runListing = (name) =>
+    stack.run({
+      focus: "passes",
+      runKnownFailures: true,
+      expect: stack.write("listed.yaml", stringify({ specs: [{ name, reason: "A bug." }] })),
+    });
+
+  const { exitCode, report } = await runListing("Sample passes");
+
+  expect([exitCode, outcomesOf(report)]).toEqual([0, { "Sample passes": "fixed" }]);
+  expect(await refusal(() => runListing("Sample pases"))).toContain(
+    'Did you mean "Sample passes"?',
+  );
+});
+
+test("shards share the specs, and merge into one verdict", async () => {
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  const [failing, passing] = [await stack.run({ shard: "1/2" }), await stack.run({ shard: "2/2" })];
+  const [out, partial] = [stack.path("merged"), stack.path("partial")];
+
+  expect(merge([failing.out, passing.out], { out })).toBe(1);
+  expect(merge([passing.out], { out: partial })).toBe(3);
+
+  expect([failing, passing].map(({ report }) => report.tests.length)).toEqual([2, 1]);
+  expect(Object.keys(outcomesOf(reportIn(out)))).toHaveLength(3);
+  const { evidence } = reportIn(out).tests.find(({ outcome }) => outcome === "failed");
+  expect(existsSync(join(out, evidence, "suite.log"))).toBe(true);
+  expect(reportIn(partial).error).toBe("Shard 1/2 has no report.");
+});
+
+test("repeat runs a spec with new seeds, and failFast stops at the first failure", async () => {
+  const repeated = await stack.run({ focus: "passes", repeat: 3, seed: 7 });
+  const cut = await stack.run({ focus: "fails", repeat: 5, failFast: true });
+
+  expect([repeated.exitCode, cut.exitCode]).toEqual([0, 1]);
+  expect(repeated.report.tests.map(({ seed }) => seed)).toEqual([7, 8, 9]);
+  expect(cut.report.tests.filter(({ outcome }) => outcome === "failed")).toHaveLength(1);
+});
+
+test("core is refused on a stack with no provider", async () => {
+  const message = await refusal(() => stack.run({}, { stack: { subject: undefined } }));
+
+  expect(message).toContain("no provider for core to test");
+});

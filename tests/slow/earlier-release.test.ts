@@ -1,0 +1,68 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { filesBelow } from "../../lib/host/files.ts";
+import { projectRoot } from "../../lib/paths.ts";
+import { sampleSuite } from "../live/support/fixtures.ts";
+import { outcomesOf, reportIn, useHome } from "../live/support/home.ts";
+
+/** It released report 1, expectation file 1, saved preview 1 and the first stack layout. */
+const release = "d50ce39";
+const home = useHome();
+const checkout = home.path(release);
+
+async function old(expectedExitCode, ...args) {
+  const { exitCode, all } = await home.exec(process.execPath, [
+    join(checkout, "bin/rig.js"),
+    ...args,
+  ]);
+  expect(exitCode, all).toBe(expectedExitCode);
+}
+
+beforeAll(async () => {
+  mkdirSync(checkout);
+  const unpack = 'git -C "$0" archive --output "$2/all.tar" "$1" && tar -xf "$2/all.tar" -C "$2"';
+  const { exitCode, all } = await home.exec("sh", ["-c", unpack, projectRoot, release, checkout]);
+  expect(exitCode, `This test needs the repository's history. ${all}`).toBe(0);
+  symlinkSync(join(projectRoot, "node_modules"), join(checkout, "node_modules"));
+});
+
+test(`a stack, a report and an expectation file of ${release} still work`, async () => {
+  const out = home.path("out");
+  const samples = ["test", "core", ...sampleSuite, "--skip=waits"];
+  await old(0, "up", "--tests=core", ...sampleSuite, "--focus=passes", `--out=${out}`);
+  await old(1, ...samples, "--focus=", "--out=failed");
+  await old(0, "expect", "failed", "expected.yaml");
+
+  const stored = [
+    "--focus=",
+    "--expect=expected.yaml",
+    "--baseline=failed",
+    "--run-known-failures",
+  ];
+  const { report } = await home.ends(0, [...samples, ...stored]);
+  expect(report.tests[0]).toMatchObject({ outcome: "known-failure", change: "still-failing" });
+  const merged = await home.ends(1, ["merge", "failed"]);
+  expect(outcomesOf(merged.report)).toEqual(outcomesOf(reportIn(home.path("failed"))));
+  expect(await home.succeeds(["expect", "failed"])).toContain("Sample fails");
+
+  const [pids, { startedAt }] = [home.pids(), reportIn(out)];
+  await home.succeeds(["up", "--focus=passes|skips"]);
+  expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
+  expect(reportIn(out).startedAt).not.toBe(startedAt);
+  expect(home.pids()["workload-etcd"]).toBe(pids["workload-etcd"]);
+  expect(filesBelow(out).filter((file) => file.includes(".rig."))).toEqual([]);
+
+  await home.succeeds(["destroy"]);
+  home.expectNothingLeft();
+});
+
+test(`a saved preview of ${release} is compared with a new one`, async () => {
+  await old(0, "preview", "--stack=previewed", "--save=before.json");
+  await home.succeeds(["preview", "--stack=previewed", "--save=after.json", "--until=platform"]);
+
+  const diff = await home.succeeds(["diff", "before.json", "after.json"]);
+
+  expect(diff).toMatch(/^\d+ added, \d+ changed, [1-9]\d* removed, [1-9]\d* unchanged/);
+  expect(diff).toContain("**removed:** Karpenter \\> Daemon provider");
+});

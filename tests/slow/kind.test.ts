@@ -1,0 +1,93 @@
+import { execaSync } from "execa";
+import { describe, expect, test } from "vitest";
+import { shellQuote } from "../../lib/host/exec.ts";
+import { kindClusterName, nodeContainer } from "../../lib/host/kind-clusters.ts";
+import { programPath } from "../../lib/toolchain/programs.ts";
+import { edit } from "../live/support/fixtures.ts";
+import { useHome } from "../live/support/home.ts";
+
+const nodeImage = process.env.RIG_TEST_NODE_IMAGE;
+const works = (file, ...args) => !execaSync(file, args, { reject: false }).failed;
+const docker = (...args) => execaSync("docker", args).stdout.split("\n").filter(Boolean);
+
+const home = useHome();
+const stack = "--stack=kind";
+const clusters = ["management", "workload"].map((role) =>
+  kindClusterName(home.folder("kind"), role),
+);
+
+async function whatIsMissing() {
+  if (!works("docker", "version")) return "no Docker engine answers";
+  const { all } = await home.rig(["env", stack]);
+  return (
+    all.includes("could not be downloaded") && "Pulumi's command and Docker plugins are absent"
+  );
+}
+
+const missing = await whatIsMissing();
+if (missing) {
+  process.stderr.write(`The kind runtime's live tests are SKIPPED: ${missing}.\n`);
+  // No hook runs in a file whose tests are all skipped.
+  await home.remove();
+}
+
+function leftInDocker() {
+  const names = [
+    ...docker("ps", "--all", "--format={{.Names}}"),
+    ...docker("images", "--format={{.Repository}}"),
+  ];
+  return names.filter((name) => clusters.some((cluster) => name.includes(cluster)));
+}
+
+describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
+  const flags = [stack, ...(nodeImage ? [`--node-image=${nodeImage}`] : []), "--nodes=3"];
+
+  test("up passes, a second changes nothing, and destroy leaves no container", async () => {
+    const focus = "--focus=should create a standard NodeClaim$|NodePool Drift Labels";
+    const { report } = await home.ends(0, ["up", ...flags, "--until=tests", focus]);
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(4).fill("passed"));
+    expect(leftInDocker()).toEqual(expect.arrayContaining(clusters.map(nodeContainer)));
+
+    const again = await home.succeeds(["up", stack]);
+    expect(again).toMatch(/is up: \d+ unchanged/);
+
+    await home.succeeds(["destroy", stack]);
+    expect(leftInDocker()).toEqual([]);
+    home.expectNothingLeft();
+  });
+
+  test("instance-config passes on a real kubeadm cluster, and removes it", async () => {
+    await home.ends(0, ["up", ...flags, "--until=platform"]);
+
+    const { report } = await home.ends(0, ["test", "instance-config", stack]);
+
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(["passed", "passed"]);
+    const ofKubeadm = `--filter=name=${kindClusterName(home.folder("kind"), "kubeadm")}`;
+    expect(docker("ps", "--all", "--quiet", ofKubeadm)).toEqual([]);
+  });
+
+  test("instance-config goes red on nodes that keep the old layout", async () => {
+    const kind = home.write(
+      "kind",
+      `#!/bin/sh\nsed -i 's/NodeLocalCRISocket: true/NodeLocalCRISocket: false/' kind.yaml\nexec ${shellQuote(programPath("kind"))} "$@"\n`,
+      0o755,
+    );
+    await home.ends(0, ["up", ...flags, "--until=platform"]);
+    const { description } = home.folder("kind");
+    edit(description, '"programs": {}', `"programs": ${JSON.stringify({ kind })}`);
+
+    const { report } = await home.ends(3, ["test", "instance-config", stack, "--fail-fast"]);
+
+    expect(report.tests[0].reason).toMatch(/control-plane after init and join has .*"annotation"/);
+  });
+
+  test("destroy succeeds after both clusters were deleted by hand", async () => {
+    await home.ends(0, ["up", ...flags, "--until=platform"]);
+    docker("rm", "--force", "--volumes", ...clusters.map(nodeContainer));
+
+    await home.succeeds(["destroy", stack]);
+
+    expect(leftInDocker()).toEqual([]);
+    home.expectNothingLeft();
+  });
+});

@@ -1,0 +1,90 @@
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, expect, test } from "vitest";
+import { projectName, projectRoot } from "../../lib/paths.ts";
+import { Client } from "../../engine/observe/client.ts";
+import { kinds } from "../../engine/observe/objects.ts";
+import { reportIn, useHome } from "../live/support/home.ts";
+
+const home = useHome();
+const project = home.path("my project (é) #1");
+const installed = join(project, "node_modules", projectName);
+
+async function succeeds(file, args, options) {
+  const { exitCode, all, stdout } = await home.exec(file, args, { cwd: project, ...options });
+  expect(exitCode, all).toBe(0);
+  return stdout;
+}
+
+async function install(folder, source) {
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
+  // With the checkout's versions, npm's cache has all that is needed, and CI has no network here.
+  cpSync(join(projectRoot, "package-lock.json"), join(folder, "package-lock.json"));
+  const quietly = ["--no-audit", "--no-fund", "--prefer-offline"];
+  // Pulumi's SDKs have install scripts that fetch a plugin.
+  const env = { PULUMI_HOME: home.path("users-pulumi") };
+  await succeeds("npm", ["install", ...quietly, source], { cwd: folder, env });
+}
+
+beforeAll(async () => {
+  const pack = ["pack", "--silent", "--pack-destination", home.path()];
+  const tarball = (await succeeds("npm", pack, { cwd: projectRoot })).split("\n").at(-1);
+  await install(project, home.path(tarball));
+});
+
+test("installed, it does the main job and writes nothing into node_modules", async () => {
+  const before = home.write("before", "");
+  const small = ["--nodes=2", "--focus=should create a standard NodeClaim$"];
+
+  await succeeds("npx", [projectName, "run", "--stack=dev", ...small]);
+
+  expect(reportIn(join(project, "out", "dev"))).toMatchObject({
+    verdict: "pass",
+    tests: Array(3).fill({ outcome: "passed" }),
+  });
+  expect(await succeeds("find", ["node_modules", "-newer", before])).toBe("");
+  home.expectNothingLeft();
+});
+
+test("installed from git, it has its types and runs a spec", async () => {
+  const options = { cwd: home.path("from-git") };
+  await install(options.cwd, `git+${pathToFileURL(projectRoot)}`);
+
+  const small = ["--tests=core", "--focus=consolidateAfter is negative"];
+  await succeeds("npx", [projectName, "run", ...small], options);
+
+  const types = join(options.cwd, "node_modules", projectName, "types/components/index.d.ts");
+  expect(existsSync(types)).toBe(true);
+});
+
+test("the example type-checks, and tests its own stack on a backend and a passphrase of the user's", async () => {
+  cpSync(join(installed, "examples", "platform"), project, { recursive: true });
+  const tsc = join(projectRoot, "node_modules", ".bin", "tsc");
+  const strictly = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
+  await succeeds(tsc, [...strictly, "index.ts"]);
+  mkdirSync(home.path("backend"));
+  const pulumi = (command) =>
+    succeeds("sh", [
+      "-ec",
+      `eval "$(npx ${projectName} env)"; unset PULUMI_OPTION_CONFIG_FILE PULUMI_CONFIG_PASSPHRASE_FILE
+      export PULUMI_BACKEND_URL=${pathToFileURL(home.path("backend"))} PULUMI_CONFIG_PASSPHRASE=mine
+      ${command}`,
+    ]);
+
+  await pulumi("pulumi stack init dev; pulumi up --yes --skip-preview");
+
+  const { kubeconfig, managementKubeconfig } = JSON.parse(await pulumi("pulumi stack output -j"));
+  const namespace = { apiVersion: "v1", kind: "Namespace" };
+  expect(await new Client(kubeconfig).get(namespace, "team")).toBeDefined();
+  expect(await new Client(managementKubeconfig).list(kinds.machineDeployment)).toHaveLength(2);
+  expect(reportIn(join(project, "out", "dev"))).toMatchObject({
+    verdict: "pass",
+    stack: "rig-example-dev",
+    tests: [{ outcome: "passed" }, { outcome: "skipped" }],
+  });
+  expect(existsSync(home.path("backend/.pulumi/stacks/rig-example/dev.json"))).toBe(true);
+  await pulumi("pulumi destroy --yes --skip-preview");
+  home.expectNothingLeft();
+});

@@ -1,0 +1,63 @@
+import { stripVTControlCharacters } from "node:util";
+import { beforeAll, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { projectRoot } from "../../lib/paths.ts";
+import { holdASpec, patiently } from "../live/support/fixtures.ts";
+import { useHome } from "../live/support/home.ts";
+
+const home = useHome();
+
+beforeAll(() => home.ensureUp("--focus=consolidateAfter is negative"));
+
+test("Ctrl-C stops a spec, and the report says so", async () => {
+  const { child, done } = await holdASpec(home);
+
+  child.kill("SIGINT");
+
+  expect(await done).toMatchObject({ exitCode: 3, report: { error: "Interrupted by SIGINT." } });
+});
+
+test("a scenario and a spec run under plain vitest", async () => {
+  const args = ["vitest", "run", "--project=e2e", "standalone-nodeclaim", "core"];
+
+  const { exitCode, all } = await home.exec("npx", args, { cwd: projectRoot });
+
+  expect(exitCode, all).toBe(0);
+  expect(stripVTControlCharacters(all)).toMatch(/Tests +2 passed/);
+});
+
+test("--parallel spreads specs over stacks, and removes the extra ones", async () => {
+  const before = home.processes().length;
+  const { open, waiting } = await holdASpec(
+    home,
+    "--suite=regression",
+    "--repeat=2",
+    "--parallel=2",
+  );
+  await patiently(waiting).toBe(2);
+
+  const { exitCode, all, report } = await open();
+
+  expect(exitCode, all).toBe(0);
+  expect(new Set(report.tests.map(({ stack }) => stack))).toEqual(new Set(["dev", "worker-1"]));
+  expect(home.processes()).toHaveLength(before);
+});
+
+function ownCluster() {
+  const pool = nodePool("default", { consolidateAfter: "Never" });
+  return [
+    ...["test", "core", "--kubeconfig", home.folder().kubeconfig("workload")],
+    ...["--default-nodeclass", home.write("class.yaml", stringify(nodeClass("default")))],
+    ...["--default-nodepool", home.write("pool.yaml", stringify(pool))],
+  ];
+}
+
+test("core runs against a cluster that the user already has", async () => {
+  const management = ["--management-kubeconfig", home.folder().kubeconfig("management")];
+  const focus = "--focus=should create a standard NodeClaim$";
+
+  const { report } = await home.ends(0, [...ownCluster(), ...management, focus]);
+
+  expect(report.tests[0].samples).toContainEqual([expect.any(Number), 0, 1, 1, 1]);
+});

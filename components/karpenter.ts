@@ -61,12 +61,12 @@ export class Karpenter extends pulumi.ComponentResource {
       { parent: this, dependsOn: [catalogue, crds, ...rbac] },
     );
     if (executable) runtime.controller(providerComponent, { ...controller, executable }, last);
-    else {
+    else if (runtime.invocation) {
       const path = runtime.folder.apply((folder) => new StackFolder(folder).providerEnv);
       const invocation = pulumi.output(runtime.invocation(providerComponent, controller, this));
       const content = invocation.apply(({ args, env }) => environmentFile(args, env));
       rigResource("File", "provider-environment", { path, content }, last);
-    }
+    } else throw new Error("This runtime runs the provider in a pod, which the user cannot start.");
     this.registerOutputs();
   }
 }

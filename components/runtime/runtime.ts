@@ -19,8 +19,8 @@ export interface Cluster extends pulumi.ComponentResource {
 }
 
 /** Who a controller is in one cluster. */
-export interface Identity {
-  cluster: Cluster;
+export interface Identity<C extends Cluster = Cluster> {
+  cluster: C;
   account: ServiceAccount;
 }
 
@@ -34,21 +34,21 @@ export interface Webhook {
 }
 
 /** What a controller's arguments can ask of the place where it runs. */
-export interface Placement {
+export interface Placement<C extends Cluster = Cluster> {
   /** The address to bind, where a program lets us choose. */
   host: string;
   /** Where it must serve `/readyz`. */
   healthPort: pulumi.Input<number>;
   metricsPort: () => pulumi.Input<number>;
   /** The path of a kubeconfig for a second cluster. */
-  kubeconfig: (purpose: string, identity: Identity) => pulumi.Input<string>;
+  kubeconfig: (purpose: string, identity: Identity<C>) => pulumi.Input<string>;
 }
 
-export interface ControllerArgs {
+export interface ControllerArgs<C extends Cluster = Cluster> {
   executable: Executable;
-  identity: Identity;
-  args: (placement: Placement) => pulumi.Input<string>[];
-  env?: (placement: Placement) => Record<string, string>;
+  identity: Identity<C>;
+  args: (placement: Placement<C>) => pulumi.Input<string>[];
+  env?: (placement: Placement<C>) => Record<string, string>;
   /** Its own Deployment and what goes with that, for a runtime that runs pods. */
   shipped?: Manifest[];
   /** An object that its webhook denies. Where a network lies between, that proves the way open. */
@@ -72,23 +72,29 @@ export interface HollowNodes {
   pods: { kubeconfig: pulumi.Input<string>; namespace: string };
 }
 
-/** The one seam between the components and what they run on. */
-export interface Runtime {
+/**
+ * What the components run on: host processes or kind. `C` is the runtime's own cluster class, so
+ * pass a runtime only the clusters that it created.
+ */
+export interface Runtime<C extends Cluster = Cluster> {
   /** Holds the stack's description and logs. */
   readonly folder: pulumi.Output<string>;
   /** The long-lived programs declared so far. */
   readonly components: readonly string[];
-  cluster(role: ClusterRole): Cluster;
-  webhook(controller: string, identity: Identity, parent: pulumi.Resource): Webhook;
-  controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource;
-  /** Prepares for a controller that the user starts, and returns its command line and variables. */
-  invocation(
+  cluster(role: ClusterRole): C;
+  webhook(controller: string, identity: Identity<C>, parent: pulumi.Resource): Webhook;
+  controller(name: string, args: ControllerArgs<C>, opts: pulumi.ResourceOptions): pulumi.Resource;
+  /**
+   * Returns the arguments and environment for a controller that the user starts. A runtime that
+   * runs controllers only in pods does not have it.
+   */
+  invocation?(
     name: string,
-    args: Omit<ControllerArgs, "executable">,
+    args: Omit<ControllerArgs<C>, "executable">,
     parent: pulumi.Resource,
   ): Invocation;
   /** Gives the hollow pods somewhere to run. */
-  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes;
+  hostHollowNodes(management: C, parent: pulumi.Resource): HollowNodes;
 }
 
 /** How Pulumi treats a cluster that the stack made. */

@@ -6,7 +6,6 @@ import type { KindSlot } from "../../../lib/slots/runtime.ts";
 import { applyManifests, optionsIn, secret, undoesEdits, withoutWaiting } from "../../objects.ts";
 import { type Host, privateKey } from "../host.ts";
 import type {
-  Cluster,
   ClusterRole,
   ControllerArgs,
   HollowNodes,
@@ -30,7 +29,7 @@ const ports = { health: 8081, metrics: 8080, webhook: 9443 };
 const readySeconds = 300;
 
 /** Two kind clusters, with each controller as a Deployment. */
-export class KindRuntime implements Runtime {
+export class KindRuntime implements Runtime<KindCluster> {
   readonly folder: pulumi.Output<string>;
   readonly components: readonly string[];
   private readonly tools: Tools;
@@ -45,7 +44,7 @@ export class KindRuntime implements Runtime {
     this.tools = new Tools(host, slot.programs.kind);
   }
 
-  cluster(role: ClusterRole): Cluster {
+  cluster(role: ClusterRole): KindCluster {
     const { nodeImage, workloadAddress } = this.slot;
     const publicAddress = role === "workload" ? workloadAddress : undefined;
     return new KindCluster(role, { tools: this.tools, nodeImage, publicAddress });
@@ -75,20 +74,24 @@ export class KindRuntime implements Runtime {
     };
   }
 
-  controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource {
+  controller(
+    name: string,
+    args: ControllerArgs<KindCluster>,
+    opts: pulumi.ResourceOptions,
+  ): pulumi.Resource {
     const { executable, identity, shipped = [] } = args;
-    const cluster = identity.cluster as KindCluster;
+    const { cluster } = identity;
     const { namespace } = identity.account;
     const parent = opts.parent ?? cluster;
     const blueprint = new Blueprint(name, identity.account, shipped);
 
     const mounted = new Map<string, Files>();
-    const placement: Placement = {
+    const placement: Placement<KindCluster> = {
       host: "0.0.0.0",
       healthPort: blueprint.port("health", ports.health),
       metricsPort: () => blueprint.port("metrics", ports.metrics),
       kubeconfig: (purpose, other) => {
-        const kubeconfig = tokenKubeconfig(other.cluster as KindCluster, other.account, opts);
+        const kubeconfig = tokenKubeconfig(other.cluster, other.account, opts);
         mounted.set(`${name}-${purpose}`, { kubeconfig });
         return `${mountPath(`${name}-${purpose}`)}/kubeconfig`;
       },
@@ -155,11 +158,7 @@ export class KindRuntime implements Runtime {
     );
   }
 
-  invocation(name: string): never {
-    throw new Error(`The kind runtime runs ${name} in a pod, which the user cannot start.`);
-  }
-
-  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {
-    return hostHollowPods(this.tools, this.slot, management as KindCluster, parent);
+  hostHollowNodes(management: KindCluster, parent: pulumi.Resource): HollowNodes {
+    return hostHollowPods(this.tools, this.slot, management, parent);
   }
 }

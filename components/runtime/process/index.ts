@@ -8,7 +8,6 @@ import { machineNamespace } from "../../../lib/stack/description.ts";
 import { applyManifests } from "../../objects.ts";
 import { type Host, loopback } from "../host.ts";
 import type {
-  Cluster,
   ClusterRole,
   ControllerArgs,
   HollowNodes,
@@ -21,7 +20,7 @@ import type {
 import { ProcessCluster } from "./cluster.ts";
 
 /** Everything as processes of the current user: no root, no Docker. */
-export class ProcessRuntime implements Runtime {
+export class ProcessRuntime implements Runtime<ProcessCluster> {
   readonly folder: pulumi.Output<string>;
   readonly components: readonly string[];
 
@@ -33,14 +32,18 @@ export class ProcessRuntime implements Runtime {
     this.components = host.daemons;
   }
 
-  cluster(role: ClusterRole): Cluster {
+  cluster(role: ClusterRole): ProcessCluster {
     return new ProcessCluster(role, this.host, this.programs);
   }
 
-  webhook(controller: string, { cluster: caller }: Identity, parent: pulumi.Resource): Webhook {
+  webhook(
+    controller: string,
+    { cluster: caller }: Identity<ProcessCluster>,
+    parent: pulumi.Resource,
+  ): Webhook {
     const name = `${controller}-webhook`;
     const port = this.host.port(name, parent);
-    const serving = (caller as ProcessCluster).issue(name, "server", loopback, [], parent);
+    const serving = caller.issue(name, "server", loopback, [], parent);
     return {
       port,
       certificateDir: serving.path,
@@ -51,7 +54,11 @@ export class ProcessRuntime implements Runtime {
     };
   }
 
-  controller(name: string, args: ControllerArgs, opts: pulumi.ResourceOptions): pulumi.Resource {
+  controller(
+    name: string,
+    args: ControllerArgs<ProcessCluster>,
+    opts: pulumi.ResourceOptions,
+  ): pulumi.Resource {
     const { executable } = args;
     if ("image" in executable)
       throw new Error(`The process runtime cannot run ${executable.image}.`);
@@ -77,12 +84,12 @@ export class ProcessRuntime implements Runtime {
 
   invocation(
     name: string,
-    args: Omit<ControllerArgs, "executable">,
+    args: Omit<ControllerArgs<ProcessCluster>, "executable">,
     parent: pulumi.Resource,
   ): Invocation & Pick<Placement, "healthPort"> {
     const port = (purpose: string): pulumi.Output<number> =>
       this.host.port(`${name}-${purpose}`, parent);
-    const placement: Placement = {
+    const placement: Placement<ProcessCluster> = {
       host: loopback,
       healthPort: port("health"),
       metricsPort: () => port("metrics"),
@@ -95,10 +102,10 @@ export class ProcessRuntime implements Runtime {
     };
   }
 
-  hostHollowNodes(management: Cluster, parent: pulumi.Resource): HollowNodes {
+  hostHollowNodes(management: ProcessCluster, parent: pulumi.Resource): HollowNodes {
     const rbac = rbacIn(join(builtInManifests, "host-rbac.yaml"));
     const kubelet = this.host.program(this.programs["hollow-kubelet"]);
-    const args: ControllerArgs = {
+    const args: ControllerArgs<ProcessCluster> = {
       executable: this.programs["kubemark-controller"],
       identity: { cluster: management, account: accountOf(rbac) },
       args: ({ host, healthPort }) => [
@@ -121,10 +128,10 @@ export class ProcessRuntime implements Runtime {
 /** RBAC knows a service account by this user name, whether a token or a certificate bears it. */
 function kubeconfigOf(
   name: string,
-  { cluster, account }: Identity,
+  { cluster, account }: Identity<ProcessCluster>,
   parent: pulumi.Resource,
 ): pulumi.Output<string> {
   const user = `system:serviceaccount:${account.namespace}:${account.name}`;
   const groups = ["system:serviceaccounts", `system:serviceaccounts:${account.namespace}`];
-  return (cluster as ProcessCluster).kubeconfigFor(name, user, groups, parent);
+  return cluster.kubeconfigFor(name, user, groups, parent);
 }

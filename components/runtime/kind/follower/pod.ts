@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { get, type RequestOptions } from "node:https";
-import { pipeline } from "node:stream/promises";
+import { finished, PassThrough, type Readable } from "node:stream";
 import {
   CoreV1Api,
   KubeConfig,
   KubernetesObjectApi,
+  Log,
   type V1ContainerStatus,
 } from "@kubernetes/client-node";
 import { messageOf } from "../../../../lib/errors.ts";
@@ -36,15 +37,26 @@ export class PodAccess {
 
   /** Prints the log until the container or the connection ends. */
   async streamLog(since: Date | undefined): Promise<void> {
-    const query = new URLSearchParams({ container: containerName, follow: "true" });
-    if (since) query.set("sinceTime", since.toISOString());
-    await pipeline(await this.get(`/log?${query.toString()}`), process.stdout, { end: false });
+    if (!this.name) return;
+    const output = new PassThrough();
+    // Log uses pipe(), which leaves the destination open when the connection breaks.
+    output.once("pipe", (body: Readable) => finished(body, () => output.end()));
+    const options = { follow: true, sinceTime: since?.toISOString() };
+    await new Log(this.config).log(
+      this.followed.namespace,
+      this.name,
+      containerName,
+      output,
+      options,
+    );
+    output.pipe(process.stdout);
+    await once(output, "end");
   }
 
   /** Asks the controller itself, over the pod network, since its chart may have no probe. */
   async isServing(): Promise<true | string> {
-    const { healthPort, denied } = this.followed;
-    const { statusCode, headers } = (await this.get(`:${healthPort}/proxy/readyz`)).resume();
+    const { denied } = this.followed;
+    const { statusCode, headers } = await this.getReadyz();
     // A controller with no readiness check answers 404 in text, and the API server answers it in JSON.
     const lacksCheck = statusCode === 404 && headers["content-type"]?.startsWith("text/plain");
     if (statusCode !== 200 && !lacksCheck) return `/readyz answered ${statusCode}`;
@@ -55,13 +67,13 @@ export class PodAccess {
     return /admission webhook .* denied the request/.test(answer) || answer.replace(/\s+/g, " ");
   }
 
-  private async get(suffix: string): Promise<IncomingMessage> {
+  private async getReadyz(): Promise<IncomingMessage> {
+    const { namespace, healthPort } = this.followed;
     const options: RequestOptions = {};
     await this.config.applyToHTTPSOptions(options);
-    const pods = `${this.config.getCurrentCluster()?.server}/api/v1/namespaces/${this.followed.namespace}/pods`;
-    const [response] = (await once(get(`${pods}/${this.name}${suffix}`, options), "response")) as [
-      IncomingMessage,
-    ];
-    return response;
+    const pods = `${this.config.getCurrentCluster()?.server}/api/v1/namespaces/${namespace}/pods`;
+    const request = get(`${pods}/${this.name}:${healthPort}/proxy/readyz`, options);
+    const [response] = (await once(request, "response")) as [IncomingMessage];
+    return response.resume();
   }
 }

@@ -7,7 +7,7 @@ export RIG_PROVIDER := $(value PROVIDER)
 export RIG_FOCUS := $(value FOCUS)
 export RIG_SKIP := $(value SKIP)
 
-.PHONY: e2e test test-all bench setup lint
+.PHONY: e2e test test-all bench setup lint generate
 
 e2e: setup
 	@$(RIG) run $${RIG_PROVIDER:+--provider "$$RIG_PROVIDER"} $${RIG_FOCUS:+--focus "$$RIG_FOCUS"} $${RIG_SKIP:+--skip "$$RIG_SKIP"}
@@ -30,6 +30,9 @@ lint: node_modules/.package-lock.json
 	npx tsc
 	@unformatted=$$(gofmt -l go) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	node --import tsx scripts/go.ts vet ./...
+
+generate: node_modules/.package-lock.json
+	node --import tsx scripts/go.ts generate ./...
 
 setup: node_modules/.package-lock.json
 	@$(RIG) setup

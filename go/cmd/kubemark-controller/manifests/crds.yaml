@@ -1,3 +1,5 @@
+# Written by hand. controller-gen takes the schemas of Taint, ObjectReference, Quantity and Condition
+# from their own packages, which would drop checks such as the enum of taint effects.
 # One document, so that the four kinds share their schemas through anchors.
 apiVersion: v1
 kind: List

@@ -16,6 +16,8 @@ const (
 )
 
 // KubemarkMachinePool is the infrastructure of a MachinePool. Upstream has no such kind.
+//
+// +kubebuilder:object:root=true
 type KubemarkMachinePool struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -45,6 +47,7 @@ type PoolStatus struct {
 	Conditions  []metav1.Condition `json:"conditions,omitempty"`
 }
 
+// +kubebuilder:object:root=true
 type KubemarkMachinePoolList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`

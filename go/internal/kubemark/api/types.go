@@ -1,6 +1,10 @@
 // Package api holds the Kubemark infrastructure API. Its wire format is that of
 // cluster-api-provider-kubemark, so that either controller can serve the same objects.
+//
+// +kubebuilder:object:generate=true
 package api
+
+//go:generate go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1 object paths=.
 
 import (
 	corev1 "k8s.io/api/core/v1"
@@ -22,6 +26,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 }
 
 // KubemarkMachine is the infrastructure of one Machine: a hollow kubelet.
+//
+// +kubebuilder:object:root=true
 type KubemarkMachine struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -74,6 +80,7 @@ type Initialization struct {
 	Provisioned bool `json:"provisioned,omitempty"`
 }
 
+// +kubebuilder:object:root=true
 type KubemarkMachineList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`
@@ -81,6 +88,8 @@ type KubemarkMachineList struct {
 }
 
 // KubemarkMachineTemplate is what a MachineSet copies to make a KubemarkMachine.
+//
+// +kubebuilder:object:root=true
 type KubemarkMachineTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -101,6 +110,7 @@ type TemplateStatus struct {
 	Capacity corev1.ResourceList `json:"capacity,omitempty"`
 }
 
+// +kubebuilder:object:root=true
 type KubemarkMachineTemplateList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`

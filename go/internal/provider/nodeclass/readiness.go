@@ -12,6 +12,8 @@ import (
 )
 
 // Readiness marks a NodeClass Ready unless its selector is invalid.
+//
+// +kubebuilder:object:generate=false
 type Readiness struct {
 	Client client.Client
 }

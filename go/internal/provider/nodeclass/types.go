@@ -1,13 +1,14 @@
 // Package nodeclass defines ClusterAPINodeClass and keeps its Ready condition.
+//
+// +kubebuilder:object:generate=true
 package nodeclass
 
-import (
-	"slices"
+//go:generate go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1 object paths=.
 
+import (
 	"github.com/awslabs/operatorpkg/status"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -22,6 +23,8 @@ func init() {
 }
 
 // ClusterAPINodeClass says which MachineDeployments a NodePool may draw on.
+//
+// +kubebuilder:object:root=true
 type ClusterAPINodeClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -38,6 +41,7 @@ type Status struct {
 	Conditions []status.Condition `json:"conditions,omitempty"`
 }
 
+// +kubebuilder:object:root=true
 type ClusterAPINodeClassList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`
@@ -61,23 +65,4 @@ func (c *ClusterAPINodeClass) GetConditions() []status.Condition { return c.Stat
 
 func (c *ClusterAPINodeClass) SetConditions(conditions []status.Condition) {
 	c.Status.Conditions = conditions
-}
-
-func (c *ClusterAPINodeClass) DeepCopy() *ClusterAPINodeClass {
-	return &ClusterAPINodeClass{
-		TypeMeta:   c.TypeMeta,
-		ObjectMeta: *c.ObjectMeta.DeepCopy(),
-		Spec:       Spec{ScalableResourceSelector: c.Spec.ScalableResourceSelector.DeepCopy()},
-		Status:     Status{Conditions: slices.Clone(c.Status.Conditions)},
-	}
-}
-
-func (c *ClusterAPINodeClass) DeepCopyObject() runtime.Object { return c.DeepCopy() }
-
-func (l *ClusterAPINodeClassList) DeepCopyObject() runtime.Object {
-	out := &ClusterAPINodeClassList{TypeMeta: l.TypeMeta, ListMeta: *l.ListMeta.DeepCopy()}
-	for i := range l.Items {
-		out.Items = append(out.Items, *l.Items[i].DeepCopy())
-	}
-	return out
 }

@@ -1,3 +1,5 @@
+# Written by hand. controller-gen takes the schemas of LabelSelector and Condition from their own
+# packages, which would drop the enum of selector operators.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

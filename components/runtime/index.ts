@@ -7,7 +7,7 @@ import type { Runtime } from "./runtime.ts";
 export async function createRuntime(folder: StackFolder, slot: RuntimeSlot): Promise<Runtime> {
   const host = new Host(folder);
   if (slot.name === "process") return new ProcessRuntime(host, slot.programs);
-  // Loaded only here, so that the default stack does without the command and Docker SDKs.
+  // Imported lazily, so that the process runtime does not load the command and Docker SDKs.
   const { KindRuntime } = await import("./kind/index.ts");
   return new KindRuntime(host, slot);
 }

@@ -8,17 +8,17 @@ export type ClusterRole = "management" | "workload";
 
 export interface Cluster extends pulumi.ComponentResource {
   readonly provider: k8s.Provider;
-  /** Deleting this takes the cluster's objects with it, so they need no deletes of their own. */
+  /** Deleting this resource deletes all the cluster's objects, so Pulumi can skip their deletes. */
   readonly storage: pulumi.Resource;
-  /** The path of an admin's kubeconfig, with the address as the host sees it. */
+  /** The path of an admin kubeconfig for use on the host. */
   readonly kubeconfigPath: pulumi.Output<string>;
-  /** A whole admin's kubeconfig, with the address as a controller sees it. Secret. */
+  /** The contents of an admin kubeconfig for use by a controller. Secret. */
   readonly controllerKubeconfig: pulumi.Output<string>;
   /** The CA that signs kubelet certificates. Its key is secret. */
   readonly authority: { certificate: pulumi.Output<string>; key: pulumi.Output<string> };
 }
 
-/** Who a controller is in one cluster. */
+/** A controller's service account in one cluster. */
 export interface Identity<C extends Cluster = Cluster> {
   cluster: C;
   account: ServiceAccount;
@@ -26,14 +26,14 @@ export interface Identity<C extends Cluster = Cluster> {
 
 /** Where a controller's webhooks will listen. It is known before the controller starts. */
 export interface Webhook {
-  /** How an API server calls one of them. */
+  /** The `clientConfig` for the webhook at this path. */
   clientConfig(path: string): pulumi.Input<object>;
   readonly port: pulumi.Input<number>;
   /** Where the controller finds `tls.crt` and `tls.key`. */
   readonly certificateDir: pulumi.Input<string>;
 }
 
-/** What a controller's arguments can ask of the place where it runs. */
+/** The addresses, ports and paths that the runtime assigns to a controller. */
 export interface Placement<C extends Cluster = Cluster> {
   /** The address to bind, where a program lets us choose. */
   host: string;
@@ -49,11 +49,11 @@ export interface ControllerArgs<C extends Cluster = Cluster> {
   identity: Identity<C>;
   args: (placement: Placement<C>) => pulumi.Input<string>[];
   env?: (placement: Placement<C>) => Record<string, string>;
-  /** Its own Deployment and what goes with that, for a runtime that runs pods. */
+  /** The controller's own Deployment and related objects, for a runtime that runs pods. */
   shipped?: Manifest[];
-  /** An object that its webhook denies. Where a network lies between, that proves the way open. */
+  /** An object that its webhook denies. A dry run checks that the API server reaches the webhook. */
   denied?: Manifest;
-  /** Fail at once, with the log line, if it is refused a permission as it starts. */
+  /** Fail at once, quoting the log line, if it gets a Forbidden error during start-up. */
   failWhenForbidden?: boolean;
 }
 
@@ -62,13 +62,13 @@ export interface Invocation {
   env: Record<string, pulumi.Input<string>>;
 }
 
-/** What it takes to get a hollow kubelet for each Machine. */
+/** The settings that give each Machine a hollow kubelet. */
 export interface HollowNodes {
   /** For the Kubemark controller. */
   controllerArgs: pulumi.Input<string>[];
   /** For the spec of each KubemarkMachine. */
   machineSpec: object;
-  /** Where the host finds the hollow pods. */
+  /** The cluster and namespace of the hollow pods. */
   pods: { kubeconfig: pulumi.Input<string>; namespace: string };
 }
 
@@ -97,7 +97,7 @@ export interface Runtime<C extends Cluster = Cluster> {
   hostHollowNodes(management: C, parent: pulumi.Resource): HollowNodes;
 }
 
-/** How Pulumi treats a cluster that the stack made. */
+/** Kubernetes provider settings for a cluster that the stack created. */
 export const disposable: k8s.ProviderArgs = {
   deleteUnreachable: true,
   kubeClientSettings: { qps: 200, burst: 400 },

@@ -4,7 +4,7 @@ import type { ServiceAccount } from "../../../lib/kubernetes/rbac.ts";
 import { optionsIn, type Target } from "../../objects.ts";
 import { renderKubeconfig } from "../kubeconfig.ts";
 
-/** A cluster as a pod of another one sees it. */
+/** The connection details that a pod of another cluster uses. */
 export interface Remote extends Target {
   server: pulumi.Input<string>;
   authority: { certificate: pulumi.Input<string> };

@@ -25,9 +25,9 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
   readonly controllerKubeconfig: pulumi.Output<string>;
   readonly authority: Cluster["authority"];
   readonly kindName: string;
-  /** Known once the cluster is there, and different each time that it is made. */
+  /** An ID that resolves once the cluster exists, and changes whenever it is recreated. */
   readonly instance: pulumi.Output<string>;
-  /** The API server, as a pod of another cluster reaches it. */
+  /** The API server's URL for pods of another cluster. */
   readonly server: pulumi.Output<string>;
 
   constructor(role: ClusterRole, { tools, nodeImage, publicAddress }: KindClusterArgs) {
@@ -46,7 +46,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
       role,
       {
         create: readFileSync(join(import.meta.dirname, "create-cluster.sh"), "utf8"),
-        // If the cache has lost kind, deleting the claim removes the node.
+        // If the kind binary is no longer cached, deleting the KindClaim removes the node.
         delete: '[ ! -x "$KIND" ] || "$KIND" delete cluster --name "$NAME"',
         environment: {
           NAME: name,
@@ -70,7 +70,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
       key: pulumi.secret(read(join(dir, "tls.key"))),
     };
     const serverLine = /(?<=^\s*server: ).*/m;
-    // An address, not the node's name: that takes no DNS, and the serving certificate has both.
+    // Use the node's IP address, which needs no DNS and is in the serving certificate.
     this.server = publicAddress
       ? read(kubeconfigPath).apply((text) => serverLine.exec(text)?.[0] ?? "")
       : read(join(dir, "address")).apply((address) => `https://${address.trim()}:6443`);
@@ -88,7 +88,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
       { parent: this },
     );
 
-    // It ends when the node does, which is how tests and `rig status` learn of that.
+    // This process exits with the node's container, so tests and `rig status` see the node stop.
     host.daemon(
       `${role}-node`,
       {
@@ -103,7 +103,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
   }
 }
 
-/** What tells the Docker client where its engine is. */
+/** The variables that point the Docker client at its engine. */
 function dockerEnv(): Record<string, string> {
   const locating = /^DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)$/;
   const set = Object.entries(process.env).filter(([name]) => locating.test(name));

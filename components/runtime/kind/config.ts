@@ -5,8 +5,8 @@ import type { ClusterRole } from "../runtime.ts";
 const podSubnet = "10.244.0.0/16";
 
 /**
- * One node needs no routes. kind's own network would try to add one for each hollow node, and
- * gives up, with a crash, when it cannot.
+ * A CNI configuration for one node. It replaces kindnet, which tries to add a route for each hollow
+ * node and crashes when that fails.
  */
 export const podNetwork = JSON.stringify({
   cniVersion: "0.3.1",
@@ -25,7 +25,7 @@ export const podNetwork = JSON.stringify({
 });
 
 export function kindConfig(role: ClusterRole, image: string, apiServerAddress: string): string {
-  // A lone replica that loses its lease on a busy machine would only restart for nothing.
+  // No leader election: on a busy machine the only replica could lose its lease and restart.
   const client = { "leader-elect": "false", "kube-api-qps": "200", "kube-api-burst": "400" };
   const patches = [
     { kind: "InitConfiguration", skipPhases: ["preflight", "addon/coredns"] },

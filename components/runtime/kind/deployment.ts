@@ -49,7 +49,7 @@ export function mountPath(secret: string): string {
 /** A controller's Deployment: the one that it ships, or else a plain one. */
 export class Blueprint {
   readonly name: string;
-  /** What it ships beside its Deployment. */
+  /** The shipped objects other than the Deployment. */
   readonly others: Manifest[];
   private readonly spec: Spec;
   private readonly container: Container;
@@ -89,7 +89,8 @@ export class Blueprint {
   pod({ image, args, env, secrets }: Overrides): pulumi.Input<object> {
     const { containers, volumes = [], tolerations = [], ...pod } = this.spec.template.spec;
     const { volumeMounts = [], env: ownEnv = [] } = this.container;
-    // Such a volume is for the management kubeconfig, which the rig supplies itself.
+    // Drop volumes whose Secret or ConfigMap is not shipped. They are for the management
+    // kubeconfig, which the rig mounts itself.
     const unbacked = volumes.filter((volume) => !this.isBacked(volume)).map(({ name }) => name);
     const kept = <T extends { name: string }>(list: T[]): T[] =>
       list.filter(({ name }) => !unbacked.includes(name));
@@ -116,7 +117,7 @@ export class Blueprint {
         ...kept(volumes),
         ...secrets.map((name) => ({ name, secret: { secretName: name } })),
       ],
-      // A hollow node would report it as running, and run nothing.
+      // Pin it to the real node. A hollow node would report the pod as Running without running it.
       nodeSelector: { [realNode]: "" },
       tolerations: [...tolerations, { key: realNode, operator: "Exists" }],
     };

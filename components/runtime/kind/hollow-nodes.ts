@@ -43,7 +43,7 @@ export function hostHollowPods(
   };
 }
 
-/** The stack gets a namespace there, and its controller no right outside it. */
+/** Creates a namespace in the user's cluster, and gives the Kubemark controller access to it alone. */
 function elsewhere(
   { kubeconfig, server, authority }: HollowCluster,
   management: KindCluster,

@@ -43,7 +43,7 @@ export function provideImage(
   return pulumi.all([image, loaded.id]).apply(([reference]) => reference);
 }
 
-/** Changes when the program does. A program of the rig's has its content's key in its path. */
+/** A key that changes with the program. The path of a program that the rig builds has a hash in it. */
 export function contentOf(executable: Executable): string {
   return "build" in executable ? executable.path : (executable.sha256 ?? "");
 }
@@ -55,7 +55,7 @@ function wrap(
   { owner, entrypoint, user, tag }: ImageArgs,
   parent: pulumi.Resource,
 ): pulumi.Output<string> {
-  // In the repository's name, since a hollow pod's tag must be its Machine's version.
+  // The hash goes in the repository name, because a hollow pod's tag must be its Machine's version.
   const key = owner.instance.apply((instance) =>
     sha256(instance, contentOf(binary), entrypoint).slice(0, 12),
   );

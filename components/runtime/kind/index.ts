@@ -127,7 +127,8 @@ export class KindRuntime implements Runtime<KindCluster> {
     const deployment = new k8s.apps.v1.Deployment(
       `${namespace}/${blueprint.name}`,
       {
-        // Pulumi would wait out a crash loop. The follower tells at once why there is one.
+        // Pulumi would wait until its timeout on a crash loop. The follower reports the cause at
+        // once.
         metadata: {
           name: blueprint.name,
           namespace,
@@ -148,7 +149,7 @@ export class KindRuntime implements Runtime<KindCluster> {
     return this.host.daemon(
       name,
       {
-        // It ends with its pod, so a Deployment that was replaced needs a new one.
+        // The follower exits with its pod, so restart it when the Deployment is replaced.
         executable: { path: process.execPath, sha256: deployment.metadata.uid },
         args: [join(import.meta.dirname, "follower", "main.js"), pulumi.jsonStringify(followed)],
         ready: { logLine: readyLine, seconds: readySeconds },

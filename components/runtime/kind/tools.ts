@@ -17,8 +17,8 @@ export class Tools {
     readonly host: Host,
     private readonly kind: Binary,
   ) {
-    // The plugin dials Docker as soon as its settings are known. In the preview of an empty stack
-    // this one is not, so that needs no Docker.
+    // The plugin connects to Docker once its settings are known. This value is unknown in the
+    // preview of an empty stack, so that preview needs no Docker.
     const disableDockerDaemonCheck = host.root.id.apply(() => true);
     this.docker = new docker.Provider("docker", { disableDockerDaemonCheck });
   }
@@ -34,7 +34,7 @@ export class Tools {
     };
     return new command.local.Command(
       name,
-      // Only a trigger runs it again, not a kind program that has moved.
+      // The no-op update keeps a new path to kind from running the script again. Only triggers do.
       { ...args, environment, update: ":", logging: "none", addPreviousOutputInEnv: false },
       { parent, provider: this.commands, deleteBeforeReplace: true },
     );

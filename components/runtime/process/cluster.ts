@@ -60,7 +60,7 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
     this.provider = new k8s.Provider(
       role,
       {
-        // The comment makes Pulumi connect afresh to a server that the refresh found dead.
+        // The PID changes the kubeconfig, so Pulumi reconnects after the API server restarts.
         kubeconfig: pulumi.interpolate`# API server ${apiServer.pid}\n${adminKubeconfig}`,
         clusterIdentifier: role,
         ...disposable,

@@ -4,7 +4,7 @@ import type { ClusterRole } from "../runtime.ts";
 
 type Flags = pulumi.Input<string>[];
 
-// Relative to etcd's own private folder: other users cannot reach it, however long its path is.
+// Relative to etcd's private folder, to keep other users out and fit the limit on socket paths.
 const etcdSocket = "client.sock:0";
 
 export const etcdFlags: Flags = [
@@ -15,7 +15,7 @@ export const etcdFlags: Flags = [
   "--initial-advertise-peer-urls=unix://peer.sock:0",
   "--initial-cluster=default=unix://peer.sock:0",
   "--unsafe-no-fsync",
-  // A lone member waits out one election before it serves.
+  // A single member waits for one election timeout before it serves.
   "--heartbeat-interval=50",
   "--election-timeout=250",
 ];
@@ -30,7 +30,7 @@ export function servingFlags(port: pulumi.Input<number>, serving: Certificate): 
   ];
 }
 
-/** Memory for CPU: collecting garbage is a fifth of an API server's work at Go's default. */
+/** Trades memory for CPU. At Go's default, garbage collection is a fifth of an API server's work. */
 export const lazyCollector = { GOGC: "250" };
 
 // No pod runs in the management cluster, and each group that it serves is rebuilt into its OpenAPI
@@ -79,7 +79,7 @@ export function apiServerFlags(
     "--enable-priority-and-fairness=false",
     "--max-requests-inflight=2000",
     "--max-mutating-requests-inflight=2000",
-    // A lone decoder starves among the writers, and every cache goes stale.
+    // With serial decoding, watches fall behind under heavy writes and every cache goes stale.
     "--feature-gates=ConcurrentWatchObjectDecode=true",
     "--allow-privileged",
     "--shutdown-watch-termination-grace-period=1s",
@@ -106,7 +106,7 @@ export function controllerManagerFlags(role: ClusterRole, authority: Certificate
   return [
     `--controllers=${controllers}`,
     "--use-service-account-credentials",
-    // The default is a folder of the host's, which root would create.
+    // When run as root, it would otherwise create the default folder on the host.
     "--flex-volume-plugin-dir=volume-plugins",
     pulumi.interpolate`--root-ca-file=${authority.path}/tls.crt`,
   ];

@@ -125,7 +125,7 @@ export class ProcessRuntime implements Runtime<ProcessCluster> {
   }
 }
 
-/** RBAC knows a service account by this user name, whether a token or a certificate bears it. */
+/** Authenticates as the service account with a client certificate that has its user name. */
 function kubeconfigOf(
   name: string,
   { cluster, account }: Identity<ProcessCluster>,

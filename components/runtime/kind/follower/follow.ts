@@ -1,5 +1,5 @@
-// Stands on the host for one container: it prints that container's log, says when it is ready, and
-// ends when it ends. So the rig watches a controller in the same way on both runtimes.
+// A host process that follows one container. It prints the container's log, reports when it is
+// ready, and exits when it exits. This lets the rig monitor controllers alike on both runtimes.
 import { messageOf } from "../../../../lib/errors.ts";
 import { waitFor } from "../../../../lib/wait.ts";
 import { type Followed, readyLine } from "./contract.ts";
@@ -14,7 +14,7 @@ function say(line: string): void {
   if (line !== lastSaid) console.log((lastSaid = line));
 }
 
-/** Logs what it sees instead, and leaves the deadline to the update that started this process. */
+/** Polls and logs the reason for waiting. The Pulumi update that started this process times it out. */
 function until(condition: () => Promise<true | string>): Promise<void> {
   const told = async (): Promise<true | string> => {
     const seen = await condition().catch(messageOf);
@@ -48,7 +48,7 @@ await until(async () => {
     return "the log's stream broke";
   }
   const ended = container?.state?.terminated ?? container?.lastState?.terminated;
-  // The kernel's kill and a failed start leave no last words in the log.
+  // An OOM kill or a failed start writes nothing to the container's log.
   if (!ended) say("error: its pod is gone or was restarted");
   else if (ended.reason !== "Error")
     say(`error: its container ended: ${ended.reason} ${ended.message ?? ""}`);

@@ -13,7 +13,7 @@ import { messageOf } from "../../../../lib/errors.ts";
 import { containerName } from "../deployment.ts";
 import type { Followed } from "./contract.ts";
 
-/** What the follower asks of the API server about its pod. */
+/** The follower's API requests for its pod. */
 export class PodAccess {
   private readonly config = new KubeConfig();
   private name?: string;
@@ -22,7 +22,7 @@ export class PodAccess {
     this.config.loadFromFile(followed.kubeconfig);
   }
 
-  /** The controller's container, if there is one, and what holds it up. */
+  /** The status of the controller's container, if any, and the reason why it has not started. */
   async look(): Promise<{ container?: V1ContainerStatus; obstacle: string }> {
     const { namespace, selector: labelSelector } = this.followed;
     const api = this.config.makeApiClient(CoreV1Api);
@@ -53,7 +53,7 @@ export class PodAccess {
     await once(output, "end");
   }
 
-  /** Asks the controller itself, over the pod network, since its chart may have no probe. */
+  /** Calls `/readyz` through the API server's pod proxy, since the chart may have no probe. */
   async isServing(): Promise<true | string> {
     const { denied } = this.followed;
     const { statusCode, headers } = await this.getReadyz();

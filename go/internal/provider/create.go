@@ -100,8 +100,8 @@ func (p *Provider) shapes(ctx context.Context, class *nodeclass.ClusterAPINodeCl
 	return slices.DeleteFunc(shapes, func(s catalogue.Shape) bool { return !s.TaintsAreAmong(declared) }), err
 }
 
-// readyNodeClass reads from the server, since Karpenter deletes the claim if the answer is no.
-// A class too new to have a verdict passes: its selector is checked on use.
+// readyNodeClass reads from the API server, since Karpenter deletes the NodeClaim if the class is not ready. A
+// class with no Ready condition yet passes, and its selector is checked on use.
 func (p *Provider) readyNodeClass(ctx context.Context, ref *karpv1.NodeClassReference) (*nodeclass.ClusterAPINodeClass, error) {
 	class, err := readNodeClass(ctx, p.Workload.Live, ref)
 	if apierrors.IsNotFound(err) {

@@ -61,7 +61,7 @@ func (p *Provider) RepairPolicies() []cloudprovider.RepairPolicy {
 	}
 }
 
-// IsDrifted adds nothing to core, which sees for itself when a shape leaves a NodePool's catalogue.
+// IsDrifted reports no drift. Core itself detects an instance type that a NodePool no longer offers.
 func (p *Provider) IsDrifted(context.Context, *karpv1.NodeClaim) (cloudprovider.DriftReason, error) {
 	return "", nil
 }

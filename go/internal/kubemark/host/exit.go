@@ -14,7 +14,7 @@ type exit struct {
 	lastLine string
 }
 
-// exitCode counts a signal as a container runtime does.
+// exitCode reports a signal as 128 plus its number, as a container runtime does.
 func exitCode(state *os.ProcessState) int32 {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int32(status.Signal())

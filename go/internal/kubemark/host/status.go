@@ -27,7 +27,7 @@ func newReporter(c client.Client, pod *corev1.Pod) *reporter {
 	spec := pod.Spec.Containers[0]
 	r := &reporter{client: c, pod: pod, startTime: pod.Status.StartTime, container: corev1.ContainerStatus{Name: spec.Name, Image: spec.Image}}
 	if len(pod.Status.ContainerStatuses) > 0 {
-		// An earlier host ran this Pod, so go on counting from there.
+		// An earlier host process ran this Pod, so continue its restart count.
 		r.container = pod.Status.ContainerStatuses[0]
 	}
 	if r.startTime == nil {

@@ -74,11 +74,11 @@ func (h *Host) runOnce(ctx context.Context, pod *corev1.Pod, dir string, status 
 		fmt.Sprintf("--v=%d", h.Verbosity),
 		"--exit-with-stdin",
 	})...)
-	// Only from the environment do the Go runtime's settings cover the start of its packages.
-	// With its own home, the kubelet does not read the user's registry credentials.
+	// Go runtime settings must be in the environment to apply during package initialization. A separate HOME
+	// keeps the kubelet from reading the user's registry credentials.
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", "GOGC=400", "HOME="+dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = h.lifeline, logFile, logFile
-	// Linux may share the cores out by session, and in one session hundreds of kubelets would starve.
+	// Linux may divide CPU time by session (autogroup), which would starve hundreds of kubelets in one session.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()
 	logFile.Close()

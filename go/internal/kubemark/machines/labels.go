@@ -15,7 +15,7 @@ import (
 	"karpenter-capi-rig/internal/kubemark/api"
 )
 
-// A provider can have a Node born with its NodeClaim's labels, as user data does in a cloud.
+// These annotations let a provider register a Node with its NodeClaim's labels, as user data does in a cloud.
 const (
 	// awaitAnnotation, set to "true" on a Machine, holds back its Pod until it has nodeLabelsAnnotation.
 	awaitAnnotation = "rig.karpenter.sh/await-node-labels"
@@ -27,7 +27,7 @@ func awaitsNodeLabels(machine *clusterv1.Machine) bool {
 	return machine.Annotations[awaitAnnotation] == "true" && !metav1.HasAnnotation(machine.ObjectMeta, nodeLabelsAnnotation)
 }
 
-// nodeLabels returns the labels to register with. The machine's own win, as they say what it really is.
+// nodeLabels returns the labels to register with. The KubemarkMachine's own labels take precedence.
 func nodeLabels(infra *api.KubemarkMachine, machine *clusterv1.Machine) (map[string]string, error) {
 	var claimed map[string]string
 	if machine.Annotations[awaitAnnotation] == "true" {
@@ -50,7 +50,7 @@ func nodeLabels(infra *api.KubemarkMachine, machine *clusterv1.Machine) (map[str
 }
 
 func mayRegisterWith(key string) bool {
-	// Karpenter sets these when the Node has earned them.
+	// Karpenter sets these itself, once the Node is registered and initialized.
 	if key == "karpenter.sh/registered" || key == "karpenter.sh/initialized" {
 		return false
 	}

@@ -37,7 +37,7 @@ func (r *machineReconciler) Reconcile(ctx context.Context, request reconcile.Req
 	}
 	err := r.reconcile(ctx, &infra)
 	if apierrors.IsConflict(err) {
-		// The change that won is on its way to the cache, and brings us back.
+		// The conflicting write triggers another reconcile when it reaches the cache.
 		err = nil
 	}
 	return reconcile.Result{}, err
@@ -92,7 +92,7 @@ func (r *machineReconciler) provision(ctx context.Context, infra *api.KubemarkMa
 	}
 
 	if controllerutil.ContainsFinalizer(infra, finalizer) {
-		// The cache may not show our last pass yet. One read is cheaper than repeating its writes.
+		// The cache may predate the last reconcile. One live read is cheaper than repeating its writes.
 		if err := r.live.Get(ctx, client.ObjectKeyFromObject(infra), infra); err != nil {
 			return client.IgnoreNotFound(err)
 		}

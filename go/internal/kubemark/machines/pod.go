@@ -34,7 +34,7 @@ func hollowPod(infra *api.KubemarkMachine, namespace, image string, nodeLabels m
 			Labels:    map[string]string{api.HollowPodLabel: api.HollowPodApp},
 		},
 		Spec: corev1.PodSpec{
-			// The kubelet has no business with the cluster that it runs on.
+			// The kubelet needs no access to the cluster that its Pod runs in.
 			AutomountServiceAccountToken: new(false),
 			Containers: []corev1.Container{{
 				Name:            api.HollowPodApp,

@@ -21,7 +21,7 @@ func (r *reconciler) membersOf(ctx context.Context, pool client.Object, labels c
 	var infra api.KubemarkMachineList
 	var machines clusterv1.MachineList
 	namespace := client.InNamespace(pool.GetNamespace())
-	// Machines first: one that goes between the two reads has taken its KubemarkMachine along.
+	// List Machines first. If one is deleted between the two lists, its KubemarkMachine is gone too.
 	err := errors.Join(r.live.List(ctx, &machines, namespace, labels), r.live.List(ctx, &infra, namespace, labels))
 	return members{infra.Items, machines.Items}, err
 }
@@ -34,7 +34,7 @@ func (m members) machineOf(infra api.KubemarkMachine) *clusterv1.Machine {
 	return &m.machines[i]
 }
 
-// staying leaves out the machines that are on their way out.
+// staying returns the machines that are not being deleted.
 func (m members) staying() []api.KubemarkMachine {
 	return slices.DeleteFunc(slices.Clone(m.infra), func(infra api.KubemarkMachine) bool {
 		machine := m.machineOf(infra)

@@ -52,7 +52,7 @@ func machineSpec(pool *api.KubemarkMachinePool) api.MachineSpec {
 	return spec
 }
 
-// choose keeps the oldest machines that are as the pool now wants them, up to its size.
+// choose keeps the oldest machines that match the pool's current spec, up to its size.
 func choose(machines []api.KubemarkMachine, wanted api.MachineSpec, version string, size int32) (keep, remove []api.KubemarkMachine) {
 	slices.SortFunc(machines, func(a, b api.KubemarkMachine) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))

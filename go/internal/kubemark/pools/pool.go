@@ -32,7 +32,7 @@ type reconciler struct {
 func (r *reconciler) Reconcile(ctx context.Context, pool *api.KubemarkMachinePool) (reconcile.Result, error) {
 	err := r.reconcile(ctx, pool)
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		// The change that won is on its way to the cache, and brings us back.
+		// The conflicting write triggers another reconcile when it reaches the cache.
 		err = nil
 	}
 	return reconcile.Result{}, err
@@ -43,7 +43,7 @@ func (r *reconciler) reconcile(ctx context.Context, pool *api.KubemarkMachinePoo
 	if ref == nil || ref.Kind != "MachinePool" || metav1.HasAnnotation(pool.ObjectMeta, clusterv1.PausedAnnotation) {
 		return nil
 	}
-	// The pool's finalizer holds its MachinePool too, unless someone forces that out.
+	// The MachinePool outlives the pool's finalizer, unless someone force-deletes it.
 	owner := &clusterv1.MachinePool{}
 	err := r.client.Get(ctx, client.ObjectKey{Namespace: pool.Namespace, Name: ref.Name}, owner)
 	if client.IgnoreNotFound(err) != nil || meta.IsStatusConditionTrue(owner.Status.Conditions, clusterv1.PausedCondition) {
@@ -70,7 +70,7 @@ func (r *reconciler) reconcile(ctx context.Context, pool *api.KubemarkMachinePoo
 	version := owner.Spec.Template.Spec.Version
 	keep, remove := choose(members.staying(), machineSpec(pool), version, size)
 	for _, infra := range remove {
-		// One that has no Machine yet is about to get one, which would then be an orphan.
+		// If it has no Machine yet, wait. Cluster API is about to create one, which would be orphaned.
 		if machine := members.machineOf(infra); machine != nil {
 			err = errors.Join(err, client.IgnoreNotFound(r.client.Delete(ctx, machine)))
 		}
@@ -92,14 +92,15 @@ func (r *reconciler) add(ctx context.Context, pool *api.KubemarkMachinePool, lab
 		},
 		Spec: machineSpec(pool),
 	}
-	// Not as its controller: that place is the Machine's.
+	// Not a controller reference, because the Machine becomes the controller.
 	if err := controllerutil.SetOwnerReference(pool, infra, r.client.Scheme()); err != nil {
 		return err
 	}
 	return r.client.Create(ctx, infra)
 }
 
-// publish lists a machine until it is gone: Cluster API deletes an unlisted one's Node undrained.
+// publish keeps a machine in providerIDList until it is gone. Otherwise Cluster API deletes its Node without
+// draining it.
 func (r *reconciler) publish(ctx context.Context, pool *api.KubemarkMachinePool, members members, condition metav1.Condition) error {
 	var ids []string
 	for _, infra := range members.infra {
@@ -121,7 +122,7 @@ func (r *reconciler) publish(ctx context.Context, pool *api.KubemarkMachinePool,
 	return r.client.Status().Patch(ctx, pool, client.MergeFrom(before))
 }
 
-// empty removes every machine, and lets the pool go after the last.
+// empty deletes every machine, and then removes the pool's finalizer.
 func (r *reconciler) empty(ctx context.Context, pool *api.KubemarkMachinePool, members members) (err error) {
 	if len(members.infra)+len(members.machines) == 0 {
 		return r.edit(ctx, pool, func() { controllerutil.RemoveFinalizer(pool, finalizer) })

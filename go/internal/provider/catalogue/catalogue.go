@@ -30,7 +30,7 @@ func (c *Catalogue) Shapes(ctx context.Context, selector labels.Selector) ([]Sha
 	if err := c.management.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing MachineDeployments: %w", err)
 	}
-	// The oldest keeps a contested name, so that a newcomer cannot make running nodes drift.
+	// If two shapes have the same name the oldest wins, so that a new one cannot make running nodes drift.
 	slices.SortFunc(list.Items, func(a, b clusterv1.MachineDeployment) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})

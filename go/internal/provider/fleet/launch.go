@@ -51,8 +51,8 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 		}
 		switch id := current.Status.ProviderID; {
 		case id != "" && (machine == nil || machine.Spec.ProviderID != id):
-			// Someone else has marked the claim as launched. Karpenter would overwrite that
-			// status on any return from here, so stand back and let it collect the claim.
+			// Something else has marked the NodeClaim as launched. Returning would make Karpenter overwrite
+			// that status, so wait for it to garbage-collect the NodeClaim.
 			f.requests.withdraw(claim.UID)
 			isWanted = false
 			lastSeen = "the NodeClaim has the foreign provider ID " + id
@@ -65,7 +65,8 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 		}
 		return false, nil
 	}
-	// Keep waiting while the queue moves: on a busy host, giving up would throw away Machines half made.
+	// Extend the timeout while other launches succeed. On a busy host, giving up would discard Machines that
+	// are still provisioning.
 	for ahead := int64(-1); isWanted && ahead != f.launches.Load(); {
 		ahead = f.launches.Load()
 		if err = f.claimChanges.await(ctx, claim.Name, launchTimeout, isLaunched); !errors.Is(err, context.DeadlineExceeded) {

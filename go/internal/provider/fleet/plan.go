@@ -69,7 +69,7 @@ func (v view) plan() plan {
 	case wanted > next.replicas:
 		next.replicas = wanted
 	case v.isObserved():
-		// The MachineSet may yet fill every place that no held Machine takes up.
+		// The MachineSet may still create a Machine for every replica that is not a held Machine.
 		undeleted := len(v.machines) - lo.CountBy(v.machines, isSeenDeleted)
 		if lowest := max(wanted, undeleted, next.replicas-len(held)); lowest < next.replicas {
 			next.replicas = lowest

@@ -9,8 +9,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
-// request is a NodeClaim's wish for a Machine. It lasts as long as the call to Launch: after a
-// restart Karpenter calls again, so nothing here needs storing.
+// request records that a NodeClaim needs a Machine. It lasts as long as the call to Launch, and is not stored,
+// because Karpenter calls again after a restart.
 type request struct {
 	name       string
 	uid        types.UID
@@ -49,14 +49,15 @@ func (r *requests) withdraw(uid types.UID) {
 	})
 }
 
-// A change before the scaler starts needs no announcement: it begins with every MachineDeployment.
+// announce does nothing before the scaler starts, since the scaler first reconciles every MachineDeployment.
 func (r *requests) announce(deployment string) {
 	if r.changed != nil {
 		r.changed(deployment)
 	}
 }
 
-// of must be read before the Machines. A request that ends in between then shows as its Machine.
+// of returns a MachineDeployment's requests. Call it before listing Machines, so that a request that completes
+// in between is still counted through its Machine.
 func (r *requests) of(deployment string) []request {
 	r.mu.Lock()
 	defer r.mu.Unlock()

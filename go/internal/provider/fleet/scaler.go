@@ -22,7 +22,7 @@ func (f *Fleet) scale(ctx context.Context, req reconcile.Request) (reconcile.Res
 		return reconcile.Result{}, err
 	}
 	next := seen.plan()
-	// Growing needs only the true count, but shrinking is safe only on a wholly current view.
+	// Scaling up needs a live read of the MachineDeployment. Scaling down needs live reads of everything.
 	if next.replicas > replicas(seen.deployment) {
 		if seen, err = f.look(ctx, req.Name, f.management.Live, f.management); err != nil {
 			return reconcile.Result{}, err
@@ -38,7 +38,8 @@ func (f *Fleet) scale(ctx context.Context, req reconcile.Request) (reconcile.Res
 	return reconcile.Result{}, f.apply(ctx, seen.deployment, next)
 }
 
-// look reads from the top down, so that whatever an owner reports as done shows in what it owns.
+// look reads the MachineDeployment, then MachineSets, then Machines, so that no object is older than its
+// owner's status.
 func (f *Fleet) look(ctx context.Context, name string, deployments, dependents client.Reader) (view, error) {
 	v := view{requests: f.requests.of(name), deployment: &clusterv1.MachineDeployment{}}
 	err := deployments.Get(ctx, client.ObjectKey{Namespace: f.namespace, Name: name}, v.deployment)

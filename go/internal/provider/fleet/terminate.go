@@ -44,7 +44,7 @@ func (f *Fleet) collectOrphans(ctx context.Context, req reconcile.Request) (reco
 		return reconcile.Result{}, err
 	}
 	orphans := filter(machines, isInUse)
-	// The cache clears most Machines cheaply, but only the server may condemn one.
+	// Check the cache first, and confirm with the API server before deleting a Machine.
 	for _, reader := range []client.Reader{f.workload, f.workload.Live} {
 		if len(orphans) == 0 {
 			break
@@ -66,6 +66,7 @@ func belongsTo(m *clusterv1.Machine, claim *karpv1.NodeClaim) bool {
 	if claim == nil || claim.UID != claimUID(m) {
 		return false
 	}
-	// A Machine with no ID is judged when it gets one: this copy may predate the claim's status.
+	// A Machine with no provider ID is checked again when it gets one: this copy may predate the NodeClaim's
+	// status.
 	return claim.Status.ProviderID == "" || m.Spec.ProviderID == "" || claim.Status.ProviderID == m.Spec.ProviderID
 }

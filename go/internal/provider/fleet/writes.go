@@ -99,7 +99,7 @@ func (f *Fleet) retire(ctx context.Context, machine *clusterv1.Machine) error {
 	return wrap(err, "deleting", machine)
 }
 
-// release lets a deleted Machine go.
+// release removes the finalizer from a deleted Machine.
 func (f *Fleet) release(ctx context.Context, machine *clusterv1.Machine) error {
 	_, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
 		return controllerutil.RemoveFinalizer(m, holdFinalizer)

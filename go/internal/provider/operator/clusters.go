@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// Nothing needs finishing: every step is safe to interrupt and to repeat.
+	// Shutdown can be short: every step is safe to interrupt and to repeat.
 	shutdownTimeout = 2 * time.Second
 	syncCheckWait   = 500 * time.Millisecond
 )

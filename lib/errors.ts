@@ -40,16 +40,16 @@ export function faultOf(error: unknown): Fault {
   return declared !== "input" && isHostTrouble(messageOf(error)) ? "host" : declared;
 }
 
-/** What to tell the user. An error that the rig did not expect keeps its stack trace. */
+/** What to tell the user. What may be a bug of the rig's keeps its stack trace. */
 export function describeError(error: unknown): string {
   const message = messageOf(error);
   const evidence = message.split("\n").find((line) => fullDisk.test(line));
   if (evidence) {
     return `The disk is full. Free some space, run \`rig gc\`, or move RIG_HOME, RIG_CACHE or --out.\n${evidence}`;
   }
-  return error instanceof Error && !(error instanceof RigError)
-    ? (error.stack ?? message)
-    : message;
+  // A failed system call's message names the call and the path.
+  const isBug = error instanceof Error && !(error instanceof RigError) && !("syscall" in error);
+  return isBug ? (error.stack ?? message) : message;
 }
 
 /** Runs every check, so that the user hears of all their mistakes at once. */

@@ -59,10 +59,10 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
 
 test(`a saved preview of ${release} is compared with a new one`, async () => {
   await old(0, "preview", "--stack=previewed", "--save=before.json");
-  await home.succeeds(["preview", "--stack=previewed", "--save=after.json", "--until=platform"]);
+  await home.succeeds(["preview", "--stack=previewed", "--save=after.json"]);
 
   const diff = await home.succeeds(["diff", "before.json", "after.json"]);
 
-  expect(diff).toMatch(/^\d+ added, \d+ changed, [1-9]\d* removed, [1-9]\d* unchanged/);
-  expect(diff).toContain("**removed:** Karpenter \\> Daemon provider");
+  expect(diff).toMatch(/^\d+ added, \d+ changed, 0 removed, 1\d\d unchanged/);
+  expect(diff).toContain("**added:** Description \\> File description-slots");
 });

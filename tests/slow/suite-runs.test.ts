@@ -3,12 +3,12 @@ import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import { holdASpec, patiently } from "../live/support/fixtures.ts";
+import { holdASpec, patiently, sampleSuite } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
 const home = useHome();
 
-beforeAll(() => home.ensureUp("--focus=consolidateAfter is negative"));
+beforeAll(() => home.ensureUp(...sampleSuite, "--focus=passes"));
 
 test("Ctrl-C stops a spec, and the report says so", async () => {
   const { child, done } = await holdASpec(home);

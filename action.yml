@@ -40,7 +40,9 @@ inputs:
   shard:
     description: This job's share of the specs, as I/N.
   blame:
-    description: true reruns each failure on the reference provider.
+    description: true reruns each failure, in turn with the reference provider.
+  against:
+    description: A second provider, such as a checkout of the base branch, to compare with.
   args:
     description: Other flags of rig run, one to a line.
   artifact:

@@ -1,11 +1,6 @@
+import { median } from "../engine/judge/baseline.ts";
 import { table } from "../engine/report/summary.ts";
 import type { Reading } from "./measure.ts";
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
-}
 
 function short(value: number): number {
   return Number(value.toPrecision(3));

@@ -15,7 +15,7 @@ export async function buildMissing(programs: { build: ProgramName; os?: string }
   const missing = [...byPath.values()].filter(({ build, os }) => !isBuilt(build, os));
   for (const [index, { build: name, os }] of missing.entries()) {
     const start = Date.now();
-    // Standard output may be on its way to `eval`.
+    // Standard error, because the output of `rig env` goes to `eval`.
     const say = (news: string): void =>
       console.error(`[${index + 1}/${missing.length}] ${name}: ${news}`);
     say("building");

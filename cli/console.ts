@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { createLogUpdate } from "log-update";
-import { headline, problems, remarks, type Report, titleOf } from "../engine/report/report.ts";
+import { headline, problems, type Report, titleOf } from "../engine/report/report.ts";
+import { remarks } from "../engine/report/remarks.ts";
 import type { TestResult, Violation } from "../engine/results.ts";
 import type { Progress, Running } from "../engine/run/progress.ts";
 import { secondsSince } from "../lib/wait.ts";
@@ -60,6 +61,7 @@ export class ConsoleOutput implements Progress {
 
   planned(tests: number): void {
     this.total = tests;
+    this.done = 0;
   }
 
   started(test: Running): void {

@@ -41,7 +41,8 @@ export function withTestFlags(command: Command): Command {
     .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)")
     .option("--expect <file>", "known failures and flaky specs")
     .option("--run-known-failures [bool]", "run them, to see which are fixed")
-    .option("--blame [bool]", "rerun each failure on the reference provider")
+    .option("--blame [bool]", "rerun each failure, in turn with the reference provider")
+    .option("--against <provider>", "run the tests on this provider too, and compare")
     .option("--baseline <report>", "an earlier report to compare with")
     .option("--out <dir>", "where reports go (default: out/<stack>)");
 }
@@ -61,6 +62,10 @@ export function withStackSettingFlags(command: Command): Command {
     .option("--values <file>", "values for that chart")
     .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
     .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
+    .option(
+      "--await-node-labels [bool]",
+      "hold each kubelet until the provider passes on its labels",
+    )
     .option("--cluster-class [bool]", "make the catalogue from a ClusterClass")
     .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
     .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")

@@ -10,8 +10,8 @@ export interface Leftover {
 }
 
 /**
- * What runs that were killed left, apart from their stacks. Remove each before asking for the next:
- * an orphan's files count as in use, and it may write more, until it has been ended.
+ * The processes and files that killed runs left, apart from their stacks. Remove each before asking for
+ * the next: a process's files are not listed until it has ended.
  */
 export function* leftoversOfRuns(home: string): Generator<Leftover> {
   const orphans = orphansOf(home).map(({ pid }) => pid);

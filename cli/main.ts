@@ -59,10 +59,10 @@ command("merge <reports...>", "join the reports of a run's shards")
   .action(async (paths: string[], flags: { out?: string; baseline?: string }) => {
     exitCode = (await import("./commands/merge.ts")).merge(paths, flags);
   });
-command("expect <report> [file]", "write a report's failures to an expectation file").action(
-  async (report: string, file: string | undefined) =>
-    (await import("./commands/expect.ts")).expect(report, file),
-);
+command(
+  "expect <reports...>",
+  "print the reports' failures as expectations, or update the file that follows them",
+).action(async (paths: string[]) => (await import("./commands/expect.ts")).expect(...paths));
 withUntil(command("env", "print shell exports for plain pulumi and kubectl")).action(
   async (flags: Flags) => (await import("./commands/env.ts")).env(flags),
 );

@@ -21,7 +21,7 @@ export interface ClusterApiArgs {
 
 const account = { namespace: "capi-system", name: "capi-manager" };
 
-/** Its schema allows this. Only the webhook knows that a Cluster must refer to something. */
+/** A Cluster that the CRD's schema accepts and the webhook denies. It shows that the webhook is called. */
 const clusterOfNothing: Manifest = {
   apiVersion: "cluster.x-k8s.io/v1beta2",
   kind: "Cluster",
@@ -64,7 +64,7 @@ export class ClusterApi extends pulumi.ComponentResource {
           pulumi.interpolate`--webhook-cert-dir=${webhook.certificateDir}`,
           "--diagnostics-address=0",
           "--feature-gates=ClusterTopology=true",
-          // The defaults spare a shared API server, and would be what a scale test measured.
+          // The default rate limits would be the bottleneck of the scale test.
           "--clustercache-client-qps=100",
           "--clustercache-client-burst=200",
           // With more, a busy API server's watches fall behind its writes, and every write conflicts.

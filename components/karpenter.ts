@@ -17,7 +17,7 @@ export interface KarpenterArgs {
   catalogue: Catalogue;
   crds: KarpenterCrds;
   slot: ProviderSlot;
-  /** Added after the rig's own, so they win. */
+  /** These follow the rig's own arguments, and so override them. */
   extraArgs: string[];
 }
 

@@ -42,11 +42,12 @@ export class TestStage extends pulumi.ComponentResource {
 
 /** Changes with the settings, with the contents of the files that they name, and with `tested`. */
 export function testTrigger(settings: Settings, tested: unknown): string {
-  const { expect, defaultNodeclass, defaultNodepool, programs, coreDir } = settings;
+  const { expect, defaultNodeclass, defaultNodepool, programs, coreDir, against } = settings;
   const files = [expect, defaultNodeclass, defaultNodepool, programs["regression-suite"]];
   const contents = [
     ...files.map((path) => path && contentHash(path)),
     coreDir && contentHash(coreDir, /\.(go|mod|sum|ya?ml)$/),
+    against && contentHash(against, /^bin\/|\.ya?ml$/),
   ];
   return sha256(JSON.stringify([settings, contents, tested]));
 }

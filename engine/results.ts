@@ -17,10 +17,15 @@ export type Blame = "provider" | "core-version" | "rig" | "unknown";
 
 export const invariants = [
   "unique-provider-id",
-  "counts-agree",
+  "machine-leaked",
+  "node-orphaned",
+  "slow-to-settle",
+  "nodeclaim-mismatch",
   "max-size",
   "machine-lost",
   "controller-crash",
+  // Only in reports of an earlier release, and as a name for three in an expectation file.
+  "counts-agree",
 ] as const;
 
 /** The step at which a launching node is stuck. */
@@ -54,6 +59,12 @@ export interface TestResult extends Observations {
   reason?: string;
   /** Whose fault its failure is. */
   fault?: Fault;
+  /** It failed in a way that ended the run, or its provider exited. */
+  fatal?: true;
+  /** Set for a test that does not involve the provider. */
+  subject?: "platform";
+  /** Why its entry in the expectation file does not excuse it. */
+  excess?: string;
   /** From 1, where the tests were repeated. */
   round?: number;
   /** The entry of the expectation file that covers it. */
@@ -97,6 +108,15 @@ export function isPassing({ outcome }: TestResult): boolean {
   return outcome === "passed" || outcome === "fixed";
 }
 
+export function isRealPass(test: TestResult): boolean {
+  return isPassing(test) && !test.vacuous;
+}
+
+/** Whether a failure's or a violation's message tells of a controller that exited. */
+export function isExit(message = ""): boolean {
+  return /^\S+ (exited|restarted|is not running)[:;]/.test(message);
+}
+
 /** Below a report's folder, each test has a folder here. */
 export const evidenceFolder = "logs/tests";
 
@@ -106,10 +126,16 @@ export interface Violation {
   fault?: Fault;
   /** The test during which it was seen. */
   test?: string;
+  scenario?: Scenario;
+  round?: number;
   /** The controller that crashed. */
   component?: string;
   /** The entry of the expectation file that allows it. */
   expected?: string;
+  /** Why that entry does not. */
+  excess?: string;
+  blame?: Blame;
+  blameReason?: string;
 }
 
 export function isRigCrash({ component }: Violation): boolean {
@@ -137,10 +163,10 @@ export type Phase = (typeof phases)[number];
 export interface ScaleResult {
   nodes: number;
   outSeconds: number;
-  /** From full to half. Older reports lack it. */
+  /** From full to half. Absent if the test failed before that, and in older reports. */
   halfSeconds?: number;
-  /** From half to zero. */
-  inSeconds: number;
+  /** From half to zero. Absent if the test failed before that. */
+  inSeconds?: number;
   /** During the scale-out. */
   usage?: Usage;
   /** When each step was seen, in seconds from the first pod. */

@@ -3,20 +3,23 @@ import { join } from "node:path";
 import { RigError } from "../lib/errors.ts";
 import type { OutFolder } from "../lib/out-folder.ts";
 import { StackFolder } from "../lib/paths.ts";
-import type { StackDescription } from "../lib/stack/description.ts";
+import type { StackDescription, Subject } from "../lib/stack/description.ts";
 import { lockForTests } from "../lib/stack/test-lock.ts";
 import { secondsSince } from "../lib/wait.ts";
-import { compared } from "./judge/baseline.ts";
+import { compare, compared, type Measured } from "./judge/baseline.ts";
 import { withBlame } from "./judge/blame.ts";
 import { expectedTests, expectedViolations } from "./judge/expectations.ts";
-import { runErrorOf, withError, withFindings } from "./judge/verdict.ts";
+import { runErrorOf, unexercised, withError, withFindings } from "./judge/verdict.ts";
 import { newReport, type Report } from "./report/report.ts";
 import { reproduction } from "./report/reproduce.ts";
 import { publish, writeReport } from "./report/write.ts";
 import { evidenceFolder, type Findings } from "./results.ts";
+import { joined, measuredOver, runAgainst } from "./run/against.ts";
+import type { RunWithWorkers } from "./run/contender.ts";
+import { FailFast } from "./run/fail-fast.ts";
 import type { Progress } from "./run/progress.ts";
 import { runTests } from "./run/runner.ts";
-import { loadTests } from "./run/scenarios.ts";
+import { loadTests, type Test } from "./run/scenarios.ts";
 import type { Selection } from "./run/selection.ts";
 import { type StackFactory, workerLogs, Workers } from "./run/workers.ts";
 
@@ -57,31 +60,27 @@ async function runAndJudge(request: TestRequest, workers: Workers): Promise<Repo
   const { stack, selection, out, progress, upSeconds = null } = request;
   const { settings } = stack;
   const start = Date.now();
-  const blank = newReport(stack, selection);
-  const reportOn = (findings: Findings): Report => ({
-    ...withFindings(blank, findings),
+  let blank = newReport(stack, selection);
+  let findings: Findings = { tests: [], violations: [] };
+  const reportOn = (latest: Findings): Report => ({
+    ...withFindings(blank, latest),
     timings: { upSeconds, testSeconds: secondsSince(start), destroySeconds: null },
   });
 
   const broken = new AbortController();
-  const failFast = new AbortController();
   const cutShort = AbortSignal.any([request.signal, broken.signal]);
   const timeUp = new RigError(
     `The tests were stopped after ${settings.timeout} minutes (--timeout).`,
   );
   const deadline =
     settings.timeout && setTimeout(() => broken.abort(timeUp), settings.timeout * 60_000);
-  let findings: Findings = { tests: [], violations: [] };
+  const failFast = new FailFast(settings.failFast && !selection.against, selection.expectations);
 
   function onResult(soFar: Findings, index: number): void {
     try {
       findings = judged(soFar, request);
-      const { tests, violations } = findings;
-      if (tests[index]) progress.ended(tests[index]);
-      const hasFailed =
-        tests.some(({ outcome }) => outcome === "failed") ||
-        violations.some(({ expected }) => !expected);
-      if (settings.failFast && hasFailed) failFast.abort();
+      if (findings.tests[index]) progress.ended(findings.tests[index]);
+      failFast.afterTest(findings);
       writeReport(out, reportOn({ ...findings, error: unfinished }));
     } catch (error) {
       broken.abort(error);
@@ -96,14 +95,23 @@ async function runAndJudge(request: TestRequest, workers: Workers): Promise<Repo
     for (const stale of [evidenceFolder, join("logs", workerLogs)])
       rmSync(join(stack.folder, stale), { recursive: true, force: true });
 
-    const run = { stack, selection, workers, progress, signal: cutShort };
-    const signal = AbortSignal.any([cutShort, failFast.signal]);
     const tests = await loadTests(selection, settings);
-    findings = judged(await runTests(tests, { ...run, signal, onResult }), request);
+    if (tests.every(({ subject }) => subject === "platform"))
+      blank = newReport({ ...stack, subject: undefined }, selection);
+    const run = { stack, selection, workers, progress, signal: cutShort };
+    const { found, earlier, measured } = await runAll(tests, blank.subject, {
+      ...run,
+      signal: AbortSignal.any([cutShort, failFast.signal]),
+      onResult,
+      onViolation: (violation) => failFast.onViolation(violation),
+    });
+    findings = judged(found, request, earlier);
+    blank.comparison = earlier && compare(earlier, measured);
     cutShort.throwIfAborted();
-    if (settings.blame) {
+    if (stack.subject) findings.error ??= unexercised(findings);
+    if (settings.blame && !findings.error) {
       await workers.stopAll();
-      findings = { ...findings, tests: await withBlame(findings.tests, tests, run) };
+      findings = await withBlame(findings, tests, run);
     }
     return reportOn(findings);
   } catch (error) {
@@ -113,8 +121,26 @@ async function runAndJudge(request: TestRequest, workers: Workers): Promise<Repo
   }
 }
 
-function judged(findings: Findings, { stack, selection }: TestRequest): Findings {
-  const { expectations, baseline } = selection;
+/** What the tests found, and what to compare it with: the baseline, or the second provider's rounds. */
+async function runAll(
+  tests: Test[],
+  subject: Subject,
+  run: RunWithWorkers,
+): Promise<{ found: Findings; measured: Measured; earlier?: Measured }> {
+  const { against, baseline } = run.selection;
+  const { ours, theirs } = against
+    ? await runAgainst(tests, against, run)
+    : { ours: [await runTests(tests, run)], theirs: [] };
+  const earlier = against ? measuredOver(against.subject, theirs) : baseline;
+  return { found: joined(ours), measured: measuredOver(subject, ours), earlier };
+}
+
+function judged(
+  findings: Findings,
+  { stack, selection }: TestRequest,
+  earlier?: Measured,
+): Findings {
+  const { expectations } = selection;
   const tests = findings.tests.map((test) =>
     test.evidence || test.outcome === "failed"
       ? { ...test, reproduce: reproduction(test, stack) }
@@ -122,7 +148,7 @@ function judged(findings: Findings, { stack, selection }: TestRequest): Findings
   );
   return {
     ...findings,
-    tests: compared(expectedTests(tests, expectations), baseline),
+    tests: compared(expectedTests(tests, expectations), earlier?.tests),
     violations: expectedViolations(findings.violations, expectations),
   };
 }

@@ -28,9 +28,9 @@ export { modules } from "../lib/toolchain/versions.ts";
 export { type Condition, holdFor, secondsSince, TimeoutError, waitFor } from "../lib/wait.ts";
 export { FatalError } from "./observe/controllers.ts";
 export * from "./observe/objects.ts";
-export { stallsIn } from "./observe/stalls.ts";
 export { Timeline } from "./observe/timeline.ts";
 export * from "./observe/world.ts";
+export type { ScaleResult } from "./results.ts";
 export { runSpec } from "./run/ginkgo.ts";
 export { checkSuiteCanRun, expectSignOfLife, providerLog } from "./run/preflight.ts";
 export { vacuity } from "./run/spec-facts.ts";
@@ -44,9 +44,9 @@ export type { TestContext };
 export function test(
   name: string,
   body: (context: TestContext) => Promise<void>,
-  options: TestOptions = {},
+  { subject, seconds }: TestOptions = {},
 ): void {
-  const definition = { name, body, ...options };
+  const definition = { name, body, subject, job: seconds ? { seconds } : undefined };
   if (!collect(() => [definition])) registerTest(definition);
 }
 

@@ -1,86 +1,109 @@
-# karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0.
-# The specs are from `rig expect` on a run of all 62. A flaky entry has also been seen to go the
-# other way. The reasons are model-labelled.
+# karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0, with the default 10 nodes.
+# The reasons are model-labelled. The entries for specs outside the quick set have not been run with
+# these limits, so `--specs all` may need more: `rig expect` adds them.
 
-formatVersion: 1
+formatVersion: 2
 specs:
+  - name: Integration Validation NodePool should error when a requirement references a restricted label (karpenter.sh/nodepool)
+    message: ^Expected failure, but got no error
+    reason: The provider's NodePool CRD lacks this rule.
+  - name: Integration Validation NodePool should error when a requirement uses an unknown operator
+    message: ^Expected failure, but got no error
+    reason: The provider's NodePool CRD lacks this rule.
+  - name: Integration Validation NodePool should error when a restricted label is used in labels (karpenter.sh/nodepool)
+    message: ^Expected failure, but got no error
+    reason: The provider's NodePool CRD lacks this rule.
+  - name: Integration Validation NodePool should error when a restricted label is used in labels (kubernetes.io/custom-label)
+    message: ^Expected failure, but got no error
+    reason: The provider's NodePool CRD lacks this rule.
   - name: Drift Budgets should respect budgets for non-empty delete drift
     expect: flaky
     reason: Two NodeClaims of a burst can get one Machine, and then a node is missing.
-  - name: Drift Failure should not disrupt a drifted node if the replacement node never registers
-    expect: failure
-    reason: The provider gives a Node none of its NodeClaim's labels, so the suite cannot block its
-      registration.
   - name: Drift NodePool Drift NodeRequirements
-    expect: failure
     reason: The provider offers no spot capacity.
-  - name:
-      Integration Validation NodePool should error when a requirement references a restricted label
-      (karpenter.sh/nodepool)
-    expect: failure
-    reason: The provider's NodePool CRD lacks this rule.
-  - name: Integration Validation NodePool should error when a requirement uses an unknown operator
-    expect: failure
-    reason: The provider's NodePool CRD lacks this rule.
-  - name: Integration Validation NodePool should error when a restricted label is used in labels
-      (karpenter.sh/nodepool)
-    expect: failure
-    reason: The provider's NodePool CRD lacks this rule.
-  - name: Integration Validation NodePool should error when a restricted label is used in labels
-      (kubernetes.io/custom-label)
-    expect: failure
-    reason: The provider's NodePool CRD lacks this rule.
-  - name: Integration Validation Repair Policy Conditions Node Ready False
-    expect: failure
-    reason: The provider has no repair policy, and the NodeRepair gate is off.
-  - name: Integration Validation Repair Policy Conditions Node Ready Unknown
-    expect: failure
-    reason: The provider has no repair policy, and the NodeRepair gate is off.
-  - name: Integration Validation Repair Policy should ignore disruption budgets
-    expect: failure
-    reason: The provider has no repair policy, and the NodeRepair gate is off.
-  - name: Integration Validation Repair Policy should ignore do-not-disrupt annotation on node
-    expect: failure
-    reason: The provider has no repair policy, and the NodeRepair gate is off.
-  - name: Integration Validation Repair Policy should ignore terminationGracePeriod on the nodepool
-    expect: failure
-    reason: The provider has no repair policy, and the NodeRepair gate is off.
-  - name:
-      NodeClaim StandaloneNodeClaim should delete a NodeClaim after the registration timeout when
-      the node doesn't register
-    expect: failure
-    reason: The provider gives a Node none of its NodeClaim's labels, so the suite cannot block its
-      registration.
-  - name: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that
-      isn't Ready
-    expect: failure
-    reason: The provider launches a Machine all the same, and its Node outlives the NodeClaim.
-  - name:
-      NodeClaim StandaloneNodeClaim should succeed to garbage collect an Instance that was launched
-      by a NodeClaim but has no Instance mapping
-    expect: failure
-    reason: The NodeClaim is not collected before the deadline.
-  - name: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that
-      doesn't exist
-    expect: flaky
-    reason: It passes in some runs and fails in others. The cause is not known.
   - name: Integration Utilization should provision one pod per node
     expect: flaky
     reason: NodeClaims of a burst share Machines, and more than 100 nodes are made.
+  - name: Integration Validation Repair Policy Conditions Node Ready False
+    reason: The provider has no repair policy.
+  - name: Integration Validation Repair Policy Conditions Node Ready Unknown
+    reason: The provider has no repair policy.
+  - name: Integration Validation Repair Policy should ignore disruption budgets
+    reason: The provider has no repair policy.
+  - name: Integration Validation Repair Policy should ignore do-not-disrupt annotation on node
+    reason: The provider has no repair policy.
+  - name: Integration Validation Repair Policy should ignore terminationGracePeriod on the nodepool
+    reason: The provider has no repair policy.
+  - name: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that doesn't exist
+    reason: The provider does not report a missing NodeClass, so core keeps the NodeClaim.
+  - name: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that isn't Ready
+    reason: The provider launches a Machine all the same, and its Node outlives the NodeClaim.
+  - name: NodeClaim StandaloneNodeClaim should succeed to garbage collect an Instance that was launched by a NodeClaim but has no Instance mapping
+    reason: The NodeClaim is not collected before the deadline.
+
 scenarios:
   - name: scale
+    tests: &scale ["pending pods drive Karpenter out, half-way back, and to zero"]
+    message: "^Removing half of the nodes harmed another: "
     expect: flaky
-    reason: A scale-down can remove another pod's Machine, and at 100 nodes NodeClaims share Machines.
+    reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.
+  - name: spot-pool
+    tests: [pods that ask for spot recover when their machine is interrupted]
+    message: ^The provider offers no spot capacity
+    reason: The provider offers no spot capacity.
+
 invariants:
   - name: machine-lost
-    expect: failure
-    reason: A scale-down can remove a Machine that another NodeClaim has.
+    tests: *scale
+    max: 10
+    expect: flaky
+    reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.
+  - name: machine-lost
+    tests:
+      - Drift NodePool Drift Annotations
+      - Drift NodePool Drift Labels
+      - Drift NodePool Drift Start-up Taints
+      - Drift NodePool Drift Taints
+    max: 2
+    expect: flaky
+    reason: A repeated Delete of a drifted node removes its replacement's Machine.
   - name: unique-provider-id
-    expect: failure
+    tests: *scale
+    max: 5
+    expect: flaky
+    reason: Two NodeClaims of a burst can get one Machine.
+  - name: slow-to-settle
+    tests: *scale
+    message: "at full scale\\. Last seen: 1[1-5] NodeClaims, 10 Machines"
+    max: 1
+    expect: flaky
+    reason: NodeClaims that share a Machine outnumber the Machines.
+  - name: controller-crash
+    tests: *scale
+    message: &panic ' in state\.\(\*Cluster\)\.cleanupNodeClaim,'
+    max: 1
+    expect: flaky
+    reason: Core panics, and recovers, as it forgets a NodeClaim that shared a Machine.
+
+  # The same two bugs, in the specs that launch or remove several nodes at once.
+  - name: machine-lost
+    tests: &bursts
+      - Drift Budgets should respect budgets for empty drift
+      - Drift Budgets should respect budgets for non-empty delete drift
+      - Drift Budgets should respect budgets for non-empty replace drift
+      - Integration Utilization should provision one pod per node
+      - Performance Provisioning should do complex provisioning
+      - Performance Provisioning should do complex provisioning and complex drift
+      - Performance Provisioning should do simple provisioning
+      - Performance Provisioning should do simple provisioning and simple drift
+    expect: flaky
+    reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.
+  - name: unique-provider-id
+    tests: *bursts
+    expect: flaky
     reason: Two NodeClaims of a burst can get one Machine.
   - name: controller-crash
-    expect: failure
-    reason: Core recovers from panics after two NodeClaims have shared a Machine.
-  - name: counts-agree
-    expect: failure
-    reason: Machines and NodeClaims are slow to go, or stay, after some specs.
+    tests: *bursts
+    message: *panic
+    expect: flaky
+    reason: Core panics, and recovers, as it forgets a NodeClaim that shared a Machine.

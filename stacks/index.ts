@@ -28,7 +28,7 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
     cluster,
     kubemark,
     shapes: settings.shapes,
-    awaitNodeLabels: slots.provider.subject.selfTest,
+    awaitNodeLabels: slots.provider.subject.awaitNodeLabels,
     clusterClass: settings.clusterClass,
   });
 

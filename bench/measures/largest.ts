@@ -9,7 +9,7 @@ async function perNode(nodes: number): Promise<Record<"s" | "MiB", number>> {
   const { scale } = await passingRun("--tests=scale", `--nodes=${nodes}`);
   if (!scale?.usage?.components.length) throw new RigError("Memory is measured only on Linux.");
   const memory = sum(scale.usage.components.map(({ memoryMiB }) => memoryMiB));
-  const seconds = sum([scale.outSeconds, scale.halfSeconds ?? NaN, scale.inSeconds]);
+  const seconds = sum([scale.outSeconds, scale.halfSeconds ?? NaN, scale.inSeconds ?? NaN]);
   return { s: seconds / nodes, MiB: memory / nodes };
 }
 

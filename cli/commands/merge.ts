@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path";
-import { compared } from "../../engine/judge/baseline.ts";
+import { compare, compared, measuredIn } from "../../engine/judge/baseline.ts";
 import { merged } from "../../engine/judge/merge.ts";
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { readReport, reportPath } from "../../engine/report/read.ts";
@@ -10,7 +10,7 @@ import { ConsoleOutput } from "../console.ts";
 
 export function merge(paths: string[], flags: { out?: string; baseline?: string }): number {
   const out = new OutFolder("merged", flags.out);
-  const earlier = flags.baseline ? readReport(flags.baseline).tests : undefined;
+  const earlier = flags.baseline ? measuredIn(readReport(flags.baseline)) : undefined;
   const parts = paths.map((path, position) => {
     const report = readReport(path);
     const folder = dirname(reportPath(path));
@@ -22,7 +22,8 @@ export function merge(paths: string[], flags: { out?: string; baseline?: string 
     return { report, from: join(folder, "logs"), to: logs };
   });
   const report = merged(parts.map((part) => part.report));
-  report.tests = compared(report.tests, earlier);
+  report.tests = compared(report.tests, earlier?.tests);
+  report.comparison = earlier && compare(earlier, measuredIn(report));
   out.check();
   out.clear();
   for (const { from, to } of parts) out.copyLogs(from, to);

@@ -41,7 +41,7 @@ export async function run(flags: Flags): Promise<number> {
       report = publish(out, failure ? withError(report, failure) : { ...report, timings });
     }
   }
-  if (flags.keep) {
+  if (flags.keep && stack) {
     output.notice(
       `Kept. Inspect it with \`rig env --stack ${name}\`; end it with \`rig destroy --stack ${name} --remove\`.`,
     );

@@ -84,7 +84,7 @@ export class Stack {
     );
   }
 
-  /** Takes no signal: a destroy is short, and stopping half-way helps nobody. */
+  /** Takes no signal: a destroy is short, and an interrupted one would leave processes. */
   async destroy(onLine?: OnLine): Promise<void> {
     await this.state.claim();
     const args = ["destroy", "--yes", "--skip-preview", "--refresh=false"];
@@ -98,12 +98,12 @@ export class Stack {
       // Pulumi would stop them a few at a time, and start slowly on the cores that they keep busy.
       new Daemons(this.folder).stopAll(),
     ]);
-    // A killed update may have started a daemon that the state never heard of.
+    // A killed update may have started a daemon that is not in the state.
     await removeStackFolder(this.folder);
     if (failure && this.config.reachesOut()) throw failure;
     const { resources = [], pending_operations: pending = [] } = await this.deployment();
     if (resources.length + pending.length === 0) return;
-    // All that the state still lists, or has pending, went with the folder.
+    // Removing the folder removed every resource that the state still lists, so start a new state.
     await this.quietly("stack", "rm", this.name, "--yes", "--force", "--preserve-config");
     await this.create();
   }
@@ -172,7 +172,7 @@ export class Stack {
         stdin: "ignore",
         all: true,
         buffer: false,
-        // Out of the terminal's reach, so it gets exactly one SIGINT. A second would leave orphans.
+        // In its own process group, so that Ctrl-C reaches it only once. A second SIGINT leaves orphans.
         detached: true,
         cancelSignal: signal,
         killSignal: "SIGINT",

@@ -16,7 +16,7 @@ const engineAddress = args.find((arg) => /:\d+$/.test(arg)) ?? "";
 const engine = new engineRpc.EngineClient(engineAddress, credentials.createInsecure());
 const cancellation = new AbortController();
 
-// An engine that is killed cancels nothing, and this process would outlive it.
+// If Pulumi is killed, it does not stop its plugins, so exit when the parent is gone.
 markChildren(`${process.ppid}`);
 const enginePid = process.ppid;
 setInterval(() => process.ppid === enginePid || process.exit(1), 200).unref();

@@ -1,17 +1,110 @@
-import { isFailing, isPassing, type TestResult } from "../results.ts";
+import type { Subject } from "../../lib/stack/description.ts";
+import {
+  isFailing,
+  isPassing,
+  type ScaleResult,
+  type TestResult,
+  type Violation,
+} from "../results.ts";
+import { invariantNames } from "./expectation-file.ts";
+
+/** What one provider showed. It has a scale result for each round that gave one. */
+export interface Measured {
+  subject: Subject;
+  tests: TestResult[];
+  violations: Violation[];
+  scales: ScaleResult[];
+}
+
+/** How a run compares with an earlier report, or with a second provider. Only tests that both ran count. */
+export interface Comparison {
+  with: Pick<Subject, "name" | "commit" | "sha256">;
+  violations: { invariant: string; before: number; after: number }[];
+  /** `before` and `after` have a value for each round. `ratio` is of their medians. */
+  timings: { what: string; before: number[]; after: number[]; ratio: number }[];
+}
+
+export function measuredIn(report: Omit<Measured, "scales"> & { scale?: ScaleResult }): Measured {
+  const { subject, tests, violations, scale } = report;
+  return { subject, tests, violations, scales: scale ? [scale] : [] };
+}
+
+function namesOf(tests: TestResult[], isChosen: (test: TestResult) => boolean): Set<string> {
+  return new Set(tests.filter(isChosen).map(({ name }) => name));
+}
 
 /** Marks how each test that ran compares with an earlier run. */
 export function compared(tests: TestResult[], earlier: TestResult[] | undefined): TestResult[] {
   if (!earlier) return tests;
-  return tests.map((test) => ({ ...test, change: changeOf(test, earlier) }));
+  const [failed, passed] = [namesOf(earlier, isFailing), namesOf(earlier, isPassing)];
+  const changeOf = (test: TestResult): TestResult["change"] => {
+    if (!isFailing(test) && !isPassing(test)) return undefined;
+    if (failed.has(test.name)) return isFailing(test) ? "still-failing" : "recovered";
+    if (!passed.has(test.name)) return "new";
+    // A test that is known to fail now and then has not regressed by doing so.
+    return test.outcome === "failed" ? "regression" : undefined;
+  };
+  return tests.map((test) => ({ ...test, change: changeOf(test) }));
 }
 
-function changeOf(test: TestResult, earlier: TestResult[]): TestResult["change"] {
-  if (!isFailing(test) && !isPassing(test)) return undefined;
-  const before = earlier.filter(
-    ({ scenario, name }) => scenario === test.scenario && name === test.name,
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+export function compare(before: Measured, after: Measured): Comparison {
+  const { name, commit, sha256 } = before.subject;
+  return {
+    with: { name, commit, sha256 },
+    violations: compareViolations(before, after),
+    timings: compareTimings(before, after),
+  };
+}
+
+function compareViolations(...sides: [Measured, Measured]): Comparison["violations"] {
+  const ran = sides.map(({ tests }) =>
+    namesOf(tests, (test) => isPassing(test) || isFailing(test)),
   );
-  if (before.some(isFailing)) return isFailing(test) ? "still-failing" : "recovered";
-  if (before.some(isPassing)) return isFailing(test) ? "regression" : undefined;
-  return "new";
+  // A report of an earlier release does not tell three invariants apart.
+  const isLumped = sides[0].violations.some(({ invariant }) => invariant === "counts-agree");
+  const [before = [], after = []] = sides.map(({ violations }) =>
+    violations
+      .filter(({ test = "" }) => ran.every((names) => names.has(test)))
+      .map(({ invariant }) =>
+        isLumped && invariantNames("counts-agree").includes(invariant) ? "counts-agree" : invariant,
+      ),
+  );
+  return [...new Set([...before, ...after])].sort().map((invariant) => ({
+    invariant,
+    before: before.filter((each) => each === invariant).length,
+    after: after.filter((each) => each === invariant).length,
+  }));
+}
+
+function compareTimings(...sides: [Measured, Measured]): Comparison["timings"] {
+  const all = sides.flatMap(({ tests }) => tests);
+  const unpassed = namesOf(all, (test) => !isPassing(test));
+  const passed = sides.map(({ tests }) => namesOf(tests, isPassing));
+  const isShared = ({ name }: TestResult): boolean =>
+    !unpassed.has(name) && passed.every((names) => names.has(name));
+  const nodes = sides[1].scales[0]?.nodes;
+  const ofScale = (step: "outSeconds" | "halfSeconds" | "inSeconds") => (side: Measured) =>
+    side.scales.flatMap((scale) => (scale.nodes === nodes ? (scale[step] ?? []) : []));
+  const measures = {
+    "Scale-out": ofScale("outSeconds"),
+    "Scale-in to half": ofScale("halfSeconds"),
+    "Scale-in to zero": ofScale("inSeconds"),
+    "Tests that passed on both": ({ tests }: Measured): number[] => {
+      const sums = new Map<number, number>();
+      for (const { round = 1, seconds } of tests.filter(isShared))
+        sums.set(round, (sums.get(round) ?? 0) + seconds);
+      return [...sums.values()].map((sum) => Number(sum.toFixed(1)));
+    },
+  };
+  return Object.entries(measures).flatMap(([what, measure]) => {
+    const [before, after] = [measure(sides[0]), measure(sides[1])];
+    const ratio = Number((median(after) / median(before)).toFixed(2));
+    return Number.isFinite(ratio) ? { what, before, after, ratio } : [];
+  });
 }

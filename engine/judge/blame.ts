@@ -1,120 +1,123 @@
-import semver from "semver";
 import { messageOf } from "../../lib/errors.ts";
-import { providerSources, type Settings } from "../../lib/settings/index.ts";
-import type { Subject } from "../../lib/stack/description.ts";
 import { suiteVersion } from "../../lib/toolchain/suite.ts";
-import { modules } from "../../lib/toolchain/versions.ts";
-import { evidenceFolder, type TestResult } from "../results.ts";
+import {
+  evidenceFolder,
+  type Findings,
+  isPassing,
+  type TestResult,
+  type Violation,
+} from "../results.ts";
+import { Contender, type RunWithWorkers } from "../run/contender.ts";
 import { silent } from "../run/progress.ts";
-import { runTests, type TestRun } from "../run/runner.ts";
 import type { Test } from "../run/scenarios.ts";
-import { Workers } from "../run/workers.ts";
+import { canBeCopied } from "../run/workers.ts";
+import { attribute, type Count, type Counts, needsAnotherRound } from "./attribution.ts";
+import { controlFor } from "./control.ts";
 
-type ControlRun = TestRun & { workers: Workers };
-
-type Finding = Pick<TestResult, "blame" | "blameReason">;
-
-/** What a failure's rerun on the reference provider allows one to say. */
-export function conclude(
-  failure: TestResult,
-  control: TestResult | undefined,
-  settings: Settings,
-  subject: Subject,
-): Finding {
-  const isCore = failure.scenario === "core";
-  const suite = settings.coreDir ?? suiteVersion(settings, subject);
-  const pinned = modules.karpenter.version;
-  const unknown = (blameReason: string): Finding => ({ blame: "unknown", blameReason });
-  if (control?.outcome === "failed") {
-    if (isCore && suite !== pinned) {
-      return unknown(
-        `It fails on the reference provider too, which is built on ${pinned} and not on the suite's ${suite}.`,
-      );
-    }
-    return {
-      blame: "rig",
-      blameReason: "It fails on the reference provider, which should pass it.",
-    };
-  }
-  if (control?.outcome !== "passed")
-    return unknown("It could not be run on the reference provider.");
-  const passes = "It passes on the reference provider";
-  const own = subject.karpenterVersion;
-  if (!isCore) return { blame: "provider", blameReason: `${passes}.` };
-  if (!semver.valid(suite) || !semver.valid(own)) {
-    return unknown(
-      `${passes}, so the rig is sound. Whether the suite (${suite}) is newer than the provider's core (${own}) is not known.`,
-    );
-  }
-  return semver.gt(suite, own)
-    ? {
-        blame: "core-version",
-        blameReason: `${passes}, and the suite (${suite}) is newer than the provider's core (${own}).`,
-      }
-    : {
-        blame: "provider",
-        blameReason: `${passes}, and the suite is no newer than the provider's core.`,
-      };
+/** A test's failure, or the breaking of one invariant during it. */
+interface Problem {
+  test: string;
+  invariant?: Violation["invariant"];
 }
 
-/** The same settings, with the reference provider in the slot. */
-function controlSettings(settings: Settings, subject: Subject): Settings {
-  const providers = [...providerSources, "defaultNodeclass", "defaultNodepool"];
-  return {
-    ...settings,
-    ...Object.fromEntries(providers.map((name) => [name, undefined])),
-    providerArgs: [],
-    featureGates: {},
-    coreVersion: settings.coreDir ? undefined : suiteVersion(settings, subject),
-    repeat: 1,
-  };
+type Rounds = Record<keyof Counts, Findings[]>;
+
+function isNewFailure({ outcome, fault }: TestResult): boolean {
+  return outcome === "failed" && fault === "provider";
 }
 
-/** Reruns each new failure on the reference provider, and says whose fault it is. */
-export async function withBlame(
-  results: TestResult[],
-  tests: Test[],
-  run: ControlRun,
-): Promise<TestResult[]> {
-  const { settings, subject } = run.stack;
-  const failures = results.filter(
-    ({ outcome, fault }) => outcome === "failed" && fault === "provider",
-  );
-  if (failures.length === 0 || !subject) return results;
-  // A self-test with nothing of the user's in the slot was its own control.
-  const isOwnControl =
-    subject.selfTest &&
-    [settings.providerArgs, Object.keys(settings.featureGates)].flat().length === 0 &&
-    !(settings.defaultNodeclass ?? settings.defaultNodepool);
-  const failed = tests.filter(({ name }) => failures.some((each) => each.name === name));
-  let trouble = "";
-  const reruns = isOwnControl
-    ? failures
-    : await rerun(failed, subject, run).catch((error: unknown) => {
-        trouble = ` ${messageOf(error)}`;
-        return [];
-      });
-  return results.map((test) => {
-    if (!failures.includes(test)) return test;
-    const control = reruns.find(({ name }) => name === test.name);
-    const { blame, blameReason } = conclude(test, control, settings, subject);
-    const fault = blame === "rig" ? "rig" : test.fault;
-    return { ...test, fault, blame, blameReason: `${blameReason}${trouble}` };
+function isNewViolation({ expected, fault }: Violation): boolean {
+  return !expected && fault === "provider";
+}
+
+/** A round counts if the test ran to a pass or to a failure of its provider's. */
+function countIn(rounds: Findings[], { test, invariant }: Problem): Count {
+  const answers = rounds.flatMap(({ tests, violations, error }) => {
+    const result = tests.find(({ name }) => name === test);
+    if (error || !result || !(isPassing(result) || isNewFailure(result))) return [];
+    return invariant
+      ? violations.some((each) => each.test === test && each.invariant === invariant)
+      : isNewFailure(result);
   });
+  return { failed: answers.filter(Boolean).length, of: answers.length };
 }
 
-async function rerun(tests: Test[], subject: Subject, run: ControlRun): Promise<TestResult[]> {
-  const { stack, selection, workers, signal, progress } = run;
-  progress.notice(`Rerunning ${tests.length} failed test(s) on the reference provider`);
-  const control = await workers.startControl(controlSettings(stack.settings, subject), signal);
-  const ofControl = new Workers(control, workers.factory);
-  const findings = await runTests(tests, {
-    stack: control,
-    selection: { ...selection, defaults: {} },
-    workers: ofControl,
-    evidence: { root: stack.folder, path: `${evidenceFolder}/control` },
-    signal,
+function countsOf({ provider, control }: Rounds, problem: Problem): Counts {
+  return { provider: countIn(provider, problem), control: countIn(control, problem) };
+}
+
+/** Reruns each new failure and violation on the provider and on the control in turn, and says whose it is. */
+export async function withBlame(
+  findings: Findings,
+  tests: Test[],
+  run: RunWithWorkers,
+): Promise<Findings & { control?: { differences: string[] } }> {
+  const { stack, workers, signal, progress } = run;
+  const { settings, subject } = stack;
+  const problems: Problem[] = [
+    ...findings.tests.filter(isNewFailure).map(({ name }) => ({ test: name })),
+    ...findings.violations
+      .filter(isNewViolation)
+      .map(({ test = "", invariant }) => ({ test, invariant })),
+  ];
+  if (problems.length === 0 || !subject) return findings;
+
+  const control = await controlFor(subject, run);
+  const rerun = (folder: string): RunWithWorkers => ({
+    ...run,
     progress: silent,
-  }).finally(() => ofControl.stopAll());
-  return findings.tests;
+    evidence: { root: stack.folder, path: `${evidenceFolder}/${folder}` },
+  });
+  const contenders = {
+    provider: new Contender(rerun("rerun"), () =>
+      canBeCopied(stack) ? workers.startWorker(signal) : Promise.resolve(stack),
+    ),
+    control: new Contender({ ...rerun("control"), selection: control.selection }, () =>
+      workers.startWith("control", control.settings, control.provider, signal),
+    ),
+  };
+  const rounds: Rounds = { provider: [], control: [] };
+  let trouble = "";
+  try {
+    await contenders.control.prepare();
+    for (let round = 1; ; round++) {
+      const open = problems.filter((each) => needsAnotherRound(countsOf(rounds, each), round - 1));
+      const chosen = tests.filter(({ name }) => open.some(({ test }) => test === name));
+      if (chosen.length === 0) break;
+      progress.notice(
+        `Blame, round ${round}: ${chosen.length} test(s) on the provider, then on the control`,
+      );
+      for (const side of ["provider", "control"] as const)
+        rounds[side].push(await contenders[side].runRound(chosen, round));
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    trouble = ` ${messageOf(error)}`;
+  }
+
+  const suite = settings.coreDir ?? suiteVersion(settings, subject);
+  const blamed = <T extends TestResult | Violation>(each: T, problem: Problem): T => {
+    const isSpec = each.scenario === "core" && !problem.invariant;
+    const origin = isSpec
+      ? { spec: problem.test, suite, core: subject.karpenterVersion }
+      : undefined;
+    const found = attribute(
+      countsOf(rounds, problem),
+      problem.invariant ? "violation" : "test",
+      origin,
+    );
+    return { ...each, ...found, blameReason: `${found.blameReason}${trouble}` };
+  };
+  return {
+    ...findings,
+    tests: findings.tests.map((test) =>
+      isNewFailure(test) ? blamed(test, { test: test.name }) : test,
+    ),
+    violations: findings.violations.map((each) =>
+      isNewViolation(each)
+        ? blamed(each, { test: each.test ?? "", invariant: each.invariant })
+        : each,
+    ),
+    control: { differences: control.differences },
+  };
 }

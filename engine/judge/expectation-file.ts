@@ -7,9 +7,25 @@ import { scenarios } from "../../lib/settings/index.ts";
 import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
 
 const maxFileMiB = 1;
+export const formatVersion = 2;
+
+function isPattern(text: string): boolean {
+  try {
+    return Boolean(new RegExp(text, "s"));
+  } catch {
+    return false;
+  }
+}
+
+const name = z.string("give the name as a report shows it").trim().min(1).max(1000);
 
 const entrySchema = z.strictObject({
-  name: z.string("give the name as a report shows it").trim().min(1).max(1000),
+  name,
+  tests: z
+    .union([name.transform((only) => [only]), z.array(name).min(1)], "name tests or scenarios")
+    .optional(),
+  message: z.string().max(1000).refine(isPattern, "give a regular expression").optional(),
+  max: z.coerce.number("use a whole number").int().min(1).optional(),
   expect: z
     .string()
     .trim()
@@ -23,7 +39,7 @@ const entries = z.array(entrySchema).nullish();
 
 const fileSchema = z.strictObject({
   formatVersion: z
-    .literal([1, "1"], "this release reads format 1; a later one needs a newer rig")
+    .literal([1, "1", 2, "2"], "this release reads formats 1 and 2; a later one needs a newer rig")
     .optional(),
   specs: entries,
   scenarios: entries,
@@ -51,12 +67,19 @@ export function readExpectations(path: string): Expectations {
   return Object.fromEntries(all) as Expectations;
 }
 
+/** The invariants that an entry of this name stands for. */
+export function invariantNames(name: string): string[] {
+  return name === "counts-agree"
+    ? [name, "machine-leaked", "node-orphaned", "slow-to-settle"]
+    : [name];
+}
+
 /** Names that differ only in case or spacing are the same. */
 export function canonical(name: string): string {
   return name.replace(/\s+/g, " ").trim().toLowerCase();
 }
 
-/** The entries under the very names that they stand for. Without `specs`, those go unchecked. */
+/** The entries, with their names spelt as the reports do. Without `specs`, the specs go unchecked. */
 export function matchExpectations(path: string, specs: string[] | undefined): Expectations {
   const file = readExpectations(path);
   const known = { specs, scenarios: scenarios.filter((name) => name !== "core"), invariants };
@@ -67,14 +90,15 @@ export function matchExpectations(path: string, specs: string[] | undefined): Ex
     const seen = new Set<string>();
     const named = file[section].map((entry) => {
       const name = byCanonical.get(canonical(entry.name));
+      const key = JSON.stringify([name, entry.tests, entry.message]);
       if (names && !name) {
         problems.push(
           `${section}: "${entry.name}" matches nothing. Did you mean "${closest(entry.name, names)}"?`,
         );
-      } else if (name && seen.has(name)) {
+      } else if (name && seen.has(key)) {
         problems.push(`${section}: "${name}" is listed twice. Keep one.`);
       }
-      seen.add(name ?? "");
+      seen.add(key);
       return { ...entry, name: name ?? entry.name };
     });
     return [section, named];

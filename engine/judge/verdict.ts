@@ -6,8 +6,10 @@ import {
   type Findings,
   isFailing,
   isPassing,
+  isRealPass,
   isRigCrash,
   type RunError,
+  type TestResult,
 } from "../results.ts";
 
 export function runErrorOf(error: unknown): RunError {
@@ -19,18 +21,35 @@ export function gravest(found: (Fault | undefined)[]): Fault | undefined {
   return faults.find((fault) => found.includes(fault));
 }
 
+function faultsIn({ tests, violations }: Findings): Fault[] {
+  return [
+    ...tests.filter(({ outcome }) => outcome === "failed").map(faultOfTest),
+    ...violations.filter(({ expected }) => !expected).map(faultOfViolation),
+  ];
+}
+
 /** Whose fault it is that a run did not pass. Nothing if it passed. */
 export function decidingFault({ tests, violations, error }: Findings): Fault | undefined {
   // What ends a run may have caused its other failures, so they are no evidence.
   if (error) return error.fault;
   if (violations.some(isRigCrash)) return "rig";
-  const fault = gravest([
-    ...tests.filter(({ outcome }) => outcome === "failed").map(faultOfTest),
-    ...violations.filter(({ expected }) => !expected).map(faultOfViolation),
-  ]);
+  const fault = gravest(faultsIn({ tests, violations }));
   const hasRun = tests.some((test) => isPassing(test) || isFailing(test));
   const isComplete = hasRun && !tests.some(({ outcome }) => outcome === "not-run");
   return fault ?? (isComplete ? undefined : "rig");
+}
+
+/** A provider that nothing put to work has not passed, however the platform's tests went. */
+export function unexercised(findings: Findings): RunError | undefined {
+  const own = findings.tests.filter(({ subject }) => subject !== "platform");
+  const hasWorked = (test: TestResult): boolean =>
+    isFailing(test) ||
+    isRealPass(test) ||
+    (isPassing(test) && Boolean(test.samples?.some(([, , , machines]) => machines > 0)));
+  if (own.length === 0 || own.some(hasWorked) || gravest(faultsIn(findings))) return undefined;
+  const message =
+    "No test exercised the provider: each of its tests was skipped, or passed vacuously.";
+  return { fault: "rig", message };
 }
 
 export function verdictOf(fault: Fault | undefined): { verdict: Verdict; fault?: Fault } {
@@ -49,7 +68,12 @@ export function exitCodeOf(report: Report): number {
 /** The report with these findings, and the verdict on them. */
 export function withFindings(report: Report, findings: Findings): Report {
   const error = findings.error?.message;
-  return { ...report, ...findings, error, ...verdictOf(decidingFault(findings)) };
+  const specs = findings.tests.filter(
+    (test) => test.scenario === "core" && (isPassing(test) || isFailing(test)),
+  );
+  const ran = report.selection?.total && new Set(specs.map(({ name }) => name)).size;
+  const selection = report.selection && { ...report.selection, ran };
+  return { ...report, ...findings, selection, error, ...verdictOf(decidingFault(findings)) };
 }
 
 /** The report of a run that this error ended. */

@@ -1,10 +1,12 @@
 import type { Sample } from "../results.ts";
 import type { StackConnection } from "./connection.ts";
 
-/** The size of the world over one test: a sample for each second in which it changed. */
+/** How many pods, NodeClaims, Machines and Nodes there are over one test: a sample for each second in which it changed. */
 export class Activity {
   readonly samples: Sample[] = [];
   sawNodeClaim = false;
+  /** The suite's clean-up was the first to delete a NodeClaim. It alone deletes in the foreground. */
+  suiteDeletedNodeClaim = false;
   private readonly start = Date.now();
 
   constructor(
@@ -12,7 +14,16 @@ export class Activity {
     until: AbortSignal,
   ) {
     // A NodeClaim can come and go between two samples.
-    connection.world.nodeClaims.onChange(() => (this.sawNodeClaim = true), until);
+    const deleted = new Set<string>();
+    connection.world.nodeClaims.onChange(
+      ({ metadata: { name, deletionTimestamp, finalizers } }) => {
+        this.sawNodeClaim = true;
+        if (!deletionTimestamp || deleted.has(name)) return;
+        deleted.add(name);
+        this.suiteDeletedNodeClaim ||= Boolean(finalizers?.includes("foregroundDeletion"));
+      },
+      until,
+    );
     this.sample();
   }
 

@@ -30,7 +30,7 @@ async function sweep({ world: { workload }, nodeClassKind }: StackConnection): P
     if (!(await workload.serves(kind))) continue;
     for (const object of await workload.list(kind, testLabel)) {
       left.push({ kind, object });
-      // The suite holds objects back with a finalizer that only it would remove.
+      // A spec that was stopped leaves the suite's own finalizer on its objects.
       const finalizers = object.metadata.finalizers?.filter((name) => name !== "testing/finalizer");
       if (finalizers?.length !== object.metadata.finalizers?.length) {
         await workload.patch(kind, object, { metadata: { finalizers } });

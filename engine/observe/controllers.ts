@@ -1,6 +1,13 @@
 import { RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
-import { decidingLine, isPanic, isPermanentError, LogTail, shorten } from "../../lib/host/logs.ts";
+import {
+  decidingLine,
+  isPanic,
+  isPermanentError,
+  LogTail,
+  readPanic,
+  shorten,
+} from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
 import type { Invariants } from "./invariants.ts";
@@ -13,7 +20,8 @@ interface Controller {
   pid?: number;
   tail: LogTail;
   recent: string[];
-  panics: number;
+  /** How often it has panicked in each function. */
+  panics: Map<string, number>;
 }
 
 const linesKept = 500;
@@ -33,7 +41,7 @@ export class Controllers {
     this.daemons = new Daemons(folder);
     this.controllers = components.map((name) => {
       const pid = this.daemons.running(name)?.pid;
-      return { name, pid, tail: new LogTail(folder.log(name)), recent: [], panics: 0 };
+      return { name, pid, tail: new LogTail(folder.log(name)), recent: [], panics: new Map() };
     });
   }
 
@@ -57,12 +65,12 @@ export class Controllers {
         message,
       });
 
-    const panics = lines.filter(isPanic);
-    controller.panics += panics.length;
-    if (panics.length > 0) {
+    for (const { where, value } of lines.filter(isPanic).map(readPanic)) {
+      const count = (controller.panics.get(where) ?? 0) + 1;
+      controller.panics.set(where, count);
       crashed(
-        "panic",
-        `${name} panicked ${controller.panics} time(s), last with: ${decidingLine(panics)}`,
+        `panic ${where}`,
+        `${name} panicked ${count} time(s)${where && ` in ${where}`}, last with: ${value}`,
       );
     }
     if (pid === undefined || pid !== controller.pid) {

@@ -59,7 +59,7 @@ export class Evidence {
     };
   }
 
-  /** The moment of the first failure tells more than that of an earlier violation. */
+  /** Replaces a snapshot that a violation took with one from the first failure. */
   captureFailure(): void {
     if (!this.hasFailed) this.snapshot = undefined;
     this.hasFailed = true;
@@ -91,7 +91,7 @@ export class Evidence {
   }
 
   private async events(client: Client): Promise<string> {
-    // Their times are whole seconds.
+    // An event's time is rounded down to the second.
     const since = this.start - 1000;
     return (await client.list<Event>(kinds.event))
       .map((event) => ({ ...event, time: new Date(event.lastTimestamp ?? event.eventTime ?? 0) }))

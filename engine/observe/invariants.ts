@@ -1,22 +1,45 @@
 import type { Violation } from "../results.ts";
 import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
-import { kinds, type Machine, type MachineDeployment, type NodeClaim } from "./objects.ts";
+import { mismatches } from "./mismatch.ts";
+import {
+  deploymentLabel,
+  kinds,
+  type Machine,
+  type MachineDeployment,
+  type NodeClaim,
+  type Resource,
+} from "./objects.ts";
 import { type Counts, countsAre, describeCounts, type World } from "./world.ts";
+
+function nameOf({ metadata }: Resource): string {
+  return metadata.name;
+}
 
 /** Watches both clusters for what must never happen, whether or not the test notices. */
 export class Invariants {
   private readonly found = new Map<string, Violation>();
   private readonly confirmations = new Map<string, Promise<void>>();
+  private readonly matched = new Set<string>();
+  /** The Machines and Nodes that the test did not make, as in a cluster of the user's. */
+  private readonly preexisting: Set<string>;
 
   constructor(
     private readonly world: World,
     until: AbortSignal,
     private readonly onViolation?: (violation: Violation) => void,
   ) {
-    world.nodeClaims.onChange((claim, isGone) => isGone || this.checkProviderId(claim), until);
+    this.preexisting = new Set([...world.machines.list(), ...world.nodes.list()].map(nameOf));
+    world.nodeClaims.onChange((claim, isGone) => {
+      if (isGone) return;
+      this.checkProviderId(claim);
+      this.checkMatch(claim);
+    }, until);
     world.machineDeployments.onChange((deployment) => this.checkSize(deployment), until);
     world.machines.onChange((machine, isGone) => {
+      // This watch may be behind the NodeClaims'.
+      for (const claim of isGone ? [] : this.claimsOn(machine.spec.providerID))
+        this.checkMatch(claim);
       const { name, deletionTimestamp } = machine.metadata;
       if (!(isGone || deletionTimestamp) || this.confirmations.has(name)) return;
       // An API server that cannot answer is reported as a crash.
@@ -44,7 +67,7 @@ export class Invariants {
     return [...this.found.values()];
   }
 
-  /** Gives the world time to come to rest at these counts. Returns whether it did. */
+  /** Waits for the clusters to reach these counts, and reports why if they do not. */
   async countsSettle(when: string, expected: Counts, options: WaitOptions): Promise<boolean> {
     try {
       await waitFor(
@@ -55,9 +78,60 @@ export class Invariants {
       return true;
     } catch (error) {
       if (!(error instanceof TimeoutError)) throw error;
-      this.report(when, { invariant: "counts-agree", message: error.message });
+      if (this.reportLeftovers(when) === 0)
+        this.report(when, { invariant: "slow-to-settle", message: error.message });
       return false;
     }
+  }
+
+  /** Reports each Machine that no NodeClaim has, and each Node that no Machine has. Returns how many. */
+  private reportLeftovers(when: string): number {
+    const { nodeClaims, machines, nodes, management } = this.world;
+    if (!management) return 0;
+    const staying = <T extends Resource>(objects: readonly T[]): T[] =>
+      objects.filter(
+        (each) => !each.metadata.deletionTimestamp && !this.preexisting.has(nameOf(each)),
+      );
+    const claimed = nodeClaims.list().map(({ status }) => status?.providerID);
+    // A NodeClaim that is still launching may yet get one of them.
+    const launching = claimed.filter((id) => !id).length;
+    const leaked = staying(machines.list())
+      .filter(({ spec }) => !spec.providerID || !claimed.includes(spec.providerID))
+      .slice(launching);
+    const backed = new Set(machines.list().map(({ spec }) => spec.providerID));
+    const orphans = staying(nodes.list()).filter(({ spec }) => !backed.has(spec?.providerID));
+    for (const name of leaked.map(nameOf))
+      this.report(name, {
+        invariant: "machine-leaked",
+        message: `Machine ${name} has no NodeClaim ${when}.`,
+      });
+    for (const name of orphans.map(nameOf))
+      this.report(name, {
+        invariant: "node-orphaned",
+        message: `Node ${name} has no Machine ${when}.`,
+      });
+    return leaked.length + orphans.length;
+  }
+
+  private checkMatch(claim: NodeClaim): void {
+    const [name, id] = [nameOf(claim), claim.status?.providerID];
+    if (!id || this.matched.has(name)) return;
+    const machine = this.world.machines.list().find(({ spec }) => spec.providerID === id);
+    const owner = machine?.metadata.labels?.[deploymentLabel];
+    const deployment = this.world.machineDeployments
+      .list()
+      .find(
+        ({ metadata }) =>
+          metadata.name === owner && metadata.namespace === machine?.metadata.namespace,
+      );
+    if (!deployment) return;
+    this.matched.add(name);
+    const [first] = mismatches(claim, deployment);
+    if (first)
+      this.report(name, {
+        invariant: "nodeclaim-mismatch",
+        message: `NodeClaim ${name} ${first}.`,
+      });
   }
 
   private claimsOn(providerId: string | undefined): NodeClaim[] {
@@ -82,7 +156,7 @@ export class Invariants {
   private async checkRemoval({ metadata, spec }: Machine): Promise<void> {
     const removedAt = new Date(metadata.deletionTimestamp ?? Date.now());
     for (const cached of this.claimsOn(spec.providerID)) {
-      // The two clusters' watches lag differently, so the claim's deletion may be on its way here.
+      // Ask the API server, because the watch may not have delivered the NodeClaim's deletion yet.
       const claim = await this.world.workload.get(kinds.nodeClaim, cached.metadata.name);
       const releasedAt = claim?.metadata.deletionTimestamp;
       if (!claim || (releasedAt && new Date(releasedAt) <= removedAt)) continue;

@@ -21,7 +21,8 @@ export interface Conditioned extends Resource {
 }
 
 export interface NodeClaim extends Resource {
-  status?: Conditioned["status"] & { providerID?: string };
+  spec?: { requirements?: Requirement[]; resources?: { requests?: Record<string, string> } };
+  status?: Conditioned["status"] & { providerID?: string; capacity?: Record<string, string> };
 }
 
 export interface Requirement {
@@ -66,6 +67,7 @@ export interface Event extends Resource {
 
 /** Core's suite marks what it makes with this label. The scenarios do too, so one clean-up serves both. */
 export const testLabel = "testing/cluster";
+export const deploymentLabel = "cluster.x-k8s.io/deployment-name";
 export const clusterLabel = "cluster.x-k8s.io/cluster-name";
 
 export function hasCondition({ status }: Conditioned, type: string): boolean {

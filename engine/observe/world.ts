@@ -23,9 +23,9 @@ export interface World {
   seesKubelets: boolean;
   nodePools: Watched<Resource>;
   nodeClaims: Watched<NodeClaim>;
-  /** The hollow ones. */
+  /** Without the control plane's. */
   nodes: Watched<Node>;
-  /** Those of the tests. */
+  /** Those in the default namespace, where the tests create theirs. */
   pods: Watched<Pod>;
 }
 

@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
 import { isFailing, type ScaleResult, type TestResult } from "../results.ts";
-import { detailOf, headline, notesOn, problems, remarks, type Report, titleOf } from "./report.ts";
+import { detailOf, headline, notesOn, problems, type Report, titleOf } from "./report.ts";
+import { remarks } from "./remarks.ts";
 import { scaleTables } from "./scale.ts";
 
 const library = (file: string): string =>

@@ -1,6 +1,8 @@
 import { createRequire } from "node:module";
 import type { Builder } from "junit-report-builder";
 import { isPassing } from "../results.ts";
+import { describeSelection } from "../run/selection.ts";
+import { excuses } from "./remarks.ts";
 import { detailOf, headline, type Report, titleOf } from "./report.ts";
 
 // Its types describe an ES module, though Node loads its CommonJS build.
@@ -10,10 +12,14 @@ export function renderJunit(report: Report): string {
   const builder = junit.newBuilder().name(headline(report));
   for (const scenario of new Set(report.tests.map((test) => test.scenario))) {
     const suite = builder.testSuite().name(scenario);
+    if (report.selection) suite.property("selection", describeSelection(report.selection));
+    for (const excuse of excuses(report)) suite.property("excused", excuse);
     for (const test of report.tests.filter((each) => each.scenario === scenario)) {
       const testCase = suite.testCase().className(scenario).name(titleOf(test)).time(test.seconds);
       if (test.outcome === "failed") testCase.failure(detailOf(test) || "failed");
-      else if (!isPassing(test)) testCase.skipped();
+      // The library has no message for a skip. Viewers show a case's output.
+      else if (!isPassing(test)) testCase.skipped().standardOutput(detailOf(test));
+      else if (test.vacuous) testCase.standardOutput(test.vacuous);
     }
   }
   // A viewer shows only test cases, so whatever else turned the run red must be one too.

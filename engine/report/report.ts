@@ -2,9 +2,9 @@ import type { Fault } from "../../lib/errors.ts";
 import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
-import { isFailing, type ScaleResult, type TestResult, type Violation } from "../results.ts";
-import type { Selection } from "../run/selection.ts";
-import { saturationWarning } from "./scale.ts";
+import type { Comparison } from "../judge/baseline.ts";
+import type { ScaleResult, TestResult, Violation } from "../results.ts";
+import type { Selection, SelectionSummary } from "../run/selection.ts";
 
 export type Verdict = "pass" | "fail" | "error";
 
@@ -19,6 +19,12 @@ export interface Report {
   /** Which of core's suites ran, and from what release or checkout. */
   suite?: string;
   shard?: { index: number; count: number };
+  /** Absent, as are the next three, in a report of an earlier release. */
+  selection?: SelectionSummary;
+  warnings?: string[];
+  /** With `--blame`: what differs on the control's side, besides the provider. */
+  control?: { differences: string[] };
+  comparison?: Comparison;
   /** Why the run ended early. */
   error?: string;
   tests: TestResult[];
@@ -56,21 +62,27 @@ export function newReport(
     startedAt: new Date().toISOString(),
     suite: hasCore ? `${settings.suite} of ${source}` : undefined,
     shard: shardOf(settings),
+    selection: selection && { ...selection.summary, ran: hasCore ? 0 : undefined },
+    warnings: selection?.warnings,
     tests: [],
     violations: [],
     timings: { upSeconds: null, testSeconds: null, destroySeconds: null },
   };
 }
 
+/** What tells one build of a provider from another. */
+export function identityOf({ commit, sha256 }: Pick<Subject, "commit" | "sha256">): string[] {
+  return [
+    commit ? [`commit ${commit}`] : [],
+    sha256 ? [`sha256 ${sha256.slice(0, 12)}`] : [],
+  ].flat();
+}
+
 /** The first line of every report: the verdict, and what it is a verdict on. */
 export function headline({ verdict, subject }: Report): string {
-  const facts = [
-    `Karpenter ${subject.karpenterVersion}`,
-    subject.commit && `commit ${subject.commit}`,
-    subject.sha256 && `sha256 ${subject.sha256.slice(0, 12)}`,
-  ];
+  const facts = [`Karpenter ${subject.karpenterVersion}`, ...identityOf(subject)];
   const what = subject.selfTest ? `self-test of ${subject.name}` : subject.name;
-  return `${verdict.toUpperCase()}: ${what} (${facts.filter(Boolean).join(", ")})`;
+  return `${verdict.toUpperCase()}: ${what} (${facts.join(", ")})`;
 }
 
 export function tally({ tests, violations }: Report): string {
@@ -78,46 +90,11 @@ export function tally({ tests, violations }: Report): string {
   const counts = outcomes.map(
     (kind) => `${tests.filter(({ outcome }) => outcome === kind).length} ${kind}`,
   );
+  const excused = violations.filter(({ expected }) => expected).length;
   return [
     ...counts,
-    `${violations.length} ${violations.length === 1 ? "violation" : "violations"}`,
+    `${violations.length} ${violations.length === 1 ? "violation" : "violations"}${excused > 0 ? ` (${excused} excused)` : ""}`,
   ].join(", ");
-}
-
-/** What a reader should know beside the verdict, a sentence or two each. */
-export function remarks(report: Report): string[] {
-  const { subject, tests, violations, timings, suite, shard } = report;
-  const summed = Math.round(tests.reduce((sum, { seconds }) => sum + seconds, 0));
-  const named = (label: string, chosen: (test: TestResult) => unknown): string | false => {
-    const names = [...new Set(tests.filter(chosen).map(({ name }) => name))];
-    const more = names.length > 5 ? `; and ${names.length - 5} more` : "";
-    return names.length > 0 && `${label}: ${names.slice(0, 5).join("; ")}${more}.`;
-  };
-  const allowed = violations.flatMap(({ invariant, expected }) =>
-    expected ? `${invariant} was broken, as expected. ${expected}` : [],
-  );
-  const figures = [
-    `${tally(report)}.`,
-    suite && `Suite: ${suite}.`,
-    shard && `Shard ${shard.index} of ${shard.count}.`,
-    timings.upSeconds && `Up in ${timings.upSeconds} s.`,
-    timings.testSeconds && `Tested in ${timings.testSeconds} s, for ${summed} s of tests.`,
-    timings.destroySeconds && `Destroyed in ${timings.destroySeconds} s.`,
-  ];
-  return [
-    subject.selfTest && "This run tested the rig's own reference provider, not your code.",
-    ...subject.warnings.map((warning) => `Warning: ${warning}`),
-    figures.filter(Boolean).join(" "),
-    saturationWarning(report.scale),
-    ...new Set(allowed),
-    named("Regressions since the earlier report", ({ change }) => change === "regression"),
-    named(
-      "Failing, and new since the earlier report",
-      (test) => test.change === "new" && isFailing(test),
-    ),
-    named("Fixed, so the expectation file can drop", ({ outcome }) => outcome === "fixed"),
-    named("Passed without showing anything", ({ vacuous }) => vacuous),
-  ].filter((remark) => remark !== false);
 }
 
 export function titleOf({ name, round }: Pick<TestResult, "name" | "round">): string {
@@ -125,8 +102,10 @@ export function titleOf({ name, round }: Pick<TestResult, "name" | "round">): st
 }
 
 /** A few words for a table. */
-export function notesOn({ blame, change, vacuous }: TestResult): string {
-  return [blame && `blame: ${blame}`, change, vacuous && "vacuous"].filter(Boolean).join(", ");
+export function notesOn({ blame, change, vacuous, outcome, reason, expected }: TestResult): string {
+  const why =
+    outcome === "known-failure" ? expected : ["skipped", "not-run"].includes(outcome) && reason;
+  return [why, blame && `blame: ${blame}`, change, vacuous && "vacuous"].filter(Boolean).join(", ");
 }
 
 /** All that the report has to say of one test. */
@@ -146,6 +125,7 @@ export function detailOf(test: TestResult): string {
   return [
     reason,
     expected !== reason && expected,
+    test.excess,
     vacuous,
     blame && `Blame: ${blame}. ${blameReason ?? ""}`,
     ...stalls
@@ -169,14 +149,22 @@ export function problems({
   const shown = 10;
   const unexpected = violations.filter(({ expected }) => !expected);
   const invariants = [...new Set(unexpected.map(({ invariant }) => invariant))].map((invariant) => {
-    const messages = unexpected
-      .filter((each) => each.invariant === invariant)
-      .map(({ message }) => message);
+    const broken = unexpected.filter((each) => each.invariant === invariant);
+    const messages = broken.map(({ message }) => message);
+    const notes = broken.flatMap(({ test, excess, blame, blameReason }) =>
+      test
+        ? [`During: ${test}.`, excess, blame && `Blame: ${blame}. ${blameReason}`]
+            .filter(Boolean)
+            .join(" ")
+        : [],
+    );
     const more =
       messages.length > shown ? [`… and ${messages.length - shown} more in report.json`] : [];
     return {
       title: `Broken invariant: ${invariant}`,
-      detail: [...messages.slice(0, shown), ...more].join("\n"),
+      detail: [...messages.slice(0, shown), ...more, ...[...new Set(notes)].slice(0, shown)].join(
+        "\n",
+      ),
     };
   });
   const failures = tests
@@ -186,7 +174,7 @@ export function problems({
       detail: detailOf(test),
     }));
   return [
-    ...(error ? [{ title: "The run ended early", detail: error }] : []),
+    ...(error ? [{ title: "The run could not be completed", detail: error }] : []),
     ...invariants,
     ...failures,
   ];

@@ -22,6 +22,7 @@ const ofTheSuite = [
 const ofTheStack = [
   "runtime",
   "clusterClass",
+  "awaitNodeLabels",
   ...providerSources,
   "kubemark",
   "kubemarkManifest",

@@ -26,10 +26,16 @@ function phaseTable({ nodes, outSeconds, halfSeconds, inSeconds, perNode }: Scal
       times[Math.max(0, Math.ceil((percent * times.length) / 100) - 1)] ?? "";
     return [phase, ...Object.values(percentiles).map(at)];
   });
-  const half = halfSeconds === undefined ? "" : `down to half in ${halfSeconds} s, `;
+  const steps = Object.entries({
+    out: outSeconds,
+    "down to half": halfSeconds,
+    "back to zero": inSeconds,
+  })
+    .filter(([, seconds]) => seconds !== undefined)
+    .map(([step, seconds]) => `${step} in ${seconds} s`);
   return {
     id: "phases",
-    caption: `${nodes} nodes: out in ${outSeconds} s, ${half}back to zero in ${inSeconds} s. Seconds from the first pod:`,
+    caption: `${nodes} nodes: ${steps.join(", ")}. Seconds from the first pod:`,
     header: ["Phase", ...Object.keys(percentiles)],
     rows,
   };

@@ -1,4 +1,5 @@
-import { headline, notesOn, problems, remarks, type Report, titleOf } from "./report.ts";
+import { headline, notesOn, problems, type Report, titleOf } from "./report.ts";
+import { remarks } from "./remarks.ts";
 import { scaleTables } from "./scale.ts";
 
 /** Text that Markdown shows as it is, on one line. */

@@ -47,7 +47,7 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
   rmSync(work, { recursive: true, force: true });
   mkdirSync(work, { recursive: true });
   const write = (file: string, object: object): void =>
-    // The suite reads YAML 1.1, in which a bare `no` or `on` is no text.
+    // The suite reads YAML 1.1, in which an unquoted `no` or `on` is a boolean.
     writeFileSync(
       join(work, file),
       stringify(object, { version: "1.1", aliasDuplicateObjects: false }),
@@ -81,7 +81,7 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     reject: false,
   });
   for await (const line of ginkgo.iterable({ from: "all" })) {
-    // Ginkgo prints this at once, and then the suite deletes everything.
+    // Capture the objects now, before the suite's clean-up deletes them.
     if (/^\s*\[(FAILED|TIMEDOUT|PANICKED)\]/.test(line)) evidence.captureFailure();
     try {
       appendFileSync(log, `${line}\n`);

@@ -54,6 +54,11 @@ export class Pool<T> {
     });
   }
 
+  /** Whether a stack that is given back with a flaw would be replaced. */
+  canReplace(): boolean {
+    return Boolean(this.supply.start) && !this.cannotGrow && this.retired < maxReplacements;
+  }
+
   /** Refuses every test that has not started. */
   halt(reason: string): void {
     this.halted ??= reason;
@@ -73,7 +78,7 @@ export class Pool<T> {
       this.waiting.clear();
     }
     if (this.waiting.size === 0) this.starting?.abort();
-    // A new stack never comes before the first test.
+    // Start the first test before starting another stack.
     if (this.running.size > 0 || this.size === 0) this.grow();
     for (let stack; (stack = this.idle.at(-1)); this.idle.pop()) {
       // Heavy specs would keep new stacks from starting, so they wait while others can run.

@@ -2,7 +2,13 @@ function within(container: string, specs: string[]): string[] {
   return specs.map((spec) => `${container} ${spec}`);
 }
 
-/** Specs with no long fixed wait, all of which exist in every release from v1.5.0 to v1.14.1. */
+/** One spec, under the names that it has in later and in earlier releases. */
+const renamed = ["karpenter.sh", "kubernetes.io"].map(
+  (domain) =>
+    `Integration Validation NodePool should error when a restricted label is used in labels (${domain}/custom-label)`,
+);
+
+/** Specs with no long fixed wait, which every release from v1.5.0 to v1.14.1 has. */
 export const quickSpecs = [
   ...within("NodeClaim StandaloneNodeClaim", [
     "should create a standard NodeClaim",
@@ -29,6 +35,9 @@ export const quickSpecs = [
   ...within("Integration Validation NodePool", [
     "should allow a restricted label exception to be used in labels (node-restriction.kubernetes.io/custom-label)",
     "should allow a restricted label exception to be used in labels ([*].node-restriction.kubernetes.io/custom-label)",
+    "should error when a restricted label is used in labels (karpenter.sh/nodepool)",
+    "should error when a requirement references a restricted label (karpenter.sh/nodepool)",
+    "should error when a requirement uses an unknown operator",
     "should error when a requirement uses In but has no values",
     "should error when Gt is used with multiple integer values",
     "should error when Lt is used with multiple integer values",
@@ -39,4 +48,11 @@ export const quickSpecs = [
     "should error when minValues for a requirement key is more than 50",
     "should error when minValues for a requirement key is greater than the values specified within In operator",
   ]),
+  ...renamed,
 ];
+
+export function missingQuickSpecs(suite: string[]): string[] {
+  const isRenamed = (name: string): boolean =>
+    renamed.includes(name) && renamed.some((each) => suite.includes(each));
+  return quickSpecs.filter((name) => !suite.includes(name) && !isRenamed(name));
+}

@@ -3,7 +3,13 @@ import { faultOf, messageOf } from "../../lib/errors.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { runErrorOf } from "../judge/verdict.ts";
 import { connect, type StackConnection } from "../observe/connection.ts";
-import { evidenceFolder, failureOf, type Findings, type TestResult } from "../results.ts";
+import {
+  evidenceFolder,
+  failureOf,
+  type Findings,
+  type TestResult,
+  type Violation,
+} from "../results.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
@@ -22,6 +28,11 @@ export interface TestRun {
   /** Stops the tests. Those that had not ended count as not run. */
   signal: AbortSignal;
   progress: Pick<Progress, "planned" | "started" | "violated" | "notice">;
+  /** Runs each test once, as this round, whatever `repeat` says. */
+  round?: number;
+  onViolation?: (violation: Violation) => void;
+  /** Called if the run leaves `stack` itself unfit for another. */
+  onUnusable?: () => void;
   /** Called as the test at `index` ends, with all that is known by then. */
   onResult?: (findings: Findings, index: number) => void;
 }
@@ -33,15 +44,17 @@ const stopped = "The run was stopped.";
 /** Runs the tests in order. Specs that follow each other run side by side. */
 export function runTests(tests: Test[], run: TestRun): Promise<Findings> {
   const { repeat } = run.stack.settings;
-  const rounds = tests.flatMap((test) =>
-    Array.from({ length: repeat }, (_, n) => ({ ...test, round: repeat > 1 ? n + 1 : undefined })),
-  );
-  return new Runner(rounds, run).runAll();
+  const isOnce = run.round !== undefined || repeat === 1;
+  const rounds = isOnce ? [run.round] : Array.from({ length: repeat }, (_, n) => n + 1);
+  return new Runner(
+    tests.flatMap((test) => rounds.map((round) => ({ ...test, round }))),
+    run,
+  ).runAll();
 }
 
 class Runner {
   private readonly findings: Findings;
-  private readonly connections: StackConnection[] = [];
+  private readonly connections = new Set<StackConnection>();
   private opening?: Promise<Pool<StackConnection>>;
   private providerHasWorked = false;
 
@@ -70,8 +83,14 @@ class Runner {
     }
     await Promise.all(running);
     await (await this.opening?.catch(() => undefined))?.settle();
-    for (const connection of this.connections) connection.close();
+    await Promise.all([...this.connections].map((each) => this.disconnect(each)));
     return this.findings;
+  }
+
+  private async disconnect(connection: StackConnection): Promise<void> {
+    this.connections.delete(connection);
+    connection.close();
+    if (connection.stack !== this.run.stack) await this.run.workers?.stop(connection.folder);
   }
 
   private async runOne(test: Round, index: number, shareHost: () => void): Promise<void> {
@@ -79,7 +98,8 @@ class Runner {
       if (this.run.signal.aborted) return { outcome: "not-run", reason: stopped };
       if (error instanceof NotRun) return { outcome: "not-run", reason: error.message };
       if (faultOf(error) !== "provider") this.findings.error ??= runErrorOf(error);
-      return failureOf(runErrorOf(error));
+      this.run.onUnusable?.();
+      return { ...failureOf(runErrorOf(error)), fatal: true };
     });
     this.findings.tests[index] = resultOf(test, ending);
     this.run.onResult?.(this.findings, index);
@@ -88,8 +108,8 @@ class Runner {
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
     const { stack, selection, signal, progress } = this.run;
     const { scenario, name, round, job } = test;
-    const reason = this.reasonToSkip(test);
-    if (reason) return { outcome: "skipped", reason };
+    const skipped = this.reasonToSkip(test);
+    if (skipped) return { outcome: "skipped", reason: skipped };
 
     signal.throwIfAborted();
     const pool = await this.pool();
@@ -101,7 +121,10 @@ class Runner {
       evidence,
       signal,
       shareHost,
-      onViolation: (violation) => progress.violated(violation),
+      onViolation: (violation) => {
+        progress.violated(violation);
+        this.run.onViolation?.(violation);
+      },
     }).catch((error: unknown) => {
       pool.halt(`"${name}" ended the run.`);
       throw error;
@@ -113,10 +136,14 @@ class Runner {
       ending.outcome === "passed" && Boolean(ending.samples?.some((sample) => sample[2] > 0));
     if (fatal && fatal.fault !== "provider") this.findings.error ??= fatal;
     // A provider that has yet to launch a node would only fail in the same way on the next stack.
-    if (fatal && !(this.providerHasWorked && fatal.fault === "provider"))
-      pool.halt(`"${name}" ended the run.`);
-    lease.release(flaw && `"${name}" left its stack unusable: ${flaw}`);
-    return ending;
+    const endsRun = fatal && !(this.providerHasWorked && fatal.fault === "provider");
+    if (endsRun) pool.halt(`"${name}" ended the run.`);
+    // A provider that recovers from a panic may keep damaged state, and fail the tests that follow.
+    const hasPanicked = violations.some(({ invariant }) => invariant === "controller-crash");
+    const reason =
+      flaw ?? (hasPanicked && pool.canReplace() ? "a controller panicked." : undefined);
+    lease.release(reason && `"${name}" left its stack unusable: ${reason}`);
+    return endsRun ? { ...ending, fatal: true } : ending;
   }
 
   private reasonToSkip({ name, scenario, subject }: Test): string | undefined {
@@ -138,16 +165,16 @@ class Runner {
     const { stack, selection, workers, signal, progress } = this.run;
     const open = async (each: StackDescription, until: AbortSignal): Promise<StackConnection> => {
       const connection = await connect(each, selection.defaults, until);
-      this.connections.push(connection);
+      this.connections.add(connection);
       return connection;
     };
     const first = await open(stack, signal);
     const copies = canBeCopied(stack) ? workers : undefined;
     const pool = new Pool(first, this.parallel(), {
       start: copies && (async (until) => open(await copies.startWorker(until), until)),
-      async stop(connection) {
-        connection.close();
-        if (connection !== first) await copies?.stop(connection.folder);
+      stop: (connection) => {
+        if (connection === first) this.run.onUnusable?.();
+        return this.disconnect(connection);
       },
       onTrouble: (error) => progress.notice(`Warning: a worker stack failed. ${messageOf(error)}`),
     });
@@ -166,6 +193,13 @@ class Runner {
 
 type Ending = Partial<TestResult> & Pick<TestResult, "outcome">;
 
-function resultOf({ scenario, name, round }: Round, ending: Ending): TestResult {
-  return { scenario, name, round, seconds: 0, ...ending };
+function resultOf({ scenario, name, round, subject }: Round, ending: Ending): TestResult {
+  return {
+    scenario,
+    name,
+    round,
+    seconds: 0,
+    ...(subject === "platform" && { subject }),
+    ...ending,
+  };
 }

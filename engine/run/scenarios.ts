@@ -12,9 +12,11 @@ export interface TestOptions {
    * `provider`, the default, is skipped without one.
    */
   subject?: "provider" | "platform";
+  /** About how long it takes. A test that says so may run beside others, on a worker stack. */
+  seconds?: number;
 }
 
-export interface TestDefinition extends TestOptions {
+export interface TestDefinition extends Pick<TestOptions, "subject"> {
   name: string;
   body: (context: TestContext) => Promise<void>;
   /** It may run beside other jobs, each on a stack of its own. Any other test runs alone. */

@@ -66,7 +66,7 @@ function wallSeconds(jobs: readonly Job[], stacks: number): number {
 // A stack that only waits, as most specs do, takes a tenth of a core.
 const stacksPerCore = 4;
 const bytesPerStack = 1.5 * 2 ** 30;
-// Less work than this does not repay the start of a stack.
+// For less work than this, starting a stack takes more time than it saves.
 const leastSecondsPerStack = 120;
 
 function thisMachine(): { cores: number; freeBytes: number } {

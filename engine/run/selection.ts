@@ -1,28 +1,65 @@
 import { randomInt } from "node:crypto";
 import { allChecked, badInput } from "../../lib/errors.ts";
-import { type Scenario, type Settings, shardOf } from "../../lib/settings/index.ts";
+import {
+  externalProvider,
+  type Scenario,
+  type Settings,
+  shardOf,
+} from "../../lib/settings/index.ts";
+import { type ProviderSlot, resolveSecondProvider } from "../../lib/slots/provider.ts";
 import type { Subject } from "../../lib/stack/description.ts";
 import { ensureSuite, suiteVersion } from "../../lib/toolchain/suite.ts";
+import { type Measured, measuredIn } from "../judge/baseline.ts";
 import { type Expectations, matchExpectations, noExpectations } from "../judge/expectation-file.ts";
-import { knownFailures } from "../judge/expectations.ts";
+import { knownFailures, tooWide } from "../judge/expectations.ts";
 import { readReport } from "../report/read.ts";
-import type { TestResult } from "../results.ts";
 import type { Progress } from "./progress.ts";
 import { shardsOf } from "./schedule.ts";
+import { unmetNeed } from "./spec-needs.ts";
 import { selectSpecs } from "./specs.ts";
 import { readSuiteDefaults, type SuiteDefaults } from "./suite-defaults.ts";
+
+/** What chose the tests, as a report gives it. The rest is absent unless `core` is a scenario. */
+export interface SelectionSummary {
+  scenarios: Scenario[];
+  specs?: Settings["specs"];
+  focus?: string;
+  skip?: string;
+  /** How many specs the suite has, how many were selected in all shards, and how many ran. */
+  total?: number;
+  selected?: number;
+  ran?: number;
+}
 
 /** The tests that this machine is to run, with every file that they need, read once. */
 export interface Selection {
   scenarios: Scenario[];
   /** Core's compiled suite, and the specs to take from it. */
   core?: { suite: string; specs: string[] };
-  /** Why not to run a spec or a scenario, by its name. */
+  /** Why not to run a test or a scenario, by its name. */
   skips: Record<string, string>;
   defaults: SuiteDefaults;
   seed: number;
   expectations: Expectations;
-  baseline?: TestResult[];
+  baseline?: Measured;
+  against?: ProviderSlot;
+  summary: SelectionSummary;
+  warnings: string[];
+}
+
+/** Such as "scale and core; 1 of 99 specs, focus Drift". */
+export function describeSelection(summary: SelectionSummary): string {
+  const { scenarios, specs, focus, skip, total, selected, ran = selected } = summary;
+  const names = new Intl.ListFormat("en-GB").format(scenarios);
+  if (total === undefined) return `${names}; none of core's specs`;
+  const ofSpecs = [
+    `${ran} of ${total} specs`,
+    ran !== selected && `of ${selected} selected`,
+    specs === "quick" && "the quick set (--specs all has the rest)",
+    focus && `focus ${focus}`,
+    skip && `skip ${skip}`,
+  ];
+  return `${names}; ${ofSpecs.filter(Boolean).join(", ")}`;
 }
 
 /** Checks the files that need no compiled suite, and returns those that are ready to use. */
@@ -31,7 +68,7 @@ export async function readTestFiles(
 ): Promise<Pick<Selection, "defaults" | "baseline">> {
   const [defaults, baseline] = await allChecked([
     () => readSuiteDefaults(settings),
-    () => (settings.baseline ? readReport(settings.baseline).tests : undefined),
+    () => (settings.baseline ? measuredIn(readReport(settings.baseline)) : undefined),
     () => settings.expect && matchExpectations(settings.expect, undefined),
   ] as const);
   return { defaults, baseline };
@@ -46,6 +83,9 @@ export async function select(
 ): Promise<Selection> {
   // A mistake in a file should not wait for the suite, which may take minutes to compile.
   const files = await readTestFiles(settings);
+  const against = settings.against
+    ? await secondProvider(settings.against, settings, subject)
+    : undefined;
   const suite = settings.tests.includes("core")
     ? await compiledSuite(settings, subject, progress, signal)
     : undefined;
@@ -53,30 +93,76 @@ export async function select(
   const expectations = settings.expect
     ? matchExpectations(settings.expect, specs?.all)
     : noExpectations;
-  const skips = settings.runKnownFailures ? {} : knownFailures(expectations);
-  const { index, count } = shardOf(settings) ?? { index: 1, count: 1 };
-
   const selected = specs?.selected ?? [];
-  const toRun = selected.filter((spec) => !skips[spec]);
-  const share = shardsOf(toRun, count, settings.suite)[index - 1] ?? [];
-  // The first shard also takes what cannot be split.
-  const others = settings.tests.filter((name) => name !== "core" && index === 1);
-  if (share.length === 0 && others.every((name) => skips[name])) {
-    throw badInput(
-      index > 1
-        ? `shard is ${settings.shard}, and there are only ${toRun.length} specs to run. Use fewer shards.`
-        : "Every test chosen is a known failure. Add --run-known-failures, or choose others.",
-    );
+  const skips = settings.runKnownFailures ? {} : knownFailures(expectations);
+  for (const spec of selected) {
+    const reason = subject && unmetNeed(spec, subject);
+    if (reason) skips[spec] = reason;
   }
-  const mine = selected.filter((spec) => share.includes(spec) || (index === 1 && skips[spec]));
+  const mine = shareOf(selected, skips, settings);
+
+  const scenarios = [...new Set(settings.tests)];
+  const { focus, skip } = settings;
+  const summary = {
+    scenarios,
+    ...(specs && {
+      specs: specs.set,
+      focus,
+      skip,
+      total: specs.all.length,
+      selected: selected.length,
+    }),
+  };
+  const warnings = [...(specs?.warnings ?? []), ...tooWide(expectations)];
+  progress.notice(`Selected: ${describeSelection(summary)}`);
+  for (const warning of warnings) progress.notice(`Warning: ${warning}`);
+  const isFirstShard = (shardOf(settings)?.index ?? 1) === 1;
   return {
     ...files,
-    scenarios: [...new Set(settings.tests)].filter((name) => name === "core" || index === 1),
+    against,
+    scenarios: scenarios.filter((name) => name === "core" || isFirstShard),
     core: suite ? { suite, specs: mine } : undefined,
     skips,
     seed: settings.seed ?? randomInt(1, 2 ** 31),
     expectations,
+    summary,
+    warnings,
   };
+}
+
+/** This shard's specs. The first also takes the other scenarios, and reports the skips. */
+function shareOf(selected: string[], skips: Selection["skips"], settings: Settings): string[] {
+  const { index, count } = shardOf(settings) ?? { index: 1, count: 1 };
+  const toRun = selected.filter((spec) => !skips[spec]);
+  const share = shardsOf(toRun, count, settings.suite)[index - 1] ?? [];
+  const others = settings.tests.filter((name) => name !== "core" && index === 1);
+  if (share.length > 0 || others.some((name) => !skips[name]))
+    return selected.filter((spec) => share.includes(spec) || (index === 1 && skips[spec]));
+  if (index > 1) {
+    throw badInput(
+      `shard is ${settings.shard}, and there are only ${toRun.length} specs to run. Use fewer shards.`,
+    );
+  }
+  const reasons = new Set([...selected, ...others].map((name) => skips[name]));
+  throw badInput(
+    [
+      "Every test chosen would be skipped. Choose others, or run known failures with --run-known-failures.",
+      ...reasons,
+    ].join("\n  - "),
+  );
+}
+
+function secondProvider(
+  source: string,
+  settings: Settings,
+  subject: Subject | undefined,
+): Promise<ProviderSlot> {
+  if (!subject || settings.provider === externalProvider) {
+    throw badInput(
+      `against is ${source}: it needs a provider that the rig runs to compare with. Give --provider, or use --baseline.`,
+    );
+  }
+  return resolveSecondProvider(source, subject, settings);
 }
 
 function compiledSuite(

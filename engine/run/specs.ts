@@ -5,7 +5,7 @@ import { badInput, messageOf } from "../../lib/errors.ts";
 import { run } from "../../lib/host/exec.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
 import type { Settings } from "../../lib/settings/index.ts";
-import { quickSpecs } from "./quick-specs.ts";
+import { missingQuickSpecs, quickSpecs } from "./quick-specs.ts";
 
 /** The part of Ginkgo's JSON report that the rig reads. */
 export interface GinkgoSpec {
@@ -45,22 +45,39 @@ export function exactly(spec: string): string {
 export async function selectSpecs(
   suite: string,
   { specs, focus, skip, suite: suiteName }: Settings,
-): Promise<{ all: string[]; selected: string[] }> {
-  const filters = [focus && `--ginkgo.focus=${focus}`, skip && `--ginkgo.skip=${skip}`].filter(
-    (flag) => flag !== undefined,
-  );
-  const all = (await dryRun(suite, filters)).filter(({ LeafNodeType }) => LeafNodeType === "It");
-  const matching = all
-    .filter(({ State }) => State === "passed")
-    .map(specName)
-    .sort();
-  const isQuick = specs === "quick" && !focus && suiteName === "regression";
-  const selected = isQuick ? quickSpecs.filter((name) => matching.includes(name)) : matching;
-  if (selected.length > 0) return { all: all.map(specName), selected };
-  throw badInput(
-    `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: isQuick ? specs : "all", focus, skip })}. ` +
-      `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all.map(specName))}".`,
-  );
+): Promise<{ set: Settings["specs"]; all: string[]; selected: string[]; warnings: string[] }> {
+  const matching = async (...filters: string[]): Promise<string[]> =>
+    (await dryRun(suite, filters))
+      .filter(({ LeafNodeType, State }) => LeafNodeType === "It" && State === "passed")
+      .map(specName);
+  const [all, focused, skipped = []] = await Promise.all([
+    matching(),
+    focus ? matching(`--ginkgo.focus=${focus}`) : undefined,
+    skip ? matching(`--ginkgo.focus=${skip}`) : undefined,
+  ]);
+  const set = !focus && suiteName === "regression" ? specs : "all";
+  const chosen =
+    set === "quick" ? quickSpecs.filter((name) => all.includes(name)) : (focused ?? all).toSorted();
+  const selected = chosen.filter((name) => !skipped.includes(name));
+  if (selected.length === 0) {
+    throw badInput(
+      `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: set, focus, skip })}. ` +
+        `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all)}".`,
+    );
+  }
+  const unselected =
+    skipped.length > 0 && set === "quick"
+      ? `it matches ${skipped.length} outside the quick set. Add --specs all to run the other ${all.length - skipped.length}`
+      : "patterns are case-sensitive";
+  const warnings = [
+    ...(skip && selected.length === chosen.length
+      ? [`--skip ${skip} leaves out no selected spec: ${unselected}.`]
+      : []),
+    ...(set === "quick"
+      ? missingQuickSpecs(all).map((name) => `This suite lacks the quick spec "${name}".`)
+      : []),
+  ];
+  return { set, all, selected, warnings };
 }
 
 function dryRun(suite: string, filters: string[]): Promise<GinkgoSpec[]> {

@@ -70,10 +70,11 @@ export async function runTest(
   const end = new AbortController();
   const signal = AbortSignal.any([stopped, end.signal]);
   setMaxListeners(0, end.signal, signal);
+  const place = { test: test.name, scenario: test.scenario, round: test.round };
   const evidence = new Evidence(connection, surroundings.evidence, test);
   const invariants = new Invariants(connection.world, end.signal, (violation) => {
     evidence.captureOnce();
-    onViolation({ ...violation, test: test.name });
+    onViolation({ ...violation, ...place });
   });
   const controllers = new Controllers(connection.stack, invariants);
   const activity = new Activity(connection, end.signal);
@@ -138,7 +139,7 @@ export async function runTest(
     },
     violations: violations.map((violation) => ({
       ...violation,
-      test: test.name,
+      ...place,
       fault: violation.component ? faultOfCrash(violation) : fault,
     })),
     scale,

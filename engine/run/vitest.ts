@@ -11,7 +11,7 @@ import { select, type Selection } from "./selection.ts";
 /** No report is written, so nothing is excused, compared or sharded. */
 async function current(tests: string[]): Promise<[StackDescription, Selection]> {
   const stack = readDescription(StackFolder.of(process.env.RIG_STACK || defaultStack));
-  const unused = { expect: undefined, baseline: undefined, shard: undefined };
+  const unused = { expect: undefined, baseline: undefined, against: undefined, shard: undefined };
   const settings = { ...stack.settings, ...unused, tests, parallel: 1 };
   return [{ ...stack, settings }, await select(settings, stack.subject, silent)];
 }

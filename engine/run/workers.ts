@@ -4,7 +4,7 @@ import { RigError } from "../../lib/errors.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { externalProvider, type Settings } from "../../lib/settings/index.ts";
 import { resolveSlots, type Slots } from "../../lib/slots/index.ts";
-import { resolveProvider } from "../../lib/slots/provider.ts";
+import type { ProviderSlot } from "../../lib/slots/provider.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
 import { readSlots, type ResolvedStack } from "../../lib/stack/resolved.ts";
 
@@ -23,12 +23,12 @@ export function canBeCopied({ isExistingCluster, settings }: StackDescription): 
 }
 
 /**
- * The further stacks of one test run: workers that share the specs, and the control that assigns
- * blame. They live inside the main stack's folder, so destroying that removes them too.
+ * The further stacks of one test run: workers that share the specs, and those of the control and
+ * of `--against`. They live inside the main stack's folder, so destroying that removes them too.
  */
 export class Workers {
   private readonly folder: StackFolder;
-  private started = 0;
+  private readonly started: string[] = [];
   private resolvedAgain?: Promise<Slots>;
 
   constructor(
@@ -44,14 +44,18 @@ export class Workers {
     const slots = readSlots(this.folder) ?? (await (this.resolvedAgain ??= resolveSlots(settings)));
     if (subject && slots.provider.subject.sha256 !== subject.sha256)
       throw new RigError("The provider was rebuilt since the stack's last update. Run `rig up`.");
-    return this.start(`worker-${++this.started}`, { settings, slots }, signal);
+    return this.start("worker", { settings, slots }, signal);
   }
 
-  /** The main stack with the provider of these settings in place of its own. */
-  async startControl(settings: Settings, signal: AbortSignal): Promise<StackDescription> {
+  /** The main stack with another provider in its slot. */
+  async startWith(
+    role: "control" | "against",
+    settings: Settings,
+    provider: ProviderSlot,
+    signal: AbortSignal,
+  ): Promise<StackDescription> {
     const slots = readSlots(this.folder) ?? (await resolveSlots(settings));
-    const provider = await resolveProvider(settings);
-    return this.start("control", { settings, slots: { ...slots, provider } }, signal);
+    return this.start(role, { settings, slots: { ...slots, provider } }, signal);
   }
 
   /** Removes a stack, and keeps its logs with the main stack's. */
@@ -70,10 +74,12 @@ export class Workers {
   }
 
   private async start(
-    name: string,
+    role: string,
     { settings, slots }: ResolvedStack,
     signal: AbortSignal,
   ): Promise<StackDescription> {
+    this.started.push(role);
+    const name = `${role}-${this.started.filter((each) => each === role).length}`;
     const until = this.main.subject ? "karpenter" : "platform";
     const { workers: home } = this.folder;
     await this.factory.create(name, home, { settings: { ...settings, until }, slots }, signal);

@@ -11,7 +11,7 @@ import type { TestContext } from "../run/test-context.ts";
 const commandMinutes = 10;
 
 const unmetInContainers = [
-  // A node does not choose its kernel.
+  // The node runs on the host's kernel.
   "SystemVerification",
   // The image of node-image/build.sh has no CoreDNS, and its pause cannot print a version.
   "CoreDNSUnsupportedPlugins",

@@ -5,6 +5,7 @@ import type { Client } from "../observe/client.ts";
 import { owned } from "./builders.ts";
 import {
   clusterLabel,
+  deploymentLabel,
   hasCondition,
   type Kind,
   kinds,
@@ -70,7 +71,7 @@ export class Management {
     fits: (node: Node) => true | string = () => true,
   ): Promise<Node[]> {
     const { world, signal } = this.context;
-    const ownerLabels = ["cluster.x-k8s.io/deployment-name", "cluster.x-k8s.io/pool-name"];
+    const ownerLabels = [deploymentLabel, "cluster.x-k8s.io/pool-name"];
     let nodes: Node[] = [];
     const settled = (): true | string => {
       const machines = world.machines

@@ -1,6 +1,7 @@
 import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { nodeClass, nodePool } from "./builders.ts";
+import { stallsIn } from "../observe/stalls.ts";
+import { nodeClass, nodeClassRef, nodePool, owned, usualRequirements } from "./builders.ts";
 import {
   type Event,
   hasCondition,
@@ -65,23 +66,59 @@ export async function refusalOf(
   context: TestContext,
   workload: Manifest,
 ): Promise<string | undefined> {
+  return answerTo(context, () => context.world.workload.create(workload));
+}
+
+/** Waits until Karpenter makes a NodeClaim for the pod that `addPod` adds, or returns why it will not. */
+export async function answerTo(
+  context: TestContext,
+  addPod: () => Promise<void>,
+): Promise<string | undefined> {
   const { world, signal } = context;
   const log = providerLog(context);
-  await world.workload.create(workload);
+  const earlier = new Set(
+    [...world.pods.list(), ...world.nodeClaims.list()].map(({ metadata }) => metadata.uid),
+  );
+  let isClaimed = false;
+  // A NodeClaim that finds no capacity is gone again at once.
+  world.nodeClaims.onChange(({ metadata }) => (isClaimed ||= !earlier.has(metadata.uid)), signal);
+  await addPod();
   let refusal: string | undefined;
   const isAnswered = async (): Promise<true | string> => {
-    if (count(world).NodeClaims > 0) return true;
+    if (isClaimed) return true;
     const pods = world.pods.list().map(({ metadata }) => metadata.uid);
-    refusal = (await world.workload.list<Event>(kinds.event)).find(
-      ({ reason, source, involvedObject }) =>
-        reason === "FailedScheduling" &&
-        source?.component === "karpenter" &&
-        pods.includes(involvedObject.uid),
-    )?.message;
-    return refusal !== undefined || "no NodeClaim, and no event of Karpenter's on the pod";
+    const pools = world.nodePools.list().map(({ metadata }) => metadata.uid);
+    // If no NodePool has an instance type left, core says so on the NodePool and not on the pod.
+    const isRefusal = ({ reason, source, involvedObject: { uid } }: Event): boolean =>
+      source?.component === "karpenter" &&
+      (reason === "FailedScheduling"
+        ? pods.includes(uid) && !earlier.has(uid)
+        : reason === "NoCompatibleInstanceTypes" && pools.includes(uid));
+    refusal = (await world.workload.list<Event>(kinds.event)).find(isRefusal)?.message;
+    return refusal !== undefined || "no NodeClaim, and no event of Karpenter's";
   };
   await expectSignOfLife("Karpenter to answer a pending pod", isAnswered, log, signal);
   return refusal;
+}
+
+/** Creates a NodeClaim with no NodePool, and waits until it is Initialized. */
+export async function launchStandalone(
+  { world, signal }: TestContext,
+  name: string,
+): Promise<void> {
+  await world.workload.create(nodeClass(name));
+  const spec = { nodeClassRef: nodeClassRef(name), requirements: usualRequirements };
+  await world.workload.create(owned({ ...kinds.nodeClaim, metadata: { name }, spec }));
+  for (const step of ["Launched", "Registered", "Initialized"]) {
+    const isDone = (): true | string =>
+      world.nodeClaims.list().some((claim) => hasCondition(claim, step)) ||
+      stallsIn(world)
+        .map((stall) => `${stall.name} is at the step "${stall.step}": ${stall.detail}`)
+        .join(". ") ||
+      "no NodeClaim";
+    // So that a stall at any of the three steps is named within two minutes.
+    await waitFor(`the NodeClaim to be ${step}`, isDone, { seconds: 38, signal });
+  }
 }
 
 /** Deletes the pods and NodeClaims, and waits until their machines are gone. */

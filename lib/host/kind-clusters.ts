@@ -5,7 +5,7 @@ import type { StackFolder } from "../paths.ts";
 import { run } from "./exec.ts";
 import { namesIn } from "./files.ts";
 
-/** Short and unique. It leaves out the stack's name, as core's suite minds "karpenter" in a node's. */
+/** Short and unique. It leaves out the stack's name, as core's suite takes any pod with "karpenter" in its name for the controller. */
 export function kindClusterName(folder: StackFolder, role: string): string {
   return `rig-${sha256(folder.path).slice(0, 8)}-${role}`;
 }

@@ -35,6 +35,18 @@ export function isPanic(line: string): boolean {
   return /^panic: |^fatal error: |Observed a panic/.test(line);
 }
 
+/** A panic's value, and the function that raised it, if the line is controller-runtime's JSON. */
+export function readPanic(line: string): { where: string; value: string } {
+  try {
+    const { panic, stacktrace } = JSON.parse(line) as { panic: string; stacktrace: string };
+    const frames = stacktrace.slice(stacktrace.indexOf("\npanic(")).split("\n");
+    const raiser = frames.find((frame) => /^(?!panic\(|runtime\.)\S.*\)$/.test(frame)) ?? "";
+    return { where: raiser.replace(/\([^(]*\)$/, "").replace(/^.*\//, ""), value: shorten(panic) };
+  } catch {
+    return { where: "", value: shorten(line) };
+  }
+}
+
 /** An error that no retry can mend: a missing permission, or a NodeClaim that its CRD rejects. */
 export function isPermanentError(line: string): boolean {
   return /is forbidden: User \S+ cannot |NodeClaim\.karpenter\.sh \S+ is invalid/.test(line);

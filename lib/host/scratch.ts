@@ -4,7 +4,7 @@ import { rigHome } from "../paths.ts";
 import { namesIn } from "./files.ts";
 import { isAlive, ownTag } from "./orphans.ts";
 
-/** Lends a private folder. It is named for this process, so that a later run can tell if it was abandoned. */
+/** Runs `use` with a temporary private folder. It is named for this process, so that a later run can tell if it was abandoned. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const parent = join(rigHome(), "scratch");
   mkdirSync(parent, { recursive: true, mode: 0o700 });

@@ -31,6 +31,10 @@ export function conflicts(settings: Settings): string[] {
   if (coreDir && coreVersion) {
     problems.push(`coreDir is ${coreDir} and coreVersion is ${coreVersion}: set only one of them.`);
   }
+  if (settings.against && settings.baseline)
+    problems.push(
+      "against and baseline both name something to compare with: set only one of them.",
+    );
   if (provider === externalProvider && (settings.parallel ?? 1) > 1) {
     problems.push(
       `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,
@@ -54,6 +58,7 @@ function runtimeConflicts(settings: Settings): string[] {
   const needingKind = {
     images: Object.values(images)[0],
     provider: isImage(provider) && provider,
+    against: isImage(settings.against ?? "") && settings.against,
     kubemark: isImage(kubemark) && kubemark,
     kubemarkManifest: settings.kubemarkManifest,
     hollowCluster: settings.hollowCluster,

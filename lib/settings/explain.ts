@@ -15,7 +15,7 @@ export function explain(
           `${path && `${path}.`}${key} is not a setting. Did you mean ${closest(key, keysAt(path))}?`,
       );
     }
-    // As it was written, where that can be found: the schema has seen "ten" only as NaN.
+    // Quote the user's own text, because coercion has turned a value such as "ten" into NaN.
     const written = issue.path.reduce<unknown>(
       (at, key) => Reflect.get(Object(at) as object, key),
       input,

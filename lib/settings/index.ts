@@ -12,6 +12,7 @@ import {
   imageNames,
   isExternal,
   type RawSettings,
+  selfTest,
   type Settings,
   settingsSchema,
 } from "./schema.ts";
@@ -23,6 +24,7 @@ export {
   type RawSettings,
   type Scenario,
   scenarios,
+  selfTest,
   type Settings,
 } from "./schema.ts";
 
@@ -39,6 +41,7 @@ const pathSettings = [
   "defaultNodepool",
   "expect",
   "baseline",
+  "against",
   "out",
 ];
 
@@ -47,7 +50,10 @@ export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: s
   const entries = Object.entries(settings).map(([name, value]) => {
     if (!pathSettings.includes(name) || typeof value !== "string" || !value) return [name, value];
     if (name === "provider" && isExternal(value)) return [name, value];
-    const isRemote = ["provider", "kubemark"].includes(name) ? isImage(value) : isUrl(value);
+    if (name === "against" && value === selfTest) return [name, value];
+    const isRemote = ["provider", "against", "kubemark"].includes(name)
+      ? isImage(value)
+      : isUrl(value);
     return [name, isRemote ? value : resolve(baseDir, value)];
   });
   return Object.fromEntries(entries) as T;

@@ -22,6 +22,9 @@ export const maxParallel = 16;
 /** In the provider's slot: the user starts the provider, as under a debugger. */
 export const externalProvider = "external";
 
+/** As `against`, or as the action's `provider`: the reference provider. */
+export const selfTest = "self-test";
+
 export function isExternal(provider: string): boolean {
   return provider.toLowerCase() === externalProvider;
 }
@@ -58,7 +61,8 @@ const text = z
   .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
   .pipe(z.string().min(1, "give a value, or remove the setting").max(4096));
 
-const toggle = z.union([z.boolean(), z.stringbool()], "use true or false").default(false);
+const boolean = z.union([z.boolean(), z.stringbool()], "use true or false");
+const toggle = boolean.default(false);
 const wholeNumber = z.coerce.number("use a whole number").int().min(1);
 const minutes = z.coerce.number("use a number of minutes").positive().max(10_000);
 
@@ -104,6 +108,7 @@ export const settingsSchema = z.strictObject({
     ),
     commaMap,
   ).default({}),
+  awaitNodeLabels: boolean.optional(),
 
   tests: structured(z.array(choice(scenarios)).min(1), commaList).default(["scale", "core"]),
   nodes: wholeNumber.max(maxNodes).default(10),
@@ -138,6 +143,7 @@ export const settingsSchema = z.strictObject({
   runKnownFailures: toggle,
   blame: toggle,
   baseline: text.optional(),
+  against: text.optional(),
   out: text.optional(),
   rerun: text.optional(),
 });

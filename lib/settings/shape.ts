@@ -57,6 +57,8 @@ export const defaultShapes: Shape[] = z.array(shapeSchema).parse([
   ),
   { name: "c04-x-arm", cpu: 4, memory: "16Gi", arch: "arm64", price: 0.21 },
   { name: "c04-x-spot", cpu: 4, memory: "16Gi", capacityType: "spot" },
+  // Only the test of a maximum size asks for this one.
+  { name: "c04-x-two", cpu: 4, memory: "16Gi", price: 0.22, max: 2 },
 ]);
 
 const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
@@ -91,7 +93,7 @@ export function priceOf({ price, cpu, capacityType }: Shape): number {
   return price ?? Number((cpu * (capacityType === "spot" ? 0.015 : 0.05)).toFixed(4));
 }
 
-/** What tells a provider about a MachineDeployment that has no Machine yet. */
+/** The scale-from-zero annotations, from which a provider learns a MachineDeployment's node. */
 export function annotationsOf(shape: Shape): Record<string, string> {
   const capacity = capacityOf(shape);
   const labels = Object.entries(nodeLabelsOf(shape)).map(([key, value]) => `${key}=${value}`);

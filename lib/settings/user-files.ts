@@ -2,6 +2,9 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, parseAllDocuments } from "yaml";
 import { badInput, messageOf } from "../errors.ts";
 
+// The library's limit of 100 would refuse a file in which many entries share one reason.
+const aliasLimit = { maxAliasCount: 10_000 };
+
 /** The text of a file that the user named. */
 export function readUserFile(path: string, maxMiB: number): string {
   const stat = statSync(path, { throwIfNoEntry: false });
@@ -21,7 +24,7 @@ export function parseDocuments(text: string, origin: string): Document[] {
     return parseAllDocuments(lines, { merge: true, logLevel: "error" }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
       // Only this finds an alias that is unknown, or that expands without end.
-      document.toJS();
+      document.toJS(aliasLimit);
       return document;
     });
   } catch (error) {
@@ -31,5 +34,5 @@ export function parseDocuments(text: string, origin: string): Document[] {
 
 /** The value of each document in a YAML text; null for an empty one. */
 export function parseYaml(text: string, origin: string): unknown[] {
-  return parseDocuments(text, origin).map((document) => document.toJS() as unknown);
+  return parseDocuments(text, origin).map((document) => document.toJS(aliasLimit) as unknown);
 }

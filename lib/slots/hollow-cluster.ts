@@ -7,7 +7,7 @@ import type { Settings } from "../settings/index.ts";
 /** A cluster of the user's that runs the hollow pods. */
 export interface HollowCluster {
   kubeconfig: string;
-  /** Its API server, as a pod of the management cluster reaches it. */
+  /** Its API server, at the address that a pod of the management cluster uses. */
   server: string;
   authority: string;
   /** Set if it is a kind cluster on this machine, into which an image can be loaded. */

@@ -4,7 +4,7 @@ import { allChecked, badInput } from "../errors.ts";
 import { isImage } from "../host/images.ts";
 import { type Manifest, ofKind, readManifests } from "../kubernetes/manifests.ts";
 import { rbacIn, rbacKinds, rbacOf } from "../kubernetes/rbac.ts";
-import { externalProvider, type Settings } from "../settings/index.ts";
+import { externalProvider, selfTest, type Settings } from "../settings/index.ts";
 import type { Subject } from "../stack/description.ts";
 import { coreCrds } from "../toolchain/upstream.ts";
 import { goRoot, modules } from "../toolchain/versions.ts";
@@ -37,7 +37,59 @@ const requiredCrds = [
   "clusterapinodeclasses.karpenter.cluster.x-k8s.io",
 ];
 
+/** Off by core's default, and needed by some of its specs. */
+const optionalGates = ["NodeRepair", "NodeOverlay", "StaticCapacity", "CapacityBuffer"];
+
 export async function resolveProvider(settings: Settings): Promise<ProviderSlot> {
+  const slot = await slotOf(settings);
+  // The last flag on a command line replaces any before it.
+  const flag = [...settings.providerArgs.join(" ").matchAll(/-feature-gates[= ](\S+)/g)].at(-1);
+  const given = flag?.[1]?.split(",").map((pair) => pair.split("="));
+  const featureGates = given
+    ? Object.fromEntries(given.map(([gate = "", on]) => [gate, on === "true"]))
+    : slot.featureGates;
+  // Upstream's Kubemark controller does not hold a kubelet back.
+  const canAwait = !(settings.kubemark ?? settings.kubemarkManifest);
+  const awaitNodeLabels = canAwait && (settings.awaitNodeLabels ?? slot.subject.selfTest);
+  return { ...slot, subject: { ...slot.subject, featureGates, awaitNodeLabels } };
+}
+
+/** The reference provider, with the gates and the kubelets that this subject has. */
+export function referenceLike(subject: Subject, settings: Settings): Promise<ProviderSlot> {
+  const off = Object.fromEntries(optionalGates.map((gate) => [gate, false]));
+  return resolveProvider({
+    ...settings,
+    provider: undefined,
+    providerArgs: [],
+    featureGates: { ...off, ...subject.featureGates },
+    awaitNodeLabels: subject.awaitNodeLabels ?? false,
+  });
+}
+
+/** The provider of `--against`, set up as the first is. A binary or an image takes the first's manifests. */
+export async function resolveSecondProvider(
+  source: string,
+  subject: Subject,
+  settings: Settings,
+): Promise<ProviderSlot> {
+  if (source === selfTest) return referenceLike(subject, settings);
+  const { featureGates = {}, awaitNodeLabels } = subject;
+  const stat = statSync(source, { throwIfNoEntry: false });
+  if (!stat && !isImage(source))
+    throw badInput(
+      `against: ${source} does not exist. Name a checkout, a built binary, an image, or ${selfTest}.`,
+    );
+  const alike = { ...settings, featureGates, awaitNodeLabels };
+  if (stat?.isDirectory()) {
+    const ownManifests = { crds: undefined, rbac: undefined, chart: undefined, values: undefined };
+    return resolveProvider({ ...alike, ...ownManifests, provider: source });
+  }
+  const program = await (stat ? binaryOf(source, undefined, settings) : imageOf(source, settings));
+  const second = { ...program.subject, featureGates, awaitNodeLabels };
+  return { ...(await resolveProvider(alike)), ...program, subject: second };
+}
+
+async function slotOf(settings: Settings): Promise<ProviderSlot> {
   const { provider: source, featureGates } = settings;
   if (!source) return referenceProvider(settings);
   if (source === externalProvider) return usersOwnProcess(settings);
@@ -58,7 +110,7 @@ export async function resolveProvider(settings: Settings): Promise<ProviderSlot>
 async function referenceProvider(settings: Settings): Promise<ProviderSlot> {
   const manifests = join(goRoot, "cmd", "reference-provider", "manifests");
   const crds = [await coreCrds(), join(manifests, "crds")].flatMap(readManifests);
-  const gates = { NodeRepair: true, NodeOverlay: true, StaticCapacity: true, CapacityBuffer: true };
+  const gates = Object.fromEntries(optionalGates.map((gate) => [gate, true]));
   return {
     subject: {
       name: "reference-provider",

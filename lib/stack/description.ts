@@ -12,6 +12,10 @@ export interface Subject {
   selfTest: boolean;
   sha256?: string;
   commit?: string;
+  /** The gates that it is given. This and the next are absent where the rig did not set it up. */
+  featureGates?: Record<string, boolean>;
+  /** Whether each kubelet waits for its NodeClaim's labels. */
+  awaitNodeLabels?: boolean;
   warnings: string[];
 }
 

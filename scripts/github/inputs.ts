@@ -1,7 +1,6 @@
 import { badInput } from "../../lib/errors.ts";
+import { selfTest } from "../../lib/settings/index.ts";
 
-/** As the action's `provider`: the user asks in so many words for the reference provider. */
-const selfTest = "self-test";
 const notFlags = ["args", "artifact"];
 
 /** The flags of `rig run` for the action's inputs, most of which are named after one. */

@@ -3,5 +3,5 @@ import { checkSuiteCanRun, runSpec, testEachSpec, vacuity } from "../../engine/t
 await testEachSpec(async (context, spec) => {
   await checkSuiteCanRun(context);
   await runSpec(context, spec);
-  context.observations.vacuous = vacuity(spec, context.activity.sawNodeClaim);
+  context.observations.vacuous = vacuity(spec, context.activity);
 });

@@ -111,7 +111,7 @@ function needOverlays(context: TestContext): void {
   if (semver.valid(core) && semver.lt(core, firstWithOverlays)) {
     context.skip(`The provider's core, ${core}, predates NodeOverlay (v${firstWithOverlays}).`);
   }
-  if (!(settings.featureGates.NodeOverlay ?? subject?.selfTest)) {
+  if (!(subject?.featureGates ?? settings.featureGates).NodeOverlay) {
     context.skip("The NodeOverlay gate is off. Give --feature-gates NodeOverlay=true.");
   }
 }

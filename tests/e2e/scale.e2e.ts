@@ -1,4 +1,6 @@
+import { expect } from "vitest";
 import {
+  answerTo,
   catalogueCluster,
   CheckFailed,
   type Condition,
@@ -10,14 +12,20 @@ import {
   FatalError,
   hasCondition,
   holdFor,
+  instanceType,
   isRunning,
   kinds,
+  labelOf,
   type LogTail,
+  launchStandalone,
   lonePods,
   machineCounts,
   manualDeployment,
+  nodesUnder,
+  oneOf,
   type Pod,
   providerLog,
+  type ScaleResult,
   secondsSince,
   setReplicas,
   startMeter,
@@ -34,11 +42,16 @@ const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
 /** With this many nodes or fewer, the scale-in is nearly all Karpenter's own fixed waits. */
 const fewNodes = 20;
+/** Each node of such a shape is launched by itself, so a larger maximum would take long. */
+const smallMaximum = 5;
 /** The share of the pods that exists after each burst. */
 const bursts = [0.1, 0.8, 1];
 
 test("a MachineDeployment scales up and down by hand", byHand, { subject: "platform" });
 test("pending pods drive Karpenter out, half-way back, and to zero", outAndIn);
+test("a shape grows to its maximum and no further, and goes without harming another", toMaximum, {
+  seconds: 45,
+});
 
 async function byHand({ world, stack, signal }: TestContext): Promise<void> {
   const { clusterClass } = stack.settings;
@@ -80,7 +93,9 @@ async function outAndIn(context: TestContext): Promise<void> {
   await createInBursts(context, log);
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
-  const usage = meter();
+  const scale: ScaleResult = { nodes, outSeconds, usage: meter(), perNode: timeline.perNode() };
+  // Recorded now, so that a failed scale-in does not lose it.
+  observations.scale = scale;
   if (nodes <= fewNodes) context.shareHost();
 
   const pods = world.pods.list().filter(isRunning);
@@ -109,20 +124,49 @@ async function outAndIn(context: TestContext): Promise<void> {
     seconds: 60,
     signal,
   });
-  const halfSeconds = secondsSince(halfStart);
+  scale.halfSeconds = secondsSince(halfStart);
   await holdFor("the other nodes to stay", othersUntouched, hold);
 
   const inStart = Date.now();
   await scaleTo(world, 0);
   await waitFor("every node to go", () => countsAre(world, machineCounts(0, false)), step);
-  observations.scale = {
-    nodes,
-    outSeconds,
-    halfSeconds,
-    inSeconds: secondsSince(inStart),
-    usage,
-    perNode: timeline.perNode(),
-  };
+  scale.inSeconds = secondsSince(inStart);
+  scale.perNode = timeline.perNode();
+}
+
+/** One node at a time, so that a provider's races in a burst do not hide what it gets wrong without one. */
+async function toMaximum(context: TestContext): Promise<void> {
+  const { world, stack, invariants, signal } = context;
+  const { name, max } =
+    stack.settings.shapes.find(
+      (shape) => shape.capacityType === "on-demand" && shape.max <= smallMaximum,
+    ) ?? context.skip(`No on-demand shape has a max of ${smallMaximum} or less.`);
+  const hold = { seconds: holdSeconds, signal };
+  await launchStandalone(context, "bystander");
+  const [bystander] = world.nodes.list();
+  if (labelOf(bystander, instanceType) === name)
+    context.skip(`It needs another shape that the provider prefers to ${name}.`);
+
+  await createNodePool(context, "limited", { consolidateAfter: "Never" }, [
+    oneOf(instanceType, name),
+  ]);
+  await world.workload.create(lonePods("scale", 0, { nodeSelector: { [instanceType]: name } }));
+  for (let pods = 1; pods <= max; pods++) {
+    await scaleTo(world, pods);
+    await nodesUnder(context, pods);
+  }
+  await answerTo(context, () => scaleTo(world, max + 1));
+  const isAtMaximum = (): true | string => count(world).Machines === max + 1 || describe(world);
+  await holdFor(`${name} to stay at its maximum of ${max}`, isAtMaximum, hold);
+
+  await scaleTo(world, 0);
+  await world.workload.delete(kinds.nodePool, { metadata: { name: "limited" } });
+  await invariants.countsSettle("after its NodePool was deleted", machineCounts(1, true), {
+    seconds: 90,
+    signal,
+  });
+  const left = world.nodes.list().map(({ metadata }) => metadata.name);
+  expect(left, "the Nodes that are left").toEqual([bystander?.metadata.name]);
 }
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */

@@ -73,9 +73,7 @@ test("pods that ask for spot recover when their machine is interrupted", async (
   ]);
   const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
   const refusal = await refusalOf(context, pods);
-  if (refusal && !stack.subject?.selfTest)
-    context.skip(`The provider offers no spot capacity. ${refusal}`);
-  expect(refusal).toBeUndefined();
+  if (refusal) throw new CheckFailed(`The provider offers no spot capacity. ${refusal}`);
   const [interrupted = "", spared] = await expectSpot();
 
   invariants.excuseLossOf(interrupted);

@@ -63,7 +63,7 @@ describe("whose fault a failed test is", () => {
     );
 
     expect(exitCode).toBe(3);
-    expect(report.tests.map(({ outcome }) => outcome)).toEqual(["failed", "skipped"]);
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(["failed", "skipped", "skipped"]);
   });
 
   test.each([

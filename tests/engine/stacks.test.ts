@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { binaryCopy } from "../../components/plugin/handlers/binary-copy.ts";
@@ -57,13 +57,13 @@ test("a binary that changes between its hash and its copy is refused", async () 
   expect(binaryCopy.exists(inputs)).toBe(false);
 });
 
-test("the control is the same stack with the reference provider", async () => {
-  const { report } = await stack.run({ focus: "fails", blame: true });
+test("after a panic, the next test gets a fresh stack", async () => {
+  const { open } = await stack.hold({ repeat: 2 });
+  appendFileSync(stack.folder().log("provider"), "Observed a panic\n");
 
-  const [name, , { slots }] = stack.stacks.create.mock.calls[0];
-  expect([name, slots.provider.subject.selfTest]).toEqual(["control", true]);
-  expect({ ...slots, provider: 0 }).toEqual({ ...readSlots(stack.folder()), provider: 0 });
-  expect(report).toMatchObject({ verdict: "error", tests: [{ blame: "rig" }] });
+  const { report } = await open();
+
+  expect(report.tests.map((each) => each.stack)).toEqual(["dev", "worker-1"]);
 });
 
 test("a second run on a stack is refused, and leaves the first and its report alone", async () => {

@@ -42,19 +42,23 @@ test("a quiet stack has no violation, and refuses other commands while it is tes
   expect(report.violations).toEqual([]);
 });
 
-test("unique-provider-id", async () => {
-  const { open } = await holdASpec(home);
+/** A NodeClaim that no provider manages, with this provider ID. */
+async function plantClaim(name, providerID, labels = {}) {
   const config = new KubeConfig();
   config.loadFromFile(home.folder().kubeconfig("workload"));
-  for (const name of ["first", "second"]) {
-    const metadata = { name, labels: { [testLabel]: "unspecified" } };
-    const spec = { requirements: [], nodeClassRef: { group: "a.test", kind: "Other", name } };
-    await workload.create({ ...kinds.nodeClaim, metadata, spec });
-    await config.makeApiClient(CustomObjectsApi).patchClusterCustomObjectStatus({
-      ...{ group: "karpenter.sh", version: "v1", plural: "nodeclaims", name },
-      body: [{ op: "add", path: "/status", value: { providerID: "kubemark://one" } }],
-    });
-  }
+  const metadata = { name, labels: { [testLabel]: "unspecified", ...labels } };
+  const spec = { requirements: [], nodeClassRef: { group: "a.test", kind: "Other", name } };
+  await workload.create({ ...kinds.nodeClaim, metadata, spec });
+  await config.makeApiClient(CustomObjectsApi).patchClusterCustomObjectStatus({
+    ...{ group: "karpenter.sh", version: "v1", plural: "nodeclaims", name },
+    body: [{ op: "add", path: "/status", value: { providerID } }],
+  });
+}
+
+test("unique-provider-id", async () => {
+  const { open } = await holdASpec(home);
+
+  for (const name of ["first", "second"]) await plantClaim(name, "kubemark://one");
 
   expect(await violationsOf(open())).toMatchObject([
     {
@@ -64,19 +68,42 @@ test("unique-provider-id", async () => {
   ]);
 });
 
-test("max-size and counts-agree", async () => {
+test("max-size, nodeclaim-mismatch, machine-leaked and node-orphaned", async () => {
   const { open } = await holdASpec(home);
 
   await management.patch(kinds.machineDeployment, manual, {
     metadata: { annotations: { [maxSizeAnnotation]: "1" } },
     spec: { replicas: 2 },
   });
+  await patiently(() => workload.list(kinds.node)).toHaveLength(2);
+  const providerId = async () => (await management.list(kinds.machine))[0].spec.providerID;
+  await patiently(providerId).toBeDefined();
+  await plantClaim("astray", await providerId(), { "topology.kubernetes.io/zone": "zone-z" });
+  await workload.create({ ...kinds.node, metadata: { name: "orphan" } });
 
   expect(await violationsOf(open())).toMatchObject([
     { invariant: "max-size", message: expect.stringContaining("has 2 replicas") },
-    { invariant: "counts-agree", message: expect.stringContaining("0 NodeClaims, 2 Machines") },
+    { invariant: "nodeclaim-mismatch", message: expect.stringContaining("zone=zone-z") },
+    ...Array(2).fill({ invariant: "machine-leaked", message: expect.stringContaining("manual-") }),
+    { invariant: "node-orphaned", message: expect.stringContaining("Node orphan") },
   ]);
   expect(await management.list(kinds.machine)).toEqual([]);
+});
+
+test("slow-to-settle", async () => {
+  const { open, child } = await holdASpec(home);
+  let output = "";
+  child.stdout.on("data", (chunk) => (output += chunk));
+  await plantClaim("slow", "kubemark://none");
+  const hold = (finalizers) =>
+    workload.patch(kinds.nodeClaim, { metadata: { name: "slow" } }, { metadata: { finalizers } });
+  await hold(["a.test/hold"]);
+
+  const ending = open();
+  await patiently(() => output).toContain("Violation of slow-to-settle");
+  await hold([]);
+
+  expect(await violationsOf(ending)).toMatchObject([{ invariant: "slow-to-settle" }]);
 });
 
 test("machine-lost", async () => {

@@ -54,6 +54,7 @@ test("a CRD that lets a bad value in turns core red, and the provider is blamed"
   const { report } = await home.ends(1, ["run", "--provider", path, ...specs, "--blame"]);
 
   expect(report.tests).toMatchObject([{ outcome: "failed", blame: "provider" }]);
+  expect(report.tests[0].blameReason).toBe("Failed 3 of 3; control 0 of 3.");
   expect(report.tests[0].reason).toMatch(/Expected failure.*At integration_test\.go:\d+/s);
   expect(report.tests[0].reproduce).toContain(`--provider=${path}`);
 });

@@ -45,7 +45,7 @@ describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
   test("up passes, a second changes nothing, and destroy leaves no container", async () => {
     const focus = "--focus=should create a standard NodeClaim$|NodePool Drift Labels";
     const { report } = await home.ends(0, ["up", ...flags, "--until=tests", focus]);
-    expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(4).fill("passed"));
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(5).fill("passed"));
     expect(leftInDocker()).toEqual(expect.arrayContaining(clusters.map(nodeContainer)));
 
     const again = await home.succeeds(["up", stack]);

@@ -33,7 +33,10 @@ test("make e2e passes scale and the quick specs, reports, and leaves nothing", a
   });
   expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
   const specs = report.tests.filter(({ scenario }) => scenario === "core");
-  expect(specs.map(({ name }) => name).sort()).toEqual(quickSpecs.toSorted());
+  expect(specs.map(({ name }) => name).sort()).toEqual(
+    quickSpecs.filter((name) => !name.includes("(kubernetes.io/custom-label)")).sort(),
+  );
+  expect(report.selection).toMatchObject({ specs: "quick", total: 99, ran: 29 });
   const launching = specs.filter(({ samples }) => samples.some((sample) => sample[4] > 0));
   expect(launching.length).toBeGreaterThanOrEqual(8);
   expect(report.scale.perNode).toHaveLength(10);

@@ -42,7 +42,7 @@ test("installed, it does the main job and writes nothing into node_modules", asy
 
   expect(reportIn(join(project, "out", "dev"))).toMatchObject({
     verdict: "pass",
-    tests: Array(3).fill({ outcome: "passed" }),
+    tests: Array(4).fill({ outcome: "passed" }),
   });
   expect(await succeeds("find", ["node_modules", "-newer", before])).toBe("");
   home.expectNothingLeft();
@@ -82,7 +82,7 @@ test("the example type-checks, and tests its own stack on a backend and a passph
   expect(reportIn(join(project, "out", "dev"))).toMatchObject({
     verdict: "pass",
     stack: "rig-example-dev",
-    tests: [{ outcome: "passed" }, { outcome: "skipped" }],
+    tests: [{ outcome: "passed" }, { outcome: "skipped" }, { outcome: "skipped" }],
   });
   expect(existsSync(home.path("backend/.pulumi/stacks/rig-example/dev.json"))).toBe(true);
   await pulumi("pulumi destroy --yes --skip-preview");

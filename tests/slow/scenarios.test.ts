@@ -40,6 +40,12 @@ test("the four scenarios pass, and instance-config says why it is skipped", asyn
   expect(report.violations).toEqual([]);
 });
 
+test("garbage-collection passes", async () => {
+  await configure(usual);
+
+  expect(outcomes((await home.ends(0, ["test", "garbage-collection"])).report)).toEqual(["passed"]);
+});
+
 describe("a planted fault turns red", () => {
   async function failing(scenario, exitCode) {
     const { report } = await home.ends(exitCode, ["test", scenario, "--fail-fast"]);
@@ -102,7 +108,7 @@ test("scale passes on a catalogue that a ClusterClass makes", async () => {
 
   const { report } = await home.ends(0, ["test", "scale", "--nodes=3"]);
 
-  expect(outcomes(report)).toEqual(["passed", "passed"]);
+  expect(outcomes(report)).toEqual(["passed", "passed", "passed"]);
   const management = new Client(home.folder().kubeconfig("management"));
   expect(
     await management.list(kinds.machineDeployment, "!topology.cluster.x-k8s.io/owned"),

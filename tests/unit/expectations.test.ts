@@ -1,11 +1,9 @@
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { expect as writeExpectations } from "../../cli/commands/expect.ts";
-import { expectedTests, expectedViolations } from "../../engine/judge/expectations.ts";
-import { matchExpectations, readExpectations } from "../../engine/judge/expectation-file.ts";
+import { expectedTests, expectedViolations, tooWide } from "../../engine/judge/expectations.ts";
+import { matchExpectations } from "../../engine/judge/expectation-file.ts";
 import { refusal } from "./support/errors.ts";
-import { reportWith, verdictOn } from "./support/reports.ts";
+import { verdictOn } from "./support/reports.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
@@ -28,8 +26,9 @@ test.each([
   [clean.replace("Labels", "Lables"), 'Did you mean "Drift Labels"?'],
   [clean.replace("reason", "reson"), "Did you mean reason?"],
   [`${clean}---\n${clean}`, "listed twice"],
-  [`formatVersion: 2\n${clean}`, "needs a newer rig"],
+  [`formatVersion: 3\n${clean}`, "needs a newer rig"],
   ["invariants:\n  - { name: max-sise, reason: x }\n", 'Did you mean "max-size"?'],
+  [`${clean}    message: "("\n`, "give a regular expression"],
   [`${clean}#${"x".repeat(2 ** 20)}`, "1 MiB"],
 ])("mistake %# is refused with its remedy", async (text, remedy) => {
   expect(await refusal(() => load(text))).toContain(remedy);
@@ -61,25 +60,88 @@ test("a listed invariant excuses the provider's crash, and never the rig's", () 
   expect([verdictAfter("provider"), verdictAfter("cluster-api")]).toEqual(["pass", "error"]);
 });
 
-test("updating a file adds failures, drops fixes, and keeps the user's words", () => {
-  const tests = [result("Old", "failed"), result("Mended", "passed"), result("New", "failed")];
-  const report = JSON.stringify(reportWith({ tests }));
-  const file = scratch.write(
-    "expected.yaml",
-    "specs:\n  - name: Old\n    reason: Mine. # Ask first.\n  - { name: Mended, reason: x }\n",
+const leaks = (count, test = "Drift Labels") =>
+  Array.from({ length: count }, (_, n) => ({
+    invariant: "machine-leaked",
+    message: `Machine m-${n} has no NodeClaim.`,
+    scenario: "core",
+    test,
+  }));
+
+test.each([
+  ["name: counts-agree", leaks(9), "pass"],
+  ["name: node-orphaned", leaks(1), "fail"],
+  ["name: machine-leaked, tests: [drift labels]", leaks(1), "pass"],
+  ["name: machine-leaked, tests: core", leaks(1), "pass"],
+  ["name: machine-leaked, tests: [scale, Drift Taints]", leaks(1), "fail"],
+  ["name: machine-leaked, message: m-0", leaks(1), "pass"],
+  ["name: machine-leaked, message: m-0", leaks(2), "fail"],
+  ["name: machine-leaked, max: 2", [...leaks(2), ...leaks(2, "Drift Taints")], "pass"],
+  ["name: machine-leaked, max: 2", leaks(3), "fail"],
+])("with {%s}, case %# gives its verdict", (entry, violations, verdict) => {
+  const expectations = load(`invariants:\n  - { ${entry}, reason: A bug. }\n`);
+
+  const judged = expectedViolations(violations, expectations);
+
+  expect(verdictOn({ tests: [result("Drift Labels", "passed")], violations: judged })).toBe(
+    verdict,
+  );
+});
+
+test.each([
+  ["message: removed", ["Machine removed"], "pass"],
+  ["message: removed", ["Timed out"], "fail"],
+  ["tests: [another]", ["Machine removed"], "fail"],
+  ["max: 1", ["once", "twice"], "fail"],
+  ["expect: flaky", ["provider exited: panic"], "fail"],
+])("a scenario's entry with {%s} and the failures %j gives %s", (limit, reasons, verdict) => {
+  const expectations = load(`scenarios:\n  - { name: scale, ${limit}, reason: A bug. }\n`);
+  const failures = reasons.map((reason) => result("out", "failed", { scenario: "scale", reason }));
+
+  expect(verdictOn({ tests: expectedTests(failures, expectations) })).toBe(verdict);
+});
+
+test("nothing excuses a provider that exits, or a failure that ends the run", () => {
+  const expectations = load(
+    `${clean}invariants:\n  - { name: controller-crash, reason: A bug. }\n`,
+  );
+  const exit = {
+    invariant: "controller-crash",
+    component: "provider",
+    message: "provider exited: x",
+  };
+  const tests = [
+    result("Drift Labels", "failed", { fatal: true }),
+    result("Drift Taints", "not-run"),
+  ];
+
+  expect(expectedViolations([exit], expectations)).toEqual([exit]);
+  expect(verdictOn({ tests: expectedTests(tests, expectations) })).toBe("fail");
+});
+
+test("a vacuous pass fixes nothing", () => {
+  const [{ outcome }] = expectedTests(
+    [result("Drift Labels", "passed", { vacuous: "x" })],
+    load(clean),
   );
 
-  writeExpectations(scratch.write("report.json", report), file);
+  expect(outcome).toBe("passed");
+});
 
-  expect(readExpectations(file).specs.map(({ name }) => name)).toEqual(["Old", "New"]);
-  expect(readFileSync(file, "utf8")).toContain("reason: Mine. # Ask first.");
+test("an entry that excuses an invariant everywhere is warned of", () => {
+  const text =
+    "invariants:\n  - { name: max-size, reason: x }\n  - { name: machine-lost, max: 1, reason: x }\n";
+
+  expect(tooWide(load(text))).toEqual([expect.stringContaining("excuses max-size in every test")]);
 });
 
 test("the shipped file opens, and names only invariants that exist", () => {
   const path = new URL("../../expectations/karpenter-provider-cluster-api.yaml", import.meta.url);
 
-  const { specs, invariants } = matchExpectations(fileURLToPath(path), undefined);
+  const expectations = matchExpectations(fileURLToPath(path), undefined);
+  const { specs, invariants } = expectations;
 
   expect(specs.map(({ name }) => name)).toContain("Drift NodePool Drift NodeRequirements");
   expect(invariants.map(({ name }) => name)).toContain("unique-provider-id");
+  expect(tooWide(expectations)).toEqual([]);
 });

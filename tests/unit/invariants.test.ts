@@ -41,6 +41,7 @@ beforeEach(() => {
   world = Object.fromEntries(kinds.map((kind) => [kind, watched()]));
   const get = async (_, name) =>
     world.nodeClaims.list().find((each) => each.metadata.name === name);
+  world.management = {};
   world.workload = { get: vi.fn(get) };
   end = new AbortController();
   invariants = new Invariants(world, end.signal);
@@ -122,19 +123,27 @@ describe("machine-lost", () => {
   });
 });
 
-describe("counts-agree", () => {
+describe("counts that do not settle", () => {
   const settle = (options) => invariants.countsSettle("at rest", machineCounts(0, true), options);
 
   test.each([
-    ["nodeClaims", claim("a"), "1 NodeClaims"],
-    ["machines", machine("m"), "1 Machines"],
-    ["machineDeployments", deployment(2), "2 replicas"],
-    ["kubelets", named("k"), "1 kubelets"],
-    ["nodes", named("n"), "1 Nodes"],
-  ])("is broken by a leak of %s", async (kind, leaked, seen) => {
-    world[kind].put(leaked);
+    ["nodeClaims", claim("a"), "slow-to-settle", "1 NodeClaims"],
+    ["machines", machine("m"), "machine-leaked", "Machine m has no NodeClaim at rest"],
+    ["machines", machine("m", "id-1", at(1)), "slow-to-settle", "1 Machines"],
+    ["machineDeployments", deployment(2), "slow-to-settle", "2 replicas"],
+    ["kubelets", named("k"), "slow-to-settle", "1 kubelets"],
+    ["nodes", named("n"), "node-orphaned", "Node n has no Machine at rest"],
+  ])("with %s left, as in %j, break %s", async (kind, left, invariant, seen) => {
+    world[kind].put(left);
     expect(await settle({ seconds: 0 })).toBe(false);
-    expect(await invariants.violations()).toEqual([violation("counts-agree", seen)]);
+    expect(await invariants.violations()).toEqual([violation(invariant, seen)]);
+  });
+
+  test("count each leaked Machine, but not one that a NodeClaim has or may yet get", async () => {
+    ["a", "b", "c", "d"].forEach((name) => world.machines.put(machine(name, `id-${name}`)));
+    [claim("launched", "id-a"), claim("launching")].forEach(world.nodeClaims.put);
+    await settle({ seconds: 0 });
+    expect(await invariants.violations()).toEqual(Array(2).fill(violation("machine-leaked", "")));
   });
 
   test("gives the world time to come to rest", async () => {

@@ -1,7 +1,13 @@
 import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decidingLine, isPanic, isPermanentError, LogTail } from "../../lib/host/logs.ts";
+import {
+  decidingLine,
+  isPanic,
+  isPermanentError,
+  LogTail,
+  readPanic,
+} from "../../lib/host/logs.ts";
 import { check } from "./support/property.ts";
 import { useScratch } from "./support/scratch.ts";
 
@@ -88,4 +94,20 @@ test.each([
   ["the object has been modified; please apply your changes to the latest version", false],
 ])("isPermanentError(%j) is %s", (line, expected) => {
   expect(isPermanentError(line)).toBe(expected);
+});
+
+test("a recovered panic is known by the function that raised it", () => {
+  const stacktrace = [
+    "goroutine 7 [running]:",
+    "k8s.io/apimachinery/pkg/util/runtime.logPanic({0x1, 0x2})",
+    "\t/runtime.go:132 +0xbc",
+    "panic({0x3?, 0x4?})",
+    "\t/panic.go:860 +0x13a",
+    "example.com/pkg/state.(*Cluster).update(0x5, {0x6, 0x7})",
+    "\t/cluster.go:9 +0x1",
+  ].join("\n");
+  const line = JSON.stringify({ message: "Observed a panic", panic: "nil map", stacktrace });
+
+  expect(readPanic(line)).toEqual({ where: "state.(*Cluster).update", value: "nil map" });
+  expect(readPanic("panic: plain")).toEqual({ where: "", value: "panic: plain" });
 });

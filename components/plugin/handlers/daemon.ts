@@ -29,7 +29,7 @@ export interface Inputs {
   args: string[];
   env: Record<string, string>;
   ready: Readiness;
-  /** Its permissions are in place before it starts, so being refused is final. */
+  /** Fail on a Forbidden error: its RBAC exists before it starts, so a retry cannot help. */
   failWhenForbidden: boolean;
   /** Whatever else should restart it by changing, such as its binary's hash. */
   triggers: string[];

@@ -5,7 +5,7 @@ import { StackFolder } from "../../../lib/paths.ts";
 import { removeStackFolder } from "../../../lib/stack/teardown.ts";
 import type { Handler } from "../handler.ts";
 
-/** The stack's folder. It goes last, and takes with it any process that Pulumi lost track of. */
+/** The stack's folder. It is deleted last, which also stops any process that is not in Pulumi's state. */
 export const folder: Handler<{ path: string }> = {
   async create({ path }) {
     const stackFolder = new StackFolder(path);

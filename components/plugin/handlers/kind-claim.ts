@@ -13,8 +13,8 @@ export interface Inputs {
 }
 
 /**
- * The name of a kind cluster, which a command then creates. A command has no refresh, so this
- * stands in: it is gone when the cluster is, and its next `instance` runs the command again.
+ * Tracks whether a kind cluster exists, because the Command that creates it cannot be refreshed.
+ * When the cluster is gone this is created again, and its new `instance` reruns the Command.
  */
 export const kindClaim: Handler<Inputs, { instance: string }> = {
   async create({ folder: path, name, config }) {
@@ -26,7 +26,7 @@ export const kindClaim: Handler<Inputs, { instance: string }> = {
   },
   async exists({ folder, name }) {
     await checkDocker();
-    // A node that came back at another address is lost to the other cluster.
+    // If the node's address has changed, the other cluster can no longer reach it.
     const address = await nodeAddress(name);
     return hasContent(join(new StackFolder(folder).kindCluster(name), "address"), `${address}\n`);
   },

@@ -7,7 +7,10 @@ import type { Handler } from "../handler.ts";
 export const reportReset: Handler<{ out: string; trigger: string }> = {
   create({ out }) {
     // `rig` has put a report of its own there.
-    if (!process.env[deferVariable] && existsSync(out)) new OutFolder("", out).withdrawReports();
+    if (process.env[deferVariable] || !existsSync(out)) return {};
+    const folder = new OutFolder("", out);
+    folder.check();
+    folder.withdrawReports();
     return {};
   },
   exists: () => true,

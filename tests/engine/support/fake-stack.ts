@@ -25,6 +25,8 @@ const subject = {
   source: "/mine",
   karpenterVersion: modules.karpenter.version,
   selfTest: false,
+  featureGates: { NodeRepair: true },
+  awaitNodeLabels: false,
   warnings: [],
 };
 

@@ -1,36 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { parseSettings } from "../../lib/settings/index.ts";
-import { compared } from "../../engine/judge/baseline.ts";
 import { merged } from "../../engine/judge/merge.ts";
-import { conclude } from "../../engine/judge/blame.ts";
 import { refusal } from "./support/errors.ts";
 import { reportWith } from "./support/reports.ts";
 
 const result = (outcome, name = "spec") => ({ scenario: "core", name, outcome, seconds: 1 });
-
-test.each([
-  ["passed", "v1.5.0", undefined, "provider"],
-  ["passed", "v1.5.0", "v1.14.1", "core-version"],
-  ["passed", "unknown", undefined, "unknown"],
-  ["failed", "v1.5.0", "v1.14.1", "rig"],
-  ["failed", "v1.5.0", undefined, "unknown"],
-  ["not-run", "v1.5.0", undefined, "unknown"],
-])("a control that %s, core %s and suite %s blame %s", (control, own, coreVersion, blame) => {
-  const settings = parseSettings({ coreVersion }, "/");
-
-  const finding = conclude(result("failed"), result(control), settings, { karpenterVersion: own });
-
-  expect(finding.blame).toBe(blame);
-});
-
-test("an earlier report separates regressions from new specs", () => {
-  const earlier = [result("passed", "a"), result("failed", "b"), result("failed", "c")];
-  const now = ["a", "b", "d"].map((name) => result("failed", name)).concat(result("passed", "c"));
-
-  const changes = compared(now, earlier).map(({ change }) => change);
-
-  expect(changes).toEqual(["regression", "still-failing", "new", "recovered"]);
-});
 
 describe("merging", () => {
   const shard = (index, outcome, name = "mine") => ({
@@ -53,6 +26,22 @@ describe("merging", () => {
     for (const others of [[shard(2, "passed")], [broken], []])
       expect(merged([exited, ...others])).toMatchObject({ verdict: "fail", fault: "provider" });
     expect(merged([shard(1, "passed"), broken]).verdict).toBe("error");
+  });
+
+  test.each([
+    ["suites", { suite: "regression of v1.9.0" }],
+    ["binaries", { subject: { name: "mine", sha256: "abc" } }],
+    ["selections", { selection: { scenarios: ["core"], total: 99, focus: "Drift" } }],
+  ])("reports of different %s are refused", async (aspect, change) => {
+    const other = { ...shard(2, "passed"), ...change };
+    expect(await refusal(() => merged([shard(1, "passed"), other]))).toContain(
+      `different ${aspect}`,
+    );
+  });
+
+  test("a report with no shard is refused when it is given twice", async () => {
+    const whole = { ...shard(1, "passed"), shard: undefined };
+    expect(await refusal(() => merged([whole, { ...whole }]))).toContain("given 2 times");
   });
 
   test("a repeated shard, or one of another run, is refused", async () => {

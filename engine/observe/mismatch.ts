@@ -1,0 +1,43 @@
+import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
+import type { MachineDeployment, NodeClaim } from "./objects.ts";
+
+const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/";
+
+/** The ways in which a launched NodeClaim disagrees with what its MachineDeployment says that it makes. */
+export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): string[] {
+  const declared = (key: string): string | undefined =>
+    metadata.annotations?.[capacityPrefix + key];
+  const pairs = declared("labels")?.split(",") ?? [];
+  const ofLabels = pairs.flatMap((pair) => {
+    const [key = "", value = ""] = pair.split("=").map((part) => part.trim());
+    const reported = claim.metadata.labels?.[key] ?? value;
+    const unmet = claim.spec?.requirements?.find(
+      (each) =>
+        each.key === key && each.operator === (each.values?.includes(value) ? "NotIn" : "In"),
+    );
+    if (unmet)
+      return `requires ${key} ${unmet.operator} ${unmet.values.join(",")}, and its machine has ${value}`;
+    return reported === value
+      ? []
+      : `has the label ${key}=${reported}, and its machine has ${value}`;
+  });
+  const amounts = { requests: claim.spec?.resources?.requests, reports: claim.status?.capacity };
+  const ofResources = ["cpu", "memory"].flatMap((resource) =>
+    Object.entries(amounts).flatMap(([verb, amount]) => {
+      const [claimed, real] = [amount?.[resource], declared(resource)];
+      return claimed && real && exceeds(claimed, real)
+        ? `${verb} ${resource} ${claimed}, and its machine has ${real}`
+        : [];
+    }),
+  );
+  return [...ofLabels, ...ofResources];
+}
+
+function exceeds(quantity: string, limit: string): boolean {
+  try {
+    return quantityToScalar(quantity) > quantityToScalar(limit);
+  } catch {
+    // A malformed annotation is the cluster's fault, not the provider's.
+    return false;
+  }
+}

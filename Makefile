@@ -7,7 +7,7 @@ export RIG_PROVIDER := $(value PROVIDER)
 export RIG_FOCUS := $(value FOCUS)
 export RIG_SKIP := $(value SKIP)
 
-.PHONY: e2e test test-all bench setup lint generate
+.PHONY: e2e test test-all mutants bench setup lint generate
 
 e2e: setup
 	@$(RIG) run $${RIG_PROVIDER:+--provider "$$RIG_PROVIDER"} $${RIG_FOCUS:+--focus "$$RIG_FOCUS"} $${RIG_SKIP:+--skip "$$RIG_SKIP"}
@@ -19,6 +19,9 @@ test: setup lint
 
 test-all: test
 	$(LIVE_PREFIX) npx vitest run --project slow --maxWorkers 2
+
+mutants: setup
+	@node --import tsx scripts/mutants.ts $(if $(QUICK),--skip-specs-alone) $(ONLY)
 
 bench: setup
 	@node --import tsx bench/prepare.ts

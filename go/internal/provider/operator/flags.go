@@ -17,11 +17,12 @@ type Options struct {
 	ManagementKubeconfig string
 	Namespace            string
 	BindAddress          string
+	Hooks                Hooks
 }
 
 // ParseFlags reads the arguments. As in core, each flag falls back on an environment variable.
 func ParseFlags(args []string) (*Options, error) {
-	o := &Options{}
+	o := &Options{Hooks: noHooks{}}
 	fs := &options.FlagSet{FlagSet: flag.NewFlagSet("reference-provider", flag.ContinueOnError)}
 	o.Core.AddFlags(fs)
 	fs.StringVar(&o.ManagementKubeconfig, "cluster-api-kubeconfig", env.WithDefaultString("CLUSTER_API_KUBECONFIG", ""),

@@ -58,21 +58,22 @@ func Run(ctx context.Context, o *Options) error {
 }
 
 func addControllers(ctx context.Context, mgr manager.Manager, management cluster.Cluster, o *Options) error {
-	machines := fleet.New(access(management), access(mgr), o.Namespace)
+	machineAccess, workload := o.Hooks.Management(access(management)), o.Hooks.Workload(mgr.GetClient())
+	machines := fleet.New(machineAccess, access(mgr), o.Namespace)
 	if err := machines.Register(ctx, mgr, management.GetCache()); err != nil {
 		return err
 	}
-	workload := mgr.GetClient()
-	plain := &provider.Provider{Workload: access(mgr), Catalogue: catalogue.New(management.GetClient()), Machines: machines}
+	plain := &provider.Provider{Workload: access(mgr), Catalogue: catalogue.New(machineAccess.Client), Machines: machines}
 	overlays := nodeoverlay.NewInstanceTypeStore()
 	if o.Core.FeatureGates.NodeOverlay {
 		plain.Overlays = overlays
 	}
-	overlaid := overlay.Decorate(plain, workload, overlays)
+	hooked := o.Hooks.Provider(plain)
+	overlaid := overlay.Decorate(hooked, workload, overlays)
 
 	wallClock := clock.RealClock{}
 	recorder := events.NewRecorder(mgr.GetEventRecorderFor("karpenter"))
-	core := controllers.NewControllers(ctx, mgr, wallClock, workload, recorder, overlaid, plain,
+	core := controllers.NewControllers(ctx, mgr, wallClock, workload, recorder, overlaid, hooked,
 		state.NewCluster(wallClock, workload, overlaid), overlays)
 	for _, controller := range append(core, nodeclass.Readiness{Client: workload}) {
 		if scaleDown, is := controller.(*deprovisioning.Controller); is {

@@ -34,7 +34,10 @@ test("a full disk is named, whichever program met it", () => {
 });
 
 test("doctor names what is missing with its remedy, and changes nothing", async () => {
-  const { exitCode, stdout } = await rig(["doctor", "--runtime=kind"], { PATH: "/nowhere" });
+  // Node's own folder stays on the PATH, and may hold a Docker client.
+  const env = { PATH: "/nowhere", DOCKER_HOST: `unix://${scratch.path("no.sock")}` };
+
+  const { exitCode, stdout } = await rig(["doctor", "--runtime=kind"], env);
 
   expect(exitCode).toBe(3);
   expect(stdout).toMatch(/^ok +Node: v/m);

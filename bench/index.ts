@@ -12,6 +12,7 @@ import { hollowNode } from "./measures/hollow-node.ts";
 import { hundredNodes } from "./measures/hundred-nodes.ts";
 import { largest } from "./measures/largest.ts";
 import { rebuild } from "./measures/rebuild.ts";
+import { recording } from "./measures/recording.ts";
 import { setup } from "./measures/setup.ts";
 import { up } from "./measures/up.ts";
 import { renderTable } from "./table.ts";
@@ -21,6 +22,7 @@ const measures: Record<string, Measure> = {
   rebuild,
   "hollow-node": hollowNode,
   "hundred-nodes": hundredNodes,
+  recording,
   e2e,
   largest,
   setup,

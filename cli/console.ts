@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { createLogUpdate } from "log-update";
-import { headline, problems, type Report, titleOf } from "../engine/report/report.ts";
+import { problems } from "../engine/report/problems.ts";
+import { headline, type Report, titleOf } from "../engine/report/report.ts";
 import { remarks } from "../engine/report/remarks.ts";
 import type { TestResult, Violation } from "../engine/results.ts";
 import type { Progress, Running } from "../engine/run/progress.ts";

@@ -23,7 +23,10 @@ export function withTestFlags(command: Command): Command {
   return withStackFlag(command)
     .option("--nodes <n>", "how many nodes the scale test asks for (default: 10)")
     .option("--specs <set>", "quick or all (default: quick)")
-    .option("--focus <regexp>", "run the specs that match, out of all")
+    .option(
+      "--focus <regexp>",
+      "run the specs that match, out of all, and likewise a scenario's tests",
+    )
     .option("--skip <regexp>", "leave out the specs that match")
     .addOption(orVariable("TEST_SUITE", "--suite <name>", "a folder of core's test/suites"))
     .option("--core-version <release>", "the suite's release (default: the provider's)")
@@ -66,12 +69,17 @@ export function withStackSettingFlags(command: Command): Command {
       "--await-node-labels [bool]",
       "hold each kubelet until the provider passes on its labels",
     )
+    .option("--shapes <json>", "the kinds of machine, as a JSON list")
+    .option("--overlays <json>", "NodeOverlays, as a JSON list")
+    .option("--programs <json>", "binaries to use in place of the rig's, as a JSON map")
+    .option("--images <json>", "images to use in place of the rig's, as a JSON map")
     .option("--cluster-class [bool]", "make the catalogue from a ClusterClass")
     .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
     .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")
     .option("--node-image <image>", "kind's node image")
     .option("--registry-mirror <host>", "pull public images from here")
-    .option("--hollow-cluster <kubeconfig>", "run the hollow pods in this cluster");
+    .option("--hollow-cluster <kubeconfig>", "run the hollow pods in this cluster")
+    .option("--workload-address <ip>", "where that cluster reaches this machine");
 }
 
 /** The settings among the flags, with paths made absolute, since Pulumi runs in another folder. */

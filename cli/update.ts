@@ -1,11 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
 import { withError } from "../engine/judge/verdict.ts";
 import { newReport, type Report } from "../engine/report/report.ts";
-import { publish, writeReport } from "../engine/report/write.ts";
+import { logsFromNow, publish, writeReport } from "../engine/report/write.ts";
 import type { Selection } from "../engine/run/selection.ts";
-import { testStack } from "../engine/test-stack.ts";
+import { type TestRequest, testStack } from "../engine/test-stack.ts";
 import { faultOf, RigError } from "../lib/errors.ts";
 import type { OutFolder } from "../lib/out-folder.ts";
+import { StackFolder } from "../lib/paths.ts";
 import { readDescription, type StackDescription } from "../lib/stack/description.ts";
 import { secondsSince } from "../lib/wait.ts";
 import type { ConsoleOutput } from "./console.ts";
@@ -22,7 +23,7 @@ export function test(
   selection: Selection,
   out: OutFolder,
   output: ConsoleOutput,
-  upSeconds?: number,
+  update?: TestRequest["update"],
 ): Promise<Report> {
   const stacks = stackFactory(stack.settings);
   const request = {
@@ -30,7 +31,7 @@ export function test(
     selection,
     out,
     stacks,
-    upSeconds,
+    update,
     progress: output,
     signal: interruption,
   };
@@ -52,6 +53,7 @@ export async function updateAndTest(
   const blank = newReport({ stack: name, settings, subject: slots.provider.subject }, selection);
   // If this process is killed, an earlier run's pass must not stand as this one's.
   const restoreReports = selection && out.withdrawReports();
+  const logs = logsFromNow(StackFolder.of(name));
   let stack: Stack | undefined;
   let start = Date.now();
   try {
@@ -74,11 +76,14 @@ export async function updateAndTest(
     out.check();
     out.clear();
     const timings = { ...blank.timings, upSeconds: secondsSince(start) };
-    return publish(out, withError({ ...blank, timings }, cause), stack?.folder);
+    return publish(out, withError({ ...blank, timings }, cause), stack && logs);
   }
   const { folder } = stack;
   if (!selection || !existsSync(folder.testsDue)) return void restoreReports?.();
-  const report = await test(readDescription(folder), selection, out, output, secondsSince(start));
+  const report = await test(readDescription(folder), selection, out, output, {
+    seconds: secondsSince(start),
+    logs,
+  });
   if (report.verdict === "pass") rmSync(folder.testsDue, { force: true });
   return report;
 }

@@ -43,8 +43,12 @@ export class Karpenter extends pulumi.ComponentResource {
     const controller: Omit<ControllerArgs, "executable"> = {
       identity: { cluster: workload, account },
       shipped: slot.shipped,
-      // A variable, not a flag, as only the reference provider knows of a bind address.
-      env: ({ host }) => ({ SYSTEM_NAMESPACE: account.namespace, BIND_ADDRESS: host }),
+      env: ({ host }) => ({
+        SYSTEM_NAMESPACE: account.namespace,
+        LOG_LEVEL: "debug",
+        // A variable, not a flag, as only the reference provider knows of a bind address.
+        BIND_ADDRESS: host,
+      }),
       failWhenForbidden: true,
       args: ({ healthPort, metricsPort, kubeconfig }) => [
         pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,

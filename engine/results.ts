@@ -28,11 +28,30 @@ export const invariants = [
   "counts-agree",
 ] as const;
 
-/** The step at which a launching node is stuck. */
+/** The step at which a node, a pod or a deletion is stuck. */
 export interface Stall {
   name: string;
-  step: "NodeClaim" | "Machine" | "hollow kubelet" | "registration" | "initialisation";
+  step:
+    | "NodeClaim"
+    | "Machine"
+    | "hollow kubelet"
+    | "registration"
+    | "initialisation"
+    | "scheduling"
+    | "deletion";
   detail: string;
+}
+
+/** One write to a NodeClaim, Node, Machine, MachineSet or MachineDeployment. */
+export interface Write {
+  at: string;
+  actor: string;
+  verb: string;
+  /** Such as `Machine/small-x7k2p`. */
+  object: string;
+  change: string;
+  /** It decides how many machines there are, or whose they are. */
+  deciding?: true;
 }
 
 /** Seconds from the test's start, then pods, NodeClaims, Machines and Nodes. */
@@ -41,6 +60,7 @@ export type Sample = [number, number, number, number, number];
 /** What is known of a test beyond its outcome. */
 export interface Observations {
   seconds: number;
+  startedAt?: string;
   /** The stack that it ran on. */
   stack?: string;
   seed?: number;
@@ -50,6 +70,8 @@ export interface Observations {
   evidence?: string;
   stalls?: Stall[];
   samples?: Sample[];
+  /** The writes that led to its failure. */
+  history?: Write[];
 }
 
 export interface TestResult extends Observations {
@@ -128,8 +150,16 @@ export interface Violation {
   test?: string;
   scenario?: Scenario;
   round?: number;
+  /** When it was first seen. */
+  at?: string;
+  /** How long it lasted, at most until the end of its test. Absent for an event, such as a panic. */
+  seconds?: number;
+  /** The writes to the objects involved that led to it. */
+  history?: Write[];
   /** The controller that crashed. */
   component?: string;
+  /** Where it panicked, innermost first. */
+  frames?: string[];
   /** The entry of the expectation file that allows it. */
   expected?: string;
   /** Why that entry does not. */

@@ -12,16 +12,18 @@ import { expectedTests, expectedViolations } from "./judge/expectations.ts";
 import { runErrorOf, unexercised, withError, withFindings } from "./judge/verdict.ts";
 import { newReport, type Report } from "./report/report.ts";
 import { reproduction } from "./report/reproduce.ts";
-import { publish, writeReport } from "./report/write.ts";
-import { evidenceFolder, type Findings } from "./results.ts";
+import { logsFromNow, logsOfOneRun, publish, type RunLogs, writeReport } from "./report/write.ts";
+import { type Findings } from "./results.ts";
 import { joined, measuredOver, runAgainst } from "./run/against.ts";
 import type { RunWithWorkers } from "./run/contender.ts";
 import { FailFast } from "./run/fail-fast.ts";
+import { focusedOn } from "./run/focus.ts";
+import { learn } from "./run/learn.ts";
 import type { Progress } from "./run/progress.ts";
 import { runTests } from "./run/runner.ts";
 import { loadTests, type Test } from "./run/scenarios.ts";
 import type { Selection } from "./run/selection.ts";
-import { type StackFactory, workerLogs, Workers } from "./run/workers.ts";
+import { type StackFactory, Workers } from "./run/workers.ts";
 
 export interface TestRequest {
   stack: StackDescription;
@@ -31,8 +33,8 @@ export interface TestRequest {
   progress: Progress;
   /** Its reason becomes the report's error. */
   signal: AbortSignal;
-  /** How long the update before the tests took. */
-  upSeconds?: number;
+  /** The update before the tests, if it was part of this run. */
+  update?: { seconds: number; logs: RunLogs };
 }
 
 const unfinished = runErrorOf(new RigError("The tests did not finish."));
@@ -47,17 +49,19 @@ export async function testStack(request: TestRequest): Promise<Report> {
   const unlock = lockForTests(folder);
   try {
     out.check();
+    const logs = request.update?.logs ?? logsFromNow(folder);
     const workers = new Workers(stack, request.stacks);
     let report = await runAndJudge(request, workers);
     await workers.stopAll().catch((error: unknown) => (report = withError(report, error)));
-    return publish(out, report, folder);
+    return publish(out, report, logs);
   } finally {
     unlock();
   }
 }
 
 async function runAndJudge(request: TestRequest, workers: Workers): Promise<Report> {
-  const { stack, selection, out, progress, upSeconds = null } = request;
+  const { stack, selection, out, progress } = request;
+  const upSeconds = request.update?.seconds ?? null;
   const { settings } = stack;
   const start = Date.now();
   let blank = newReport(stack, selection);
@@ -92,26 +96,31 @@ async function runAndJudge(request: TestRequest, workers: Workers): Promise<Repo
     out.clear();
     writeReport(out, reportOn({ ...findings, error: unfinished }));
     await workers.stopAll();
-    for (const stale of [evidenceFolder, join("logs", workerLogs)])
-      rmSync(join(stack.folder, stale), { recursive: true, force: true });
+    for (const stale of logsOfOneRun)
+      rmSync(join(new StackFolder(stack.folder).logs, stale), { recursive: true, force: true });
 
-    const tests = await loadTests(selection, settings);
-    if (tests.every(({ subject }) => subject === "platform"))
+    const declared = await loadTests(selection, settings);
+    if (focusedOn(declared, settings.focus).every(({ subject }) => subject === "platform"))
       blank = newReport({ ...stack, subject: undefined }, selection);
     const run = { stack, selection, workers, progress, signal: cutShort };
-    const { found, earlier, measured } = await runAll(tests, blank.subject, {
+    const watched: RunWithWorkers = {
       ...run,
       signal: AbortSignal.any([cutShort, failFast.signal]),
       onResult,
       onViolation: (violation) => failFast.onViolation(violation),
+    };
+    const { findings: first, rest } = await learn(declared, watched);
+    const { found, earlier, measured } = await runAll(rest, blank.subject, {
+      ...watched,
+      onResult: (soFar, index) => onResult(joined([first, soFar]), first.tests.length + index),
     });
-    findings = judged(found, request, earlier);
+    findings = judged(joined([first, found]), request, earlier);
     blank.comparison = earlier && compare(earlier, measured);
     cutShort.throwIfAborted();
     if (stack.subject) findings.error ??= unexercised(findings);
     if (settings.blame && !findings.error) {
       await workers.stopAll();
-      findings = await withBlame(findings, tests, run);
+      findings = await withBlame(findings, [...new Set([...declared, ...rest])], run);
     }
     return reportOn(findings);
   } catch (error) {

@@ -12,7 +12,7 @@ import {
 import { dirname, extname, join, normalize, resolve } from "node:path";
 import { z } from "zod";
 import { badInput, messageOf, RigError } from "./errors.ts";
-import { filesBelow, namesIn, readJson, writeWhole } from "./host/files.ts";
+import { copyFrom, filesBelow, namesIn, readJson, sizesBelow, writeWhole } from "./host/files.ts";
 
 export const reportFiles = ["report.json", "junit.xml", "summary.md", "report.html"] as const;
 export type ReportFile = (typeof reportFiles)[number];
@@ -97,20 +97,26 @@ export class OutFolder {
     }
   }
 
-  /** Copies a folder of logs. Where the user has `provider.log`, the rig's is `provider.rig.log`. */
-  copyLogs(from: string, to = "logs"): void {
+  /**
+   * Copies what a folder of logs has gained since they had these sizes. Where the user has
+   * `provider.log`, the rig's is `provider.rig.log`.
+   */
+  copyLogs(from: string, to = "logs", earlier: Record<string, number> = {}): void {
     const inventory = this.inventory();
-    const copies = filesBelow(from).map((file) => {
+    const gained = Object.entries(sizesBelow(from)).filter(
+      ([file, size]) => size !== earlier[file],
+    );
+    const copies = gained.map(([file]) => {
       let target = join(to, file);
       while (existsSync(this.at(target)) && !(target in inventory))
         target = `${target.slice(0, target.length - extname(target).length)}.rig${extname(target)}`;
       inventory[target] = null;
-      return { source: join(from, file), target };
+      return { source: join(from, file), target, offset: earlier[file] ?? 0 };
     });
     this.saveInventory(inventory);
-    for (const { source, target } of copies) {
+    for (const { source, target, offset } of copies) {
       mkdirSync(dirname(this.at(target)), { recursive: true });
-      copyFileSync(source, this.at(target));
+      copyFrom(source, this.at(target), offset);
       inventory[target] = lstatSync(this.at(target)).size;
     }
     this.saveInventory(inventory);

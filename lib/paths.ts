@@ -111,6 +111,11 @@ export class StackFolder {
     return join(this.path, "work", component);
   }
 
+  /** Only the process runtime's API servers write one. */
+  auditLog(cluster: string): string {
+    return join(this.workDir(`${cluster}-apiserver`), "audit.log");
+  }
+
   /** Holds `tls.crt` and `tls.key`. */
   keyPair(name: string): string {
     return join(this.path, "pki", name);

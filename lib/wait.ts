@@ -35,6 +35,20 @@ export async function waitFor(
   }
 }
 
+/** Gives something that need not happen this long to do so, and tells whether it did. */
+export function allow(
+  happened: () => boolean | Promise<boolean>,
+  options: WaitOptions,
+): Promise<boolean> {
+  return waitFor("it", async () => (await happened()) || "not yet", options).then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof TimeoutError) return false;
+      throw error;
+    },
+  );
+}
+
 /** Checks that the condition stays true for the whole period. */
 export async function holdFor(
   what: string,

@@ -22,7 +22,7 @@ import { go } from "../lib/toolchain/go.ts";
 const shipped = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
 /** The release whose specs the shipped file names. */
 const suite = "v1.5.0";
-const furtherScenarios = "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay";
+const furtherScenarios = "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races";
 const sound = "none";
 
 type Rig = (step: string, ...flags: string[]) => Promise<Report>;
@@ -70,6 +70,7 @@ async function rowOf(
   let report = await rig("default", `--expect=${shipped}`);
   const isFurther = report.verdict === "pass";
   if (isFurther) report = await rig("further", `--tests=${furtherScenarios}`);
+  if (report.verdict === "pass") report = await rig("faults", "--tests=faults");
   const { verdict, fault, timings } = report;
   const result = { pass: "passed", fail: "caught", error: `error: the ${fault}'s fault` }[verdict];
   const row =

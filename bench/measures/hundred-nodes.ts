@@ -5,10 +5,10 @@ import { isRunning, kinds, type Pod } from "../../engine/observe/objects.ts";
 import { type Measure, timed } from "../measure.ts";
 import { baselineProvider, client, destroy, upToProvider } from "../stack.ts";
 
-const nodes = 100;
+export const nodes = 100;
 
 /** Not the scale test, which stops a provider that harms a node before it has a figure. */
-async function outAndDown(...flags: string[]): Promise<{ out: number; down: number }> {
+export async function outAndDown(...flags: string[]): Promise<{ out: number; down: number }> {
   await upToProvider(...flags);
   const workload = client("workload");
   const done = new AbortController();

@@ -1,5 +1,6 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import { removeMarks } from "../faults/marks.ts";
 import type { StackConnection } from "./connection.ts";
 import type { Invariants } from "./invariants.ts";
 import {
@@ -127,6 +128,12 @@ export async function leaveEmpty(
 /** Clears what an earlier run left, and refuses a stack that holds something of the user's. */
 export async function startClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
   await refuseLeftovers(connection, `!${testLabel}`);
+  if (connection.world.management) await removeMarks(connection.world.management);
+  await emptyAtOnce(connection, signal);
+}
+
+/** Removes the tests' objects and every machine, and does not wait to see what the provider would leak. */
+export async function emptyAtOnce(connection: StackConnection, signal: AbortSignal): Promise<void> {
   await sweepClean(connection, signal);
   await removeMachines(connection, signal);
 }

@@ -46,8 +46,8 @@ export class Client {
     return (await this.api.plural(kind)) !== undefined;
   }
 
-  async create(object: Resource): Promise<void> {
-    await this.api.create(object).catch((error: unknown) => {
+  async create(object: Resource, { dryRun = false } = {}): Promise<void> {
+    await this.api.create(object, undefined, dryRun ? "All" : undefined).catch((error: unknown) => {
       if (!(error instanceof ApiException && [400, 422].includes(error.code))) throw error;
       const { message } = JSON.parse(error.body as string) as { message: string };
       // The provider ships the CRDs of Karpenter's kinds.

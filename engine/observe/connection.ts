@@ -3,6 +3,7 @@ import { Daemons } from "../../lib/host/daemons.ts";
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import { ProviderProcess } from "../faults/provider-process.ts";
 import type { SuiteDefaults } from "../run/suite-defaults.ts";
 import { startClean } from "./cleanup.ts";
 import { type Kind, kinds } from "./objects.ts";
@@ -26,6 +27,7 @@ export async function connect(
   signal: AbortSignal,
 ): Promise<StackConnection> {
   const folder = new StackFolder(stack.folder);
+  await new ProviderProcess(stack).restore();
   refuseIfAnyDied(stack, folder);
   const closing = new AbortController();
   try {

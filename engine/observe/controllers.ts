@@ -2,6 +2,7 @@ import { RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import {
   decidingLine,
+  framesOfLastPanic,
   isPanic,
   isPermanentError,
   LogTail,
@@ -18,6 +19,8 @@ export class FatalError extends RigError {}
 interface Controller {
   name: string;
   pid?: number;
+  /** A test is stopping or starting it. */
+  mayBeDown?: boolean;
   tail: LogTail;
   recent: string[];
   /** How often it has panicked in each function. */
@@ -53,29 +56,48 @@ export class Controllers {
     if (cause) throw cause;
   }
 
+  /** The provider's next exit is one that the test ordered. A crash before it is still thrown. */
+  ignoreExit(): void {
+    this.look();
+    for (const controller of this.providers()) controller.mayBeDown = true;
+  }
+
+  watchAgain(): void {
+    for (const controller of this.providers()) {
+      controller.pid = this.daemons.running(controller.name)?.pid;
+      controller.mayBeDown = false;
+    }
+  }
+
+  private providers(): Controller[] {
+    return this.controllers.filter(({ name }) => name === providerComponent);
+  }
+
   private lookAt(controller: Controller): FatalError | undefined {
     const { name } = controller;
     const pid = this.daemons.running(name)?.pid;
     const lines = controller.tail.newLines();
     controller.recent = [...controller.recent, ...lines].slice(-linesKept);
-    const crashed = (key: string, message: string): void =>
+    const crashed = (key: string, message: string, frames: string[]): void =>
       this.invariants.report(`${name} ${key}`, {
         invariant: "controller-crash",
         component: name,
         message,
+        ...(frames.length > 0 && { frames }),
       });
 
-    for (const { where, value } of lines.filter(isPanic).map(readPanic)) {
+    for (const { where, value, frames } of lines.filter(isPanic).map(readPanic)) {
       const count = (controller.panics.get(where) ?? 0) + 1;
       controller.panics.set(where, count);
       crashed(
         `panic ${where}`,
         `${name} panicked ${count} time(s)${where && ` in ${where}`}, last with: ${value}`,
+        frames,
       );
     }
-    if (pid === undefined || pid !== controller.pid) {
+    if (!controller.mayBeDown && (pid === undefined || pid !== controller.pid)) {
       const message = `${name} ${pid ? "restarted" : "exited"}: ${decidingLine(controller.recent)}`;
-      crashed("exit", message);
+      crashed("exit", message, framesOfLastPanic(controller.recent));
       return new FatalError(message, name === providerComponent ? "provider" : "rig");
     }
     const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];

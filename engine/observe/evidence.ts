@@ -8,7 +8,7 @@ import type { Observations, Stall } from "../results.ts";
 import type { Client } from "./client.ts";
 import { type Event, kinds, type Resource } from "./objects.ts";
 import type { StackConnection } from "./connection.ts";
-import { hasBrokenKubelet, stallsIn } from "./stalls.ts";
+import { hasBrokenKubelet, obstaclesIn, stallsIn } from "./stalls.ts";
 
 interface Snapshot {
   objects: Record<"workload" | "management", Resource[]>;
@@ -19,10 +19,10 @@ interface Snapshot {
 /** What someone else needs to triage a failure. It holds no Secret and no NodeClass. */
 export class Evidence {
   readonly path: string;
+  failedAt?: number;
   private readonly start = Date.now();
   private readonly logs: Map<string, LogTail>;
   private snapshot?: Snapshot;
-  private hasFailed = false;
 
   constructor(
     private readonly connection: StackConnection,
@@ -54,21 +54,25 @@ export class Evidence {
           kind.list(),
         ),
       },
-      stalls: stallsIn(world),
+      stalls: [...stallsIn(world), ...obstaclesIn(world)],
       hasBrokenKubelet: hasBrokenKubelet(world),
     };
   }
 
   /** Replaces a snapshot that a violation took with one from the first failure. */
   captureFailure(): void {
-    if (!this.hasFailed) this.snapshot = undefined;
-    this.hasFailed = true;
+    if (!this.failedAt) this.snapshot = undefined;
+    this.failedAt ??= Date.now();
     this.captureOnce();
   }
 
   /** No provider can pass a test whose kubelet is broken. */
   showsBrokenKubelet(): boolean {
     return this.snapshot?.hasBrokenKubelet ?? false;
+  }
+
+  get isWanted(): boolean {
+    return this.snapshot !== undefined;
   }
 
   /** Writes what was captured, with this test's part of each log. */

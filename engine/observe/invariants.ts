@@ -1,6 +1,8 @@
 import type { Violation } from "../results.ts";
+import { CheckFailed } from "../../lib/errors.ts";
 import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
-import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import { secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import type { Watched } from "./client.ts";
 import { mismatches } from "./mismatch.ts";
 import {
   deploymentLabel,
@@ -16,10 +18,32 @@ function nameOf({ metadata }: Resource): string {
   return metadata.name;
 }
 
+function whileThere(kind: string, objects: Watched<Resource>, name: string): Involved {
+  return {
+    objects: [`${kind}/${name}`],
+    persists: () => objects.list().some((each) => nameOf(each) === name),
+  };
+}
+
+/** What a violation is about. */
+export interface Involved {
+  /** Such as `Machine/small-x7k2p`. Without them, its history is that of every object. */
+  objects?: string[];
+  /** Whether it still holds. An event has none. */
+  persists?: () => boolean;
+}
+
+export class InvariantBroken extends CheckFailed {}
+
+export interface Sighting extends Involved {
+  violation: Violation & { at: string };
+}
+
 /** Watches both clusters for what must never happen, whether or not the test notices. */
 export class Invariants {
-  private readonly found = new Map<string, Violation>();
+  private readonly found = new Map<string, Sighting>();
   private readonly confirmations = new Map<string, Promise<void>>();
+  private isStopped = false;
   private readonly matched = new Set<string>();
   /** The Machines and Nodes that the test did not make, as in a cluster of the user's. */
   private readonly preexisting: Set<string>;
@@ -51,10 +75,32 @@ export class Invariants {
   }
 
   /** Records a violation. A later one with the same invariant and key replaces it. */
-  report(key: string, violation: Violation): void {
-    const isNew = !this.found.has(`${violation.invariant} ${key}`);
-    this.found.set(`${violation.invariant} ${key}`, violation);
-    if (isNew) this.onViolation?.(violation);
+  report(key: string, violation: Violation, involved: Involved = {}): void {
+    if (this.isStopped && violation.invariant !== "controller-crash") return;
+    const earlier = this.found.get(`${violation.invariant} ${key}`);
+    const timed = { at: new Date().toISOString(), ...earlier?.violation, ...violation };
+    this.found.set(`${violation.invariant} ${key}`, { violation: timed, ...involved });
+    if (!earlier) this.onViolation?.(timed);
+  }
+
+  /** Brings up to date how long each violation has lasted. */
+  timeViolations(): void {
+    for (const sighting of this.found.values()) {
+      if (!sighting.persists) continue;
+      sighting.violation.seconds = secondsSince(Date.parse(sighting.violation.at));
+      if (!sighting.persists()) sighting.persists = undefined;
+    }
+  }
+
+  /** Reports no more of the provider's, as the rig is about to remove machines itself. */
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  /** Throws the first violation so far, for a test that has its answer then. */
+  throwIfBroken(): void {
+    const [first] = this.found.values();
+    if (first) throw new InvariantBroken(first.violation.message);
   }
 
   /** For a Machine that the test itself takes away. */
@@ -63,7 +109,12 @@ export class Invariants {
   }
 
   async violations(): Promise<Violation[]> {
+    return (await this.sightings()).map(({ violation }) => violation);
+  }
+
+  async sightings(): Promise<Sighting[]> {
     await Promise.all(this.confirmations.values());
+    this.timeViolations();
     return [...this.found.values()];
   }
 
@@ -79,7 +130,11 @@ export class Invariants {
     } catch (error) {
       if (!(error instanceof TimeoutError)) throw error;
       if (this.reportLeftovers(when) === 0)
-        this.report(when, { invariant: "slow-to-settle", message: error.message });
+        this.report(
+          when,
+          { invariant: "slow-to-settle", message: error.message },
+          { persists: () => countsAre(this.world, expected) !== true },
+        );
       return false;
     }
   }
@@ -101,15 +156,23 @@ export class Invariants {
     const backed = new Set(machines.list().map(({ spec }) => spec.providerID));
     const orphans = staying(nodes.list()).filter(({ spec }) => !backed.has(spec?.providerID));
     for (const name of leaked.map(nameOf))
-      this.report(name, {
-        invariant: "machine-leaked",
-        message: `Machine ${name} has no NodeClaim ${when}.`,
-      });
+      this.report(
+        name,
+        {
+          invariant: "machine-leaked",
+          message: `Machine ${name} has no NodeClaim ${when}.`,
+        },
+        whileThere("Machine", machines, name),
+      );
     for (const name of orphans.map(nameOf))
-      this.report(name, {
-        invariant: "node-orphaned",
-        message: `Node ${name} has no Machine ${when}.`,
-      });
+      this.report(
+        name,
+        {
+          invariant: "node-orphaned",
+          message: `Node ${name} has no Machine ${when}.`,
+        },
+        whileThere("Node", nodes, name),
+      );
     return leaked.length + orphans.length;
   }
 
@@ -128,10 +191,14 @@ export class Invariants {
     this.matched.add(name);
     const [first] = mismatches(claim, deployment);
     if (first)
-      this.report(name, {
-        invariant: "nodeclaim-mismatch",
-        message: `NodeClaim ${name} ${first}.`,
-      });
+      this.report(
+        name,
+        {
+          invariant: "nodeclaim-mismatch",
+          message: `NodeClaim ${name} ${first}.`,
+        },
+        whileThere("NodeClaim", this.world.nodeClaims, name),
+      );
   }
 
   private claimsOn(providerId: string | undefined): NodeClaim[] {
@@ -143,14 +210,30 @@ export class Invariants {
     const names = this.claimsOn(status?.providerID).map(({ metadata }) => metadata.name);
     if (names.length < 2) return;
     const message = `NodeClaims ${names.sort().join(" and ")} share the provider ID ${status?.providerID}.`;
-    this.report(`${status?.providerID}`, { invariant: "unique-provider-id", message });
+    this.report(
+      `${status?.providerID}`,
+      { invariant: "unique-provider-id", message },
+      {
+        objects: names.map((name) => `NodeClaim/${name}`),
+        persists: () => this.claimsOn(status?.providerID).length > 1,
+      },
+    );
   }
 
   private checkSize({ metadata, spec: { replicas = 0 } }: MachineDeployment): void {
     const max = Number(metadata.annotations?.[maxSizeAnnotation] ?? Infinity);
     if (replicas <= max) return;
     const message = `MachineDeployment ${metadata.name} has ${replicas} replicas; its maximum is ${max}.`;
-    this.report(metadata.name, { invariant: "max-size", message });
+    const isAbove = (each: MachineDeployment): boolean =>
+      nameOf(each) === metadata.name && (each.spec.replicas ?? 0) > max;
+    this.report(
+      metadata.name,
+      { invariant: "max-size", message },
+      {
+        objects: [`MachineDeployment/${metadata.name}`],
+        persists: () => this.world.machineDeployments.list().some(isAbove),
+      },
+    );
   }
 
   private async checkRemoval({ metadata, spec }: Machine): Promise<void> {
@@ -161,7 +244,12 @@ export class Invariants {
       const releasedAt = claim?.metadata.deletionTimestamp;
       if (!claim || (releasedAt && new Date(releasedAt) <= removedAt)) continue;
       const message = `Machine ${metadata.name} was removed while its NodeClaim ${claim.metadata.name} lived.`;
-      this.report(metadata.name, { invariant: "machine-lost", message });
+      this.report(
+        metadata.name,
+        { invariant: "machine-lost", message },
+        // The cause is in writes about other machines.
+        { persists: whileThere("NodeClaim", this.world.nodeClaims, nameOf(claim)).persists },
+      );
     }
   }
 }

@@ -13,6 +13,8 @@ export interface Resource {
     annotations?: Record<string, string>;
     finalizers?: string[];
     deletionTimestamp?: Date;
+    resourceVersion?: string;
+    managedFields?: { manager: string; subresource?: string; time?: Date; fieldsV1?: object }[];
   };
 }
 
@@ -35,8 +37,14 @@ export interface Machine extends Conditioned {
   spec: { providerID?: string };
 }
 
-export interface MachineDeployment extends Resource {
-  spec: { replicas?: number };
+export interface MachineDeployment extends Conditioned {
+  spec: {
+    replicas?: number;
+    template?: {
+      metadata?: Partial<Resource["metadata"]>;
+      spec: { clusterName: string; infrastructureRef: object };
+    };
+  };
 }
 
 export interface Node extends Resource {
@@ -51,6 +59,7 @@ export interface Pod extends Resource {
   status?: {
     phase?: string;
     message?: string;
+    conditions?: NonNullable<Conditioned["status"]>["conditions"];
     containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
   };
 }
@@ -97,18 +106,26 @@ export const kinds = {
   nodePool: kind("karpenter.sh/v1", "NodePool"),
   nodeClass: kind("karpenter.cluster.x-k8s.io/v1alpha1", "ClusterAPINodeClass"),
   nodeOverlay: kind("karpenter.sh/v1alpha1", "NodeOverlay"),
+  admissionPolicyBinding: kind(
+    "admissionregistration.k8s.io/v1",
+    "ValidatingAdmissionPolicyBinding",
+  ),
+  lease: kind("coordination.k8s.io/v1", "Lease"),
   secret: kind("v1", "Secret"),
   cluster: kind(clusterApiVersion, "Cluster"),
   clusterClass: kind(clusterApiVersion, "ClusterClass"),
   machine: kind(clusterApiVersion, "Machine"),
+  machineSet: kind(clusterApiVersion, "MachineSet"),
   machineDeployment: kind(clusterApiVersion, "MachineDeployment"),
   machinePool: kind(clusterApiVersion, "MachinePool"),
+  kubemarkMachine: kind(kubemarkVersion, "KubemarkMachine"),
   kubemarkMachineTemplate: kind(kubemarkVersion, "KubemarkMachineTemplate"),
   kubemarkMachinePool: kind(kubemarkVersion, "KubemarkMachinePool"),
 };
 
 /** What the scenarios create in the management cluster, in the order of deletion. */
 export const sweptManagementKinds = [
+  kinds.machineDeployment,
   kinds.machinePool,
   kinds.kubemarkMachinePool,
   kinds.cluster,
@@ -121,7 +138,7 @@ export const sweptManagementKinds = [
 
 /** What core's suite creates, in the order of deletion: owners and blockers come first. */
 export const sweptKinds = [
-  kind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
+  kinds.admissionPolicyBinding,
   kinds.admissionPolicy,
   kind("autoscaling.x-k8s.io/v1beta1", "CapacityBuffer"),
   kinds.deployment,

@@ -33,6 +33,35 @@ export function stallsIn(world: Seen): Stall[] {
   return [...ofClaims, ...ofMachines];
 }
 
+/** The pods that cannot be scheduled, and the objects whose deletion is held up. */
+export function obstaclesIn({
+  pods,
+  nodeClaims,
+  nodes,
+  machines,
+}: Seen & Pick<World, "pods">): Stall[] {
+  const pending = pods.list().flatMap(({ metadata, spec, status }): Stall[] => {
+    if (spec.nodeName || metadata.deletionTimestamp) return [];
+    const detail = complaint({ metadata, status }, "PodScheduled");
+    return [{ name: `Pod ${metadata.name}`, step: "scheduling", detail }];
+  });
+  const kinds = { Pod: pods, NodeClaim: nodeClaims, Node: nodes, Machine: machines };
+  const held = Object.entries(kinds).flatMap(([kind, objects]) =>
+    objects.list().flatMap(({ metadata: { name, deletionTimestamp, finalizers = [] } }): Stall[] =>
+      deletionTimestamp && finalizers.length > 0
+        ? [
+            {
+              name: `${kind} ${name}`,
+              step: "deletion",
+              detail: `held by ${finalizers.join(" and ")}`,
+            },
+          ]
+        : [],
+    ),
+  );
+  return [...pending, ...held];
+}
+
 /** Whether a Machine is stuck because its kubelet exits, or registered with another provider ID. */
 export function hasBrokenKubelet(world: Seen): boolean {
   return world.machines.list().some((machine) => {

@@ -17,10 +17,13 @@ export interface World {
   management?: Client;
   workload: Client;
   machineDeployments: Watched<MachineDeployment>;
+  machineSets: Watched<Resource>;
   machines: Watched<Machine>;
   /** The pods that stand for hollow kubelets. */
   kubelets: Watched<Pod>;
   seesKubelets: boolean;
+  /** The cluster that holds those pods. */
+  hollowCluster?: Client;
   nodePools: Watched<Resource>;
   nodeClaims: Watched<NodeClaim>;
   /** Without the control plane's. */
@@ -35,6 +38,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
   const { kubeconfigs, hollowPods, subject } = stack;
   const management = kubeconfigs.management ? new Client(kubeconfigs.management) : undefined;
   const workload = new Client(kubeconfigs.workload);
+  const hollowCluster = hollowPods && new Client(hollowPods.kubeconfig);
   const ofClusterApi = async <T extends Resource>(kind: Kind): Promise<Watched<T>> => {
     if (!management) return nothingToWatch;
     // A cluster of the user's may be on a release from before v1beta2.
@@ -45,11 +49,15 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
     management,
     workload,
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
+    // Only the history reads these, and a user's own kubeconfig may not allow it.
+    machineSets: await ofClusterApi(kinds.machineSet).catch((error: unknown) => {
+      if (stack.isExistingCluster) return nothingToWatch;
+      throw error;
+    }),
     machines: await ofClusterApi(kinds.machine),
     seesKubelets: Boolean(hollowPods),
-    kubelets: hollowPods
-      ? await new Client(hollowPods.kubeconfig).watch(kinds.pod, until, hollowPods)
-      : nothingToWatch,
+    hollowCluster,
+    kubelets: (await hollowCluster?.watch<Pod>(kinds.pod, until, hollowPods)) ?? nothingToWatch,
     // With no provider there are no such kinds.
     nodePools: subject ? await workload.watch(kinds.nodePool, until) : nothingToWatch,
     nodeClaims: subject ? await workload.watch(kinds.nodeClaim, until) : nothingToWatch,

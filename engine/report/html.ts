@@ -3,8 +3,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
-import { isFailing, type ScaleResult, type TestResult } from "../results.ts";
-import { detailOf, headline, notesOn, problems, type Report, titleOf } from "./report.ts";
+import { isFailing, type ScaleResult, type TestResult, type Write } from "../results.ts";
+import { clockTime } from "./history.ts";
+import { happenedDuring, type Problem, problems } from "./problems.ts";
+import { detailOf, headline, notesOn, type Report, titleOf } from "./report.ts";
 import { remarks } from "./remarks.ts";
 import { scaleTables } from "./scale.ts";
 
@@ -42,13 +44,43 @@ function testsSection(tests: TestResult[]): string {
 <tbody>${failuresFirst.map(testRow).join("\n")}</tbody></table>`;
 }
 
-function plotSection(tests: TestResult[]): string {
+/** A column for each actor, with time running down. */
+function lanes(writes: Write[]): string {
+  const actors = [...new Set(writes.map(({ actor }) => actor))];
+  const rows = writes.map(({ at, actor, verb, object, change, deciding }) => {
+    const cell = text`<td class="${deciding ? "write deciding" : "write"}">${verb} <b>${object}</b><br>${change}</td>`;
+    const cells = actors.map((lane) => (lane === actor ? cell : "<td></td>"));
+    return `<tr><td>${text(clockTime(at))}</td>${cells.join("")}</tr>`;
+  });
+  return `<table class="lanes"><thead>${row("th", ["UTC", ...actors])}</thead>
+<tbody>${rows.join("\n")}</tbody></table>`;
+}
+
+function problemSection({ title, detail, history = [], evidence }: Problem, index: number): string {
+  // Each part is encoded, so that a report from elsewhere cannot make this a link to another site.
+  const folder = `./${evidence?.split("/").map(encodeURIComponent).join("/")}`;
+  return [
+    text`<details class="problem" ${index < 3 ? "open" : ""}><summary>${title}</summary><pre>${detail}</pre>`,
+    evidence ? text`<p><a href="${folder}/">Evidence</a></p>` : "",
+    history.length > 0 ? lanes(history) : "",
+    "</details>",
+  ].join("");
+}
+
+function plotSection({ tests, violations }: Report): string {
+  const marksOn = (test: TestResult): [number, string][] =>
+    violations.flatMap((each) =>
+      each.at && test.startedAt && happenedDuring(each, test)
+        ? [[(Date.parse(each.at) - Date.parse(test.startedAt)) / 1000, each.invariant]]
+        : [],
+    );
   const options = tests
     .filter(({ samples = [] }) => samples.length > 1)
-    .sort((a, b) => (b.samples?.length ?? 0) - (a.samples?.length ?? 0))
+    .map((test) => ({ test, marks: marksOn(test), length: test.samples?.length ?? 0 }))
+    .sort((a, b) => b.marks.length - a.marks.length || b.length - a.length)
     .map(
-      (test) =>
-        text`<option data-seconds="${test.seconds}" data-samples="${JSON.stringify(test.samples)}">${titleOf(test)}</option>`,
+      ({ test, marks }) =>
+        text`<option data-marks="${JSON.stringify(marks)}" data-seconds="${test.seconds}" data-samples="${JSON.stringify(test.samples)}">${titleOf(test)}</option>`,
     );
   if (options.length === 0) return "";
   return `<h2>Over time</h2>
@@ -71,11 +103,8 @@ export function renderHtml(report: Report): string {
   const body = [
     text`<h1 class="${report.verdict}">${headline(report)}</h1>`,
     ...remarks(report).map((remark) => text`<p>${remark}</p>`),
-    ...problems(report).map(
-      ({ title, detail }, index) =>
-        text`<details class="problem" ${index < 3 ? "open" : ""}><summary>${title}</summary><pre>${detail}</pre></details>`,
-    ),
-    plotSection(report.tests),
+    ...problems(report).map(problemSection),
+    plotSection(report),
     report.scale ? scaleSection(report.scale) : "",
     testsSection(report.tests),
   ];

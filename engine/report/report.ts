@@ -5,6 +5,7 @@ import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
 import type { Comparison } from "../judge/baseline.ts";
 import type { ScaleResult, TestResult, Violation } from "../results.ts";
 import type { Selection, SelectionSummary } from "../run/selection.ts";
+import { historyInBrief } from "./history.ts";
 
 export type Verdict = "pass" | "fail" | "error";
 
@@ -131,51 +132,12 @@ export function detailOf(test: TestResult): string {
     ...stalls
       .slice(0, shown)
       .map(({ name, step, detail }) => `${name} stalled at ${step}: ${detail}`),
-    stalls.length > shown && `… and ${stalls.length - shown} more stalled nodes in report.json`,
+    stalls.length > shown && `… and ${stalls.length - shown} more stalls in report.json`,
+    historyInBrief(test.history),
     reproduce && seed && `Seed: ${seed}`,
     reproduce && `Reproduce: ${reproduce}`,
     evidence && `Evidence: ${evidence}`,
   ]
     .filter(Boolean)
     .join("\n");
-}
-
-/** What went wrong, an entry for each. One bug can cause hundreds of violations, so only the first are listed. */
-export function problems({
-  error,
-  tests,
-  violations,
-}: Report): { title: string; detail: string }[] {
-  const shown = 10;
-  const unexpected = violations.filter(({ expected }) => !expected);
-  const invariants = [...new Set(unexpected.map(({ invariant }) => invariant))].map((invariant) => {
-    const broken = unexpected.filter((each) => each.invariant === invariant);
-    const messages = broken.map(({ message }) => message);
-    const notes = broken.flatMap(({ test, excess, blame, blameReason }) =>
-      test
-        ? [`During: ${test}.`, excess, blame && `Blame: ${blame}. ${blameReason}`]
-            .filter(Boolean)
-            .join(" ")
-        : [],
-    );
-    const more =
-      messages.length > shown ? [`… and ${messages.length - shown} more in report.json`] : [];
-    return {
-      title: `Broken invariant: ${invariant}`,
-      detail: [...messages.slice(0, shown), ...more, ...[...new Set(notes)].slice(0, shown)].join(
-        "\n",
-      ),
-    };
-  });
-  const failures = tests
-    .filter(({ outcome }) => outcome === "failed")
-    .map((test) => ({
-      title: `Failed: ${test.scenario}: ${titleOf(test)}`,
-      detail: detailOf(test),
-    }));
-  return [
-    ...(error ? [{ title: "The run could not be completed", detail: error }] : []),
-    ...invariants,
-    ...failures,
-  ];
 }

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { shellQuote } from "../../lib/host/exec.ts";
-import { projectRoot } from "../../lib/paths.ts";
+import { projectRoot, rigScript } from "../../lib/paths.ts";
 import type { TestResult } from "../results.ts";
 import {
   externalProvider,
@@ -29,6 +30,11 @@ const ofTheStack = [
   "nodeImage",
   "registryMirror",
   "hollowCluster",
+  "workloadAddress",
+  "shapes",
+  "overlays",
+  "images",
+  "programs",
 ] as const;
 
 /** A command that runs this one test again, in the same world and with the same seed. */
@@ -40,9 +46,11 @@ export function reproduction(test: TestResult, description: StackDescription): s
       ? []
       : [`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}=${shellQuote(`${value}`)}`];
   const changed = (names: readonly (keyof Settings)[]): string[] =>
-    names.flatMap((name) =>
-      settings[name] === defaults[name] ? [] : flag(name, settings[name] as string),
-    );
+    names.flatMap((name) => {
+      const value = settings[name];
+      if (isDeepStrictEqual(value, defaults[name])) return [];
+      return flag(name, typeof value === "object" ? JSON.stringify(value) : (value as string));
+    });
 
   const gates = Object.entries(settings.featureGates).map((pair) => pair.join("="));
   const where = isExistingCluster
@@ -61,9 +69,7 @@ export function reproduction(test: TestResult, description: StackDescription): s
           ...settings.providerArgs.flatMap((arg) => flag("providerArg", arg)),
           ...flag("featureGates", gates.join(",")),
         ];
-  const what =
-    test.scenario === "core"
-      ? [...flag("focus", exactly(test.name)), ...flag("seed", test.seed)]
-      : [];
-  return ["npx rig", ...where, ...changed(ofTheSuite), ...what].join(" ");
+  const what = [...flag("focus", exactly(test.name)), ...flag("seed", test.seed)];
+  // Not `npx rig`: outside a project that has the rig, that is someone else's package.
+  return ["node", shellQuote(rigScript), ...where, ...changed(ofTheSuite), ...what].join(" ");
 }

@@ -1,4 +1,5 @@
-import { headline, notesOn, problems, type Report, titleOf } from "./report.ts";
+import { problems } from "./problems.ts";
+import { headline, notesOn, type Report, titleOf } from "./report.ts";
 import { remarks } from "./remarks.ts";
 import { scaleTables } from "./scale.ts";
 

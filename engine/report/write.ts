@@ -1,6 +1,10 @@
+import { basename } from "node:path";
+import { sizesBelow } from "../../lib/host/files.ts";
 import type { OutFolder, ReportFile } from "../../lib/out-folder.ts";
 import type { StackFolder } from "../../lib/paths.ts";
 import { withError } from "../judge/verdict.ts";
+import { evidenceFolder } from "../results.ts";
+import { workerLogs } from "../run/workers.ts";
 import { renderHtml } from "./html.ts";
 import { renderJunit } from "./junit.ts";
 import type { Report } from "./report.ts";
@@ -13,6 +17,22 @@ const renderers: [ReportFile, (report: Report) => string][] = [
   ["report.html", renderHtml],
 ];
 
+/** A stack's logs, and how much of each is from before this run. */
+export interface RunLogs {
+  folder: string;
+  earlier: Record<string, number>;
+}
+
+/** Below a stack's logs, what each run of the tests writes anew. */
+export const logsOfOneRun = [basename(evidenceFolder), workerLogs];
+
+export function logsFromNow({ logs: folder }: StackFolder): RunLogs {
+  const kept = Object.entries(sizesBelow(folder)).filter(
+    ([file]) => !logsOfOneRun.some((subfolder) => file.startsWith(`${subfolder}/`)),
+  );
+  return { folder, earlier: Object.fromEntries(kept) };
+}
+
 export function writeReport(out: OutFolder, report: Report): void {
   for (const [file, render] of renderers) out.write(file, render(report));
 }
@@ -21,9 +41,9 @@ export function writeReport(out: OutFolder, report: Report): void {
  * Writes a run's last report, with a stack's logs, and returns it. It does not throw: if the disk is
  * full, the report that it returns says so, and the caller goes on to clean up.
  */
-export function publish(out: OutFolder, report: Report, logsOf?: StackFolder): Report {
+export function publish(out: OutFolder, report: Report, logs?: RunLogs): Report {
   try {
-    if (logsOf) out.copyLogs(logsOf.logs);
+    if (logs) out.copyLogs(logs.folder, "logs", logs.earlier);
     writeReport(out, report);
     return report;
   } catch (error) {

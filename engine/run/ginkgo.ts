@@ -116,11 +116,21 @@ function describeFailure({ State, Failure }: GinkgoSpec, deadline: number): stri
     const place = `${basename(Location.FileName)}:${Location.LineNumber}`;
     return `${shorten(`${Message} ${ForwardedPanic}`.trim())}\nAt ${place}.`;
   }
-  const frames = (ProgressReport?.Goroutines?.find((each) => each.IsSpecGoroutine)?.Stack ?? [])
-    .filter(({ Filename }) => /\/test\/(pkg|suites)\//.test(Filename))
-    .map(({ Function, Filename, Line }) => {
-      const helper = /\.(\w*Expect\w*)$/.exec(Function)?.[1];
-      return `\n  ${basename(Filename)}:${Line}${helper ? `, ${helper}` : ""}`;
-    });
-  return `Not done after ${deadline} s (--spec-timeout allows more). It was waiting at:${frames.join("")}`;
+  const frames = (
+    ProgressReport?.Goroutines?.find((each) => each.IsSpecGoroutine)?.Stack ?? []
+  ).filter(({ Filename }) => /\/test\/(pkg|suites)\//.test(Filename));
+  // The outermost helper is the one that the spec called, such as EventuallyExpectHealthyPodCount.
+  const awaited = frames
+    .map(({ Function }) => /\.\w*Expect([A-Z]\w*?)(With[A-Z]\w*)?$/.exec(Function)?.[1])
+    .findLast(Boolean)
+    ?.replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase();
+  const place = frames.at(-1);
+  return [
+    `Not done after ${deadline} s (--spec-timeout allows more).`,
+    `It was waiting${awaited ? ` for "${awaited}"` : ""}${place ? ` at ${basename(place.Filename)}:${place.Line}` : ""}.`,
+    ProgressReport?.CurrentStepText && `Its last step was: ${ProgressReport.CurrentStepText}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

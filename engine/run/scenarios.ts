@@ -14,13 +14,20 @@ export interface TestOptions {
   subject?: "provider" | "platform";
   /** About how long it takes. A test that says so may run beside others, on a worker stack. */
   seconds?: number;
+  /**
+   * It provokes a bug that would leave more damage. If it fails, the provider is restarted and the
+   * machines are removed at once, so the report has that one failure and the next test starts clean.
+   */
+  resetsOnFailure?: boolean;
 }
 
-export interface TestDefinition extends Pick<TestOptions, "subject"> {
+export interface TestDefinition extends Omit<TestOptions, "seconds"> {
   name: string;
   body: (context: TestContext) => Promise<void>;
   /** It may run beside other jobs, each on a stack of its own. Any other test runs alone. */
   job?: Job;
+  /** The tests that its body has found to be needed. */
+  learned?: TestDefinition[];
 }
 
 export interface Test extends TestDefinition {
@@ -28,7 +35,10 @@ export interface Test extends TestDefinition {
 }
 
 /** What a scenario file declares. The tests of `core` depend on the selection. */
-export type Declaration = (selection: Selection, settings: Settings) => TestDefinition[];
+export type Declaration = (
+  selection: Pick<Selection, "core">,
+  settings: Settings,
+) => TestDefinition[];
 
 /** Node loads a file once, so what it declared is kept for the next run. */
 const declared = new Map<Scenario, Declaration[]>();
@@ -39,8 +49,11 @@ export function collect(declaration: Declaration): boolean {
   return loading?.push(declaration) !== undefined;
 }
 
-/** The selected tests, in the order of their scenarios. */
-export async function loadTests(selection: Selection, settings: Settings): Promise<Test[]> {
+/** The tests of the selected scenarios, in the order of their scenarios. */
+export async function loadTests(
+  selection: Pick<Selection, "scenarios" | "core">,
+  settings: Settings,
+): Promise<Test[]> {
   for (const scenario of selection.scenarios.filter((name) => !declared.has(name))) {
     const declarations = (loading = []);
     const file = join(projectRoot, "tests", "e2e", `${scenario}.e2e.ts`);

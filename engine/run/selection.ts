@@ -13,13 +13,15 @@ import { type Measured, measuredIn } from "../judge/baseline.ts";
 import { type Expectations, matchExpectations, noExpectations } from "../judge/expectation-file.ts";
 import { knownFailures, tooWide } from "../judge/expectations.ts";
 import { readReport } from "../report/read.ts";
+import { matchesFocus } from "./focus.ts";
 import type { Progress } from "./progress.ts";
+import { loadTests } from "./scenarios.ts";
 import { shardsOf } from "./schedule.ts";
 import { unmetNeed } from "./spec-needs.ts";
 import { selectSpecs } from "./specs.ts";
 import { readSuiteDefaults, type SuiteDefaults } from "./suite-defaults.ts";
 
-/** What chose the tests, as a report gives it. The rest is absent unless `core` is a scenario. */
+/** What chose the tests, as a report gives it. What concerns specs is absent unless `core` is a scenario. */
 export interface SelectionSummary {
   scenarios: Scenario[];
   specs?: Settings["specs"];
@@ -51,7 +53,8 @@ export interface Selection {
 export function describeSelection(summary: SelectionSummary): string {
   const { scenarios, specs, focus, skip, total, selected, ran = selected } = summary;
   const names = new Intl.ListFormat("en-GB").format(scenarios);
-  if (total === undefined) return `${names}; none of core's specs`;
+  if (total === undefined)
+    return `${names}${focus ? `, focus ${focus}` : ""}; none of core's specs`;
   const ofSpecs = [
     `${ran} of ${total} specs`,
     ran !== selected && `of ${selected} selected`,
@@ -89,7 +92,12 @@ export async function select(
   const suite = settings.tests.includes("core")
     ? await compiledSuite(settings, subject, progress, signal)
     : undefined;
-  const specs = suite ? await selectSpecs(suite, settings) : undefined;
+  const { focus, skip } = settings;
+  const scenarios = [...new Set(settings.tests)];
+  const others = focus ? await loadTests({ scenarios }, settings) : [];
+  // The names of learned tests are not known yet.
+  const isFocusUsed = others.some((test) => test.learned ?? matchesFocus(test, focus ?? ""));
+  const specs = suite ? await selectSpecs(suite, settings, isFocusUsed) : undefined;
   const expectations = settings.expect
     ? matchExpectations(settings.expect, specs?.all)
     : noExpectations;
@@ -101,10 +109,9 @@ export async function select(
   }
   const mine = shareOf(selected, skips, settings);
 
-  const scenarios = [...new Set(settings.tests)];
-  const { focus, skip } = settings;
   const summary = {
     scenarios,
+    ...(isFocusUsed && { focus }),
     ...(specs && {
       specs: specs.set,
       focus,
@@ -114,6 +121,10 @@ export async function select(
     }),
   };
   const warnings = [...(specs?.warnings ?? []), ...tooWide(expectations)];
+  if (focus && !specs && !isFocusUsed)
+    warnings.push(
+      `--focus ${focus} matches no test, so all of them run. It is a case-sensitive regular expression.`,
+    );
   progress.notice(`Selected: ${describeSelection(summary)}`);
   for (const warning of warnings) progress.notice(`Warning: ${warning}`);
   const isFirstShard = (shardOf(settings)?.index ?? 1) === 1;

@@ -18,6 +18,7 @@ export interface GinkgoSpec {
     ForwardedPanic?: string;
     Location: { FileName: string; LineNumber: number };
     ProgressReport?: {
+      CurrentStepText?: string;
       Goroutines?: {
         IsSpecGoroutine?: boolean;
         Stack: { Function: string; Filename: string; Line: number }[];
@@ -45,6 +46,7 @@ export function exactly(spec: string): string {
 export async function selectSpecs(
   suite: string,
   { specs, focus, skip, suite: suiteName }: Settings,
+  mayBeNone = false,
 ): Promise<{ set: Settings["specs"]; all: string[]; selected: string[]; warnings: string[] }> {
   const matching = async (...filters: string[]): Promise<string[]> =>
     (await dryRun(suite, filters))
@@ -59,7 +61,7 @@ export async function selectSpecs(
   const chosen =
     set === "quick" ? quickSpecs.filter((name) => all.includes(name)) : (focused ?? all).toSorted();
   const selected = chosen.filter((name) => !skipped.includes(name));
-  if (selected.length === 0) {
+  if (selected.length === 0 && !mayBeNone) {
     throw badInput(
       `No spec of the ${all.length} in this suite matches ${JSON.stringify({ specs: set, focus, skip })}. ` +
         `Patterns are case-sensitive regular expressions on names such as "${closest(focus ?? "", all)}".`,

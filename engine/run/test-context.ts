@@ -1,14 +1,19 @@
 import { setMaxListeners } from "node:events";
+import { writeFileSync } from "node:fs";
 import { CheckFailed, faultOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import { secondsSince } from "../../lib/wait.ts";
+import { Faults } from "../faults/faults.ts";
 import { runErrorOf } from "../judge/verdict.ts";
 import { Activity } from "../observe/activity.ts";
-import { leaveEmpty } from "../observe/cleanup.ts";
+import { emptyAtOnce, leaveEmpty } from "../observe/cleanup.ts";
 import type { StackConnection } from "../observe/connection.ts";
 import { Controllers, FatalError } from "../observe/controllers.ts";
 import { Evidence } from "../observe/evidence.ts";
-import { Invariants } from "../observe/invariants.ts";
+import type { History } from "../observe/history/history.ts";
+import { Recorder } from "../observe/history/recorder.ts";
+import { InvariantBroken, Invariants } from "../observe/invariants.ts";
+import { historyLines } from "../report/history.ts";
 import {
   failureOf,
   type Observations,
@@ -16,6 +21,7 @@ import {
   type ScaleResult,
   type TestResult,
   type Violation,
+  type Write,
 } from "../results.ts";
 import type { Test } from "./scenarios.ts";
 import type { Selection } from "./selection.ts";
@@ -28,6 +34,7 @@ export interface TestContext extends StackConnection {
   invariants: Invariants;
   activity: Activity;
   evidence: Evidence;
+  faults: Faults;
   /** What the test adds to its own result. */
   observations: Pick<Observations, "seed" | "vacuous"> & { scale?: ScaleResult };
   /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
@@ -55,6 +62,8 @@ export interface TestOutput {
 class Skipped extends Error {}
 
 const lookEveryMs = 250;
+/** A watch can deliver a write before the audit log has it. */
+const auditLagMs = 250;
 
 function skip(reason: string): never {
   throw new Skipped(reason);
@@ -77,10 +86,13 @@ export async function runTest(
     onViolation({ ...violation, ...place });
   });
   const controllers = new Controllers(connection.stack, invariants);
+  const recorder = new Recorder(connection, end.signal);
+  const faults = new Faults({ ...connection, signal, skip }, controllers);
   const activity = new Activity(connection, end.signal);
   const look = (): void => {
     try {
       activity.sample();
+      invariants.timeViolations();
       controllers.look();
     } catch (error) {
       end.abort(error);
@@ -90,7 +102,7 @@ export async function runTest(
 
   const observations: TestContext["observations"] = {};
   const { round = 1 } = test;
-  const watchers = { invariants, activity, evidence, observations };
+  const watchers = { invariants, activity, evidence, faults, observations };
   const errors: unknown[] = [];
   let skipped: string | undefined;
   let flaw: string | undefined;
@@ -102,15 +114,22 @@ export async function runTest(
     if (!skipped) evidence.captureFailure();
   }
   const wasStopped = stopped.aborted && errors.length > 0;
-  // The next run cleans up after one that was cut short.
-  if (!signal.aborted && !(errors[0] instanceof FatalError)) {
-    await leaveEmpty(connection, invariants, signal).catch((error: unknown) => {
-      flaw = messageOf(error);
-      if (signal.aborted) return;
-      errors.push(Object.assign(error as Error, { message: `The clean-up failed. ${flaw}` }));
-      evidence.captureOnce();
-    });
-  }
+  const cleanUp = async (): Promise<void> => {
+    // The next run cleans up after one that was cut short.
+    const isCutShort = signal.aborted || errors[0] instanceof FatalError;
+    const resets = !isCutShort && test.resetsOnFailure && errors.length > 0;
+    if (resets) invariants.stop();
+    if (resets) faults.provider.restartAfterTest();
+    await faults.undoAll();
+    if (resets) await emptyAtOnce(connection, signal);
+    else if (!isCutShort) await leaveEmpty(connection, invariants, signal);
+  };
+  await cleanUp().catch((error: unknown) => {
+    flaw = messageOf(error);
+    if (signal.aborted) return;
+    errors.push(Object.assign(error as Error, { message: `The clean-up failed. ${flaw}` }));
+    evidence.captureOnce();
+  });
   clearInterval(watching);
   look();
   // Whatever else failed, it followed from the crash.
@@ -118,11 +137,21 @@ export async function runTest(
   const isFatal = end.signal.aborted || errors[0] instanceof FatalError;
   end.abort();
 
-  const violations = await invariants.violations();
-  const saved = await evidence.save().catch((error: unknown) => void errors.unshift(error));
+  const sightings = await invariants.sightings();
+  let history: History | undefined;
+  const save = async (): Promise<Partial<Observations>> => {
+    if (!evidence.isWanted) return {};
+    history = await recorder.history();
+    writeFileSync(evidence.file("history.txt"), `${historyLines(history.writes).join("\n")}\n`);
+    return evidence.save();
+  };
+  const saved = await save().catch((error: unknown) => void errors.unshift(error));
+  const writesUntil = (time: number, objects?: string[]): Write[] | undefined =>
+    history?.before(new Date(time + auditLagMs).toISOString(), objects);
   const isOfProvider = test.subject !== "platform" && !evidence.showsBrokenKubelet();
   const failure = errors.length > 0 && !wasStopped ? classify(errors, isOfProvider) : undefined;
   const fault = failure?.fault ?? (isOfProvider ? "provider" : "rig");
+  const hasOwnHistory = failure && !(errors[0] instanceof InvariantBroken);
   const { scale, ...own } = observations;
   return {
     ending: {
@@ -132,13 +161,16 @@ export async function runTest(
           ? failureOf(failure)
           : { outcome: skipped ? "skipped" : "passed", reason: skipped }),
       seconds: secondsSince(start),
+      startedAt: new Date(start).toISOString(),
+      history: hasOwnHistory ? writesUntil(evidence.failedAt ?? Date.now()) : undefined,
       stack: connection.stack.stack,
       samples: activity.samples,
       ...own,
       ...saved,
     },
-    violations: violations.map((violation) => ({
+    violations: sightings.map(({ violation, objects }) => ({
       ...violation,
+      history: writesUntil(Date.parse(violation.at), objects),
       ...place,
       fault: violation.component ? faultOfCrash(violation) : fault,
     })),

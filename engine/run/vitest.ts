@@ -12,7 +12,8 @@ import { select, type Selection } from "./selection.ts";
 async function current(tests: string[]): Promise<[StackDescription, Selection]> {
   const stack = readDescription(StackFolder.of(process.env.RIG_STACK || defaultStack));
   const unused = { expect: undefined, baseline: undefined, against: undefined, shard: undefined };
-  const settings = { ...stack.settings, ...unused, tests, parallel: 1 };
+  const focus = tests.includes("core") ? stack.settings.focus : undefined;
+  const settings = { ...stack.settings, ...unused, tests, focus, parallel: 1 };
   return [{ ...stack, settings }, await select(settings, stack.subject, silent)];
 }
 

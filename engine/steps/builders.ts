@@ -65,12 +65,16 @@ export function suiteNodePool(given: SuiteDefaults, settings: Settings, spec: st
 export function lonePods(
   name: string,
   replicas: number,
-  { limits, nodeSelector }: { limits?: object; nodeSelector?: object } = {},
+  {
+    cpu = "50m",
+    limits,
+    nodeSelector,
+  }: { cpu?: string; limits?: object; nodeSelector?: object } = {},
 ): Manifest {
   const container = {
     name: "pause",
     image: "registry.k8s.io/pause:3.10",
-    resources: { requests: { cpu: "50m" }, limits },
+    resources: { requests: { cpu }, limits },
   };
   const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
   const spec = {

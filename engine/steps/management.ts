@@ -1,4 +1,11 @@
+import { messageOf, RigError } from "../../lib/errors.ts";
 import type { Manifest } from "../../lib/kubernetes/manifests.ts";
+import {
+  annotationsOf,
+  kubemarkOptionsOf,
+  memberLabel,
+  type Shape,
+} from "../../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { Client } from "../observe/client.ts";
@@ -14,6 +21,8 @@ import {
 } from "../observe/objects.ts";
 import type { TestContext } from "../run/test-context.ts";
 import { stallsIn } from "../observe/stalls.ts";
+
+type Taint = Record<"key" | "value" | "effect", string>;
 
 /** The Cluster that the stack adopted. */
 export const adoptedCluster = "workload";
@@ -52,6 +61,66 @@ export class Management {
     type Template = Resource & { spec: { template: { spec: object } } };
     const [template] = await this.client.list<Template>(kinds.kubemarkMachineTemplate);
     return { ...template?.spec.template.spec, kubemarkOptions: undefined };
+  }
+
+  /** Adds a member MachineDeployment. Its kubelets never await labels, which would stall a rollout. */
+  async addShape(
+    shape: Shape,
+    { annotations, taints = [] }: { annotations?: object; taints?: Taint[] } = {},
+  ): Promise<void> {
+    const { world, stack, signal, skip } = this.context;
+    if (stack.isExistingCluster) skip("It would add a MachineDeployment to a cluster of your own.");
+    const { name } = shape;
+    const model = world.machineDeployments
+      .list()
+      .find(({ metadata }) => memberLabel in (metadata.labels ?? {}))?.spec.template;
+    if (!model) throw new RigError("The catalogue has no member MachineDeployment to copy.");
+    const { clusterName } = model.spec;
+    const labels = { [clusterLabel]: clusterName, [deploymentLabel]: name };
+    const options = kubemarkOptionsOf(shape);
+    const kubemarkOptions = {
+      ...options,
+      registerWithTaints: [...options.registerWithTaints, ...taints],
+    };
+    const declared = taints.map(({ key, value, effect }) => `${key}=${value}:${effect}`).join();
+    const spec = { ...(await this.machineSpec()), kubemarkOptions };
+    await this.create(
+      {
+        ...kinds.kubemarkMachineTemplate,
+        metadata: { name, namespace },
+        spec: { template: { spec } },
+      },
+      {
+        ...kinds.machineDeployment,
+        metadata: {
+          name,
+          namespace,
+          labels: { [memberLabel]: "" },
+          annotations: {
+            ...annotationsOf(shape),
+            ...(declared && { "capacity.cluster-autoscaler.kubernetes.io/taints": declared }),
+            ...annotations,
+          },
+        },
+        spec: {
+          clusterName,
+          selector: { matchLabels: labels },
+          template: {
+            metadata: { labels },
+            spec: { ...model.spec, infrastructureRef: { ...model.spec.infrastructureRef, name } },
+          },
+        },
+      },
+    );
+    const hasSet = (): true | string =>
+      world.machineSets
+        .list()
+        .some(({ metadata }) => metadata.labels?.[deploymentLabel] === name) || "it has none";
+    await waitFor(`the MachineSet of ${name}`, hasSet, { seconds: 30, signal }).catch(
+      (error: unknown) => {
+        throw new RigError(messageOf(error));
+      },
+    );
   }
 
   /** Lets a second Cluster stand for the workload cluster. */

@@ -4,7 +4,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { StackFolder } from "../paths.ts";
 import { TimeoutError, waitFor } from "../wait.ts";
-import { namesIn, writePrivate } from "./files.ts";
+import { namesIn, readJson, writePrivate } from "./files.ts";
 import { daemonMark } from "./orphans.ts";
 import { isRunning, type ProcessRecord, startTime } from "./process-table.ts";
 
@@ -13,6 +13,13 @@ export interface Command {
   args: string[];
   env: Record<string, string>;
   cwd: string;
+}
+
+/** How the stack says that a daemon should run. */
+interface Declaration {
+  command: Command;
+  /** A test has stopped the daemon, or runs it in another way. */
+  isDisplaced?: true;
 }
 
 const graceSeconds = 2;
@@ -69,8 +76,34 @@ export class Daemons {
     rmSync(this.recordPath(name), { force: true });
   }
 
+  /** Ends a daemon as a crash would. */
+  async kill(name: string): Promise<void> {
+    const record = this.running(name);
+    if (record) await endGroup(record, "SIGKILL", 30);
+  }
+
+  declare(name: string, command: Command): void {
+    writePrivate(this.declarationPath(name), JSON.stringify({ command }));
+  }
+
+  /** Nothing for a daemon that an earlier release started. */
+  declared(name: string): Declaration | undefined {
+    return readJson(this.declarationPath(name)) as Declaration | undefined;
+  }
+
+  /** Returns the declared command, which must be started and declared again in the end. */
+  displace(name: string): Command {
+    const { command } = this.declared(name) as Declaration;
+    writePrivate(this.declarationPath(name), JSON.stringify({ command, isDisplaced: true }));
+    return command;
+  }
+
   async stopAll(): Promise<void> {
     await Promise.all(this.names().map((name) => this.stop(name)));
+  }
+
+  private declarationPath(name: string): string {
+    return join(this.folder.processRecords, `${name}.command`);
   }
 
   private recordPath(name: string): string {

@@ -1,10 +1,16 @@
 import {
+  appendFileSync,
+  closeSync,
+  copyFileSync,
   existsSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -42,6 +48,27 @@ export function filesBelow(
     if (!entry.isDirectory() || !enters(entry.name)) return [];
     return filesBelow(join(folder, entry.name), enters).map((file) => join(entry.name, file));
   });
+}
+
+/** The size of each file below a folder, by its relative path. */
+export function sizesBelow(folder: string): Record<string, number> {
+  return Object.fromEntries(
+    filesBelow(folder).map((file) => [file, statSync(join(folder, file)).size]),
+  );
+}
+
+/** Copies a file from this offset to its end. */
+export function copyFrom(source: string, target: string, offset: number): void {
+  if (offset === 0) return copyFileSync(source, target);
+  const chunk = Buffer.alloc(2 ** 20);
+  const file = openSync(source, "r");
+  try {
+    writeFileSync(target, "", { mode: 0o600 });
+    for (let read; (read = readSync(file, chunk, 0, chunk.length, offset)); offset += read)
+      appendFileSync(target, chunk.subarray(0, read));
+  } finally {
+    closeSync(file);
+  }
 }
 
 export function hasContent(path: string, content: string): boolean {

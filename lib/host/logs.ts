@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 
 const longestLine = 1200;
+const framesShown = 6;
 
 /** Reads the lines that a log gains from now on. */
 export class LogTail {
@@ -35,16 +36,33 @@ export function isPanic(line: string): boolean {
   return /^panic: |^fatal error: |Observed a panic/.test(line);
 }
 
-/** A panic's value, and the function that raised it, if the line is controller-runtime's JSON. */
-export function readPanic(line: string): { where: string; value: string } {
+/** A panic's value, the function that raised it and its first frames, if the line is controller-runtime's JSON. */
+export function readPanic(line: string): { where: string; value: string; frames: string[] } {
   try {
     const { panic, stacktrace } = JSON.parse(line) as { panic: string; stacktrace: string };
-    const frames = stacktrace.slice(stacktrace.indexOf("\npanic(")).split("\n");
-    const raiser = frames.find((frame) => /^(?!panic\(|runtime\.)\S.*\)$/.test(frame)) ?? "";
-    return { where: raiser.replace(/\([^(]*\)$/, "").replace(/^.*\//, ""), value: shorten(panic) };
+    const frames = framesIn(stacktrace.slice(stacktrace.indexOf("\npanic(")).split("\n"));
+    return { where: frames[0]?.split(" ")[0] ?? "", value: shorten(panic), frames };
   } catch {
-    return { where: "", value: shorten(line) };
+    return { where: "", value: shorten(line), frames: [] };
   }
+}
+
+/** The first frames of the panic that ended a process, from the end of its log. */
+export function framesOfLastPanic(lines: string[]): string[] {
+  const start = lines.findLastIndex((line) => /^(panic|fatal error): /.test(line));
+  return start < 0 ? [] : framesIn(lines.slice(start + 1));
+}
+
+/** Go prints a frame as a call, and on the next line its place. The runtime's own say nothing. */
+function framesIn(stack: string[]): string[] {
+  return stack
+    .flatMap((line, index) => {
+      if (!/^(?!panic\(|runtime\.)\S.*\)$/.test(line)) return [];
+      const name = line.replace(/\([^(]*\)$/, "").replace(/^.*\//, "");
+      const place = /((?:[^/\s]+\/)?[^/\s]+:\d+)/.exec(stack[index + 1] ?? "")?.[1];
+      return place ? `${name} at ${place}` : name;
+    })
+    .slice(0, framesShown);
 }
 
 /** An error that no retry can mend: a missing permission, or a NodeClaim that its CRD rejects. */

@@ -81,7 +81,9 @@ export function nodeLabelsOf(shape: Shape): Record<string, string> {
   };
 }
 
-export function kubemarkOptionsOf(shape: Shape): object {
+export function kubemarkOptionsOf(
+  shape: Shape,
+): Record<"extendedResources" | "nodeLabels", object> & { registerWithTaints: object[] } {
   return {
     extendedResources: capacityOf(shape),
     nodeLabels: nodeLabelsOf(shape),

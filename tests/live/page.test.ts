@@ -18,12 +18,36 @@ const samples = [
   [2, 3, 3, 2, 1],
   [9, 0, 0, 0, 0],
 ];
+const at = (second) => `2025-01-01T00:00:0${second}.000Z`;
+const write = (second, actor, change) => ({
+  at: at(second),
+  actor,
+  verb: "patch",
+  object: "Machine/m",
+  change,
+});
+const history = [
+  write(1, "provider", "bound"),
+  write(2, "cluster-api", markup),
+  write(3, "provider", "bound again"),
+];
 const report = {
   ...reportWith({ subject }),
   tests: [
-    { scenario: "core", name: "Drift passes", outcome: "passed", seconds: 9, samples },
+    {
+      scenario: "core",
+      name: "Drift passes",
+      outcome: "passed",
+      seconds: 9,
+      samples,
+      startedAt: at(0),
+      evidence: "logs/tests/a #1",
+    },
     { scenario: "core", name: `Drift ${markup}`, outcome: "failed", seconds: 1, reason: markup },
     { scenario: "core", name: "Chaos", outcome: "skipped", seconds: 0 },
+  ],
+  violations: [
+    { invariant: "max-size", message: "3 of 2", test: "Drift passes", at: at(3), history },
   ],
   scale: { nodes: 1, outSeconds: 4, inSeconds: 5, perNode: [{ seconds: { registered: 3.5 } }] },
 };
@@ -51,7 +75,20 @@ test.skipIf(!executablePath)("the page shows, filters and plots a report by itse
     /Pods.*Claims.*Machines.*Nodes/,
   );
   expect(await page.locator("#phases").textContent()).toContain("registered3.5");
-  expect(await page.locator(".problem pre").textContent()).toContain(markup);
+  expect(await page.locator(".problem pre").last().textContent()).toContain(markup);
+
+  const left = async (locator) => (await locator.boundingBox()).x;
+  const writes = await page.locator(".lanes .write").all();
+  const lanes = ["provider", "cluster-api", "provider"].map((name) =>
+    page.getByRole("columnheader", { name }),
+  );
+  expect(await Promise.all(writes.map(left))).toEqual(await Promise.all(lanes.map(left)));
+  const [mark, area] = await Promise.all(
+    ["#plot .violation", "#plot .u-over"].map((each) => page.locator(each).boundingBox()),
+  );
+  expect((mark.x - area.x) / area.width).toBeCloseTo(3 / 10, 1);
+  const link = await page.getByRole("link", { name: "Evidence" }).evaluate((a) => a.href);
+  expect(link).toBe(`${pathToFileURL(home.path("logs/tests/a #1")).href}/`);
   expect(await page.locator("img").count()).toBe(0);
   expect({ requests, errors }).toEqual({ requests: [url], errors: [] });
 });

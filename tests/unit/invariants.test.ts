@@ -32,7 +32,8 @@ const deployment = (replicas, max) => ({
   metadata: { name: "small", annotations: max && { [maxSizeAnnotation]: `${max}` } },
   spec: { replicas },
 });
-const violation = (invariant, text) => ({ invariant, message: expect.stringContaining(text) });
+const violation = (invariant, text) =>
+  expect.objectContaining({ invariant, message: expect.stringContaining(text) });
 
 let world, invariants, end;
 

@@ -6,6 +6,7 @@ import {
   isPanic,
   isPermanentError,
   LogTail,
+  framesOfLastPanic,
   readPanic,
 } from "../../lib/host/logs.ts";
 import { check } from "./support/property.ts";
@@ -108,6 +109,23 @@ test("a recovered panic is known by the function that raised it", () => {
   ].join("\n");
   const line = JSON.stringify({ message: "Observed a panic", panic: "nil map", stacktrace });
 
-  expect(readPanic(line)).toEqual({ where: "state.(*Cluster).update", value: "nil map" });
-  expect(readPanic("panic: plain")).toEqual({ where: "", value: "panic: plain" });
+  expect(readPanic(line)).toEqual({
+    where: "state.(*Cluster).update",
+    value: "nil map",
+    frames: ["state.(*Cluster).update at cluster.go:9"],
+  });
+  expect(readPanic("panic: plain")).toEqual({ where: "", value: "panic: plain", frames: [] });
+});
+
+test("a panic that ends a process gives its first frames", () => {
+  const frame = (n) => [
+    `example.com/pkg/batcher.step${n}(0x1)`,
+    `\t/src/batcher/create.go:${n} +0x1`,
+  ];
+  const log = ["started (again)", "panic: boom", "goroutine 1 [running]:"];
+
+  const frames = framesOfLastPanic([...log, ...[1, 2, 3, 4, 5, 6, 7].flatMap(frame)]);
+
+  expect([frames[0], frames.length]).toEqual(["batcher.step1 at batcher/create.go:1", 6]);
+  expect(framesOfLastPanic(["exited (1)"])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stallsIn } from "../../engine/observe/stalls.ts";
+import { obstaclesIn, stallsIn } from "../../engine/observe/stalls.ts";
 
 const providerID = "kubemark://m";
 const metadata = { name: "m" };
@@ -36,4 +36,22 @@ test.each([
   [[], { nodeClaims: [claim("Registered", "Initialized")], machines, nodes }],
 ])("case %# stalls at %j", (steps, objects) => {
   expect(stepsIn(objects)).toEqual(steps);
+});
+
+test("a pending pod has the scheduler's reason, and a deletion its finalizer", () => {
+  const conditions = [{ type: "PodScheduled", status: "False", message: "1 Insufficient cpu." }];
+  const objects = {
+    pods: [
+      { metadata, spec: {}, status: { conditions } },
+      { metadata, spec: { nodeName: "m" } },
+    ],
+    nodeClaims: [{ metadata: { name: "c", deletionTimestamp: new Date(), finalizers: ["hold"] } }],
+    nodes,
+    machines,
+  };
+  const watched = Object.entries(objects).map(([kind, list]) => [kind, { list: () => list }]);
+  expect(obstaclesIn(Object.fromEntries(watched))).toEqual([
+    { name: "Pod m", step: "scheduling", detail: "PodScheduled is False: 1 Insufficient cpu." },
+    { name: "NodeClaim c", step: "deletion", detail: "held by hold" },
+  ]);
 });

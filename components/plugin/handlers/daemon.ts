@@ -1,7 +1,6 @@
-import { get as getHttp } from "node:http";
-import { get as getHttps } from "node:https";
 import { CheckFailed, type Fault, RigError } from "../../../lib/errors.ts";
 import { Daemons } from "../../../lib/host/daemons.ts";
+import { type HealthCheck, probe } from "../../../lib/host/health.ts";
 import { decidingLine, isPermanentError, LogTail, shorten } from "../../../lib/host/logs.ts";
 import { isRunning, type ProcessRecord } from "../../../lib/host/process-table.ts";
 import { StackFolder } from "../../../lib/paths.ts";
@@ -10,13 +9,6 @@ import { recordStartFailure } from "../../../lib/stack/start-failure.ts";
 import { refuseWhileTested } from "../../../lib/stack/test-lock.ts";
 import { waitFor } from "../../../lib/wait.ts";
 import type { Handler } from "../handler.ts";
-
-interface HealthCheck {
-  url: string;
-  authority?: string;
-  /** A controller with no readiness check, as upstream's Kubemark, answers 404 once it is up. */
-  mayLackCheck?: boolean;
-}
 
 export type Readiness = (HealthCheck | { logLine: string }) & {
   seconds?: number;
@@ -39,18 +31,6 @@ const readySeconds = 90;
 const refusalsBeforeFailing = 3;
 const linesKept = 500;
 
-function probe({ url, authority: ca, mayLackCheck }: HealthCheck): Promise<true | string> {
-  return new Promise((resolve) => {
-    const options = { ca, agent: false, signal: AbortSignal.timeout(5000) };
-    (ca ? getHttps : getHttp)(url, options, (response) => {
-      response.resume();
-      const { statusCode } = response;
-      const isUp = statusCode === 200 || (statusCode === 404 && Boolean(mayLackCheck));
-      resolve(isUp || `${url} answered ${statusCode}`);
-    }).on("error", (error) => resolve(error.message));
-  });
-}
-
 /** A host process: created when it is healthy, and gone when it has died. */
 export const daemon: Handler<Inputs, ProcessRecord> = {
   async create({ name, file, args, env, ready, failWhenForbidden, ...inputs }, { signal }) {
@@ -61,7 +41,9 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     let lines: string[] = [];
     // The user's environment may hold credentials and proxies, so a daemon does not inherit it.
     const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
-    const record = await daemons.start(name, { file, args, cwd, env: { ...bare, ...env } });
+    const command = { file, args, cwd, env: { ...bare, ...env } };
+    daemons.declare(name, command);
+    const record = await daemons.start(name, command);
 
     const isReady = async (): Promise<true | string> => {
       const alive = isRunning(record);
@@ -89,7 +71,12 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     }
     return record;
   },
-  exists: isRunning,
+  exists({ folder, name, ...record }) {
+    const daemons = new Daemons(new StackFolder(folder));
+    const declared = daemons.declared(name);
+    // A test may have started the same command again, as another process.
+    return declared ? !declared.isDisplaced && Boolean(daemons.running(name)) : isRunning(record);
+  },
   delete({ folder: path, name }) {
     const folder = new StackFolder(path);
     refuseWhileTested(folder);

@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { auditPolicy } from "../../../lib/kubernetes/audit.ts";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
 import { type Certificate, type Host, loopback, privateKey } from "../host.ts";
 import { renderKubeconfig } from "../kubeconfig.ts";
 import { type Cluster, type ClusterRole, disposable } from "../runtime.ts";
 import {
   apiServerFlags,
+  auditFlags,
   clientFlags,
   controllerManagerFlags,
   etcdFlags,
@@ -134,12 +136,24 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
       { commonName: "token signer", usage: "authority" },
       this,
     );
+    const policy = host.file(
+      `${role}-audit-policy`,
+      {
+        path: join(host.folder.path, `${role}-audit-policy.json`),
+        content: JSON.stringify(auditPolicy),
+      },
+      this,
+    );
     return host.daemon(
       `${role}-apiserver`,
       {
         executable: programs["kube-apiserver"],
         env: lazyCollector,
-        args: [...servingFlags(port, this.serving), ...apiServerFlags(role, issuer, signer)],
+        args: [
+          ...servingFlags(port, this.serving),
+          ...apiServerFlags(role, issuer, signer),
+          ...auditFlags(policy, host.folder.auditLog(role)),
+        ],
         ready: { url: pulumi.interpolate`${this.server}/readyz`, authority: issuer.certificate },
       },
       { parent: this, dependsOn: etcd },

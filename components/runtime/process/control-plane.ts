@@ -90,6 +90,15 @@ export function apiServerFlags(
   ];
 }
 
+export function auditFlags(policy: pulumi.Input<string>, log: string): Flags {
+  return [
+    pulumi.interpolate`--audit-policy-file=${policy}`,
+    `--audit-log-path=${log}`,
+    // In MiB. Each test empties the log, which the API server's count of bytes does not notice.
+    "--audit-log-maxsize=1000000",
+  ];
+}
+
 export function clientFlags(kubeconfig: pulumi.Input<string>): Flags {
   return [
     pulumi.interpolate`--kubeconfig=${kubeconfig}`,

@@ -35,6 +35,15 @@ function drawPlot() {
     axes: [{ label: "Seconds" }, { incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000] }],
     series: [{ label: "Second" }, ...lines.map((line) => ({ ...line, ...stepped }))],
   };
+  const mark = (drawn) => {
+    for (const [second, invariant] of JSON.parse(dataset.marks)) {
+      const line = Object.assign(document.createElement("div"), { className: "violation" });
+      line.textContent = invariant;
+      line.style.left = `${drawn.valToPos(second, "x")}px`;
+      drawn.over.append(line);
+    }
+  };
+  options.hooks = { ready: [mark] };
   const columns = samples[0].map((_, column) => samples.map((sample) => sample[column]));
   plot?.destroy();
   plot = new uPlot(options, columns, byId("plot"));

@@ -1,0 +1,152 @@
+import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import { type Condition, waitFor } from "../../lib/wait.ts";
+import type { Client } from "../observe/client.ts";
+import { hasCondition, kinds, type Node, type Resource } from "../observe/objects.ts";
+import { owned } from "../steps/builders.ts";
+import type { FaultContext } from "./faults.ts";
+import { holds, isHeld, releaseHold, setHold, setPaused } from "./marks.ts";
+import type { Release, UndoList } from "./undo.ts";
+
+const refusal = "The test keeps Nodes from registering.";
+
+/** Faults of Cluster API and of the machines below it. Each is in force once its call returns. */
+export class MachineFaults {
+  constructor(
+    private readonly context: FaultContext,
+    private readonly undo: UndoList,
+  ) {}
+
+  /** Nothing acts on `replicas`, and no Machine comes or goes. */
+  async pauseClusterApi(): Promise<Release> {
+    const { management } = this;
+    const { machineDeployments, machineSets, machines } = this.context.world;
+    const release = this.undo.add(() => setPaused(management, false));
+    await setPaused(management, true);
+    await this.inForce("Cluster API to pause", () =>
+      all(
+        [machineDeployments, machineSets, machines].flatMap((kind): readonly Resource[] =>
+          kind.list(),
+        ),
+        (each) => hasCondition(each, "Paused"),
+      ),
+    );
+    return release;
+  }
+
+  /** Machines are created, but get no provider ID and no kubelet. It pauses those that exist too. */
+  holdLaunches(): Promise<Release> {
+    return this.hold(holds.launch);
+  }
+
+  /** A deleted Machine stays, with its kubelet. */
+  holdDeletions(): Promise<Release> {
+    return this.hold(holds.deletion);
+  }
+
+  /** Machines come up, but the API server refuses their Nodes. */
+  async blockRegistration(): Promise<Release> {
+    const { workload } = this.context.world;
+    const metadata = { name: "rig-block-registration" };
+    const rule = {
+      apiGroups: [""],
+      apiVersions: ["v1"],
+      resources: ["nodes"],
+      operations: ["CREATE"],
+    };
+    const policy = {
+      ...kinds.admissionPolicy,
+      metadata,
+      spec: {
+        matchConstraints: { resourceRules: [rule] },
+        validations: [{ expression: "false", message: refusal }],
+      },
+    };
+    const binding = {
+      ...kinds.admissionPolicyBinding,
+      metadata,
+      spec: { policyName: metadata.name, validationActions: ["Deny"] },
+    };
+    const release = this.undo.add(async () => {
+      for (const object of [binding, policy]) await workload.delete(object, object);
+    });
+    for (const object of [policy, binding]) await workload.create(owned(object));
+    await this.inForce("the API server to refuse Nodes", () =>
+      workload.create({ ...kinds.node, metadata }, { dryRun: true }).then(
+        () => "it takes them",
+        (error: unknown) => messageOf(error).includes(refusal) || messageOf(error),
+      ),
+    );
+    return release;
+  }
+
+  /** Ends a Machine's kubelet for good. The Machine stays, and its Node stops reporting. */
+  async fail(machine: Resource): Promise<void> {
+    const { world, skip } = this.context;
+    const kubelets = world.hollowCluster ?? skip("It needs the stack's own hollow kubelets.");
+    const pod = world.kubelets
+      .list()
+      .find(({ metadata }) => metadata.name === machine.metadata.name);
+    if (!pod) throw new RigError(`Machine ${machine.metadata.name} has no hollow pod to end.`);
+    await kubelets.delete(kinds.pod, pod);
+  }
+
+  /** Does as a cloud controller manager does, and deletes each Node whose machine has gone. */
+  removeNodesOfGoneMachines(): Release {
+    const { world, signal } = this.context;
+    const stop = new AbortController();
+    const until = AbortSignal.any([signal, stop.signal]);
+    const gone = new Set<string>();
+    const deletions: Promise<unknown>[] = [];
+    const check = (node: Node): void => {
+      if (node.metadata.deletionTimestamp || !gone.has(node.metadata.name)) return;
+      deletions.push(world.workload.delete(kinds.node, node).catch((error: unknown) => error));
+    };
+    // A machine is its hollow pod, which has its name.
+    world.kubelets.onChange(({ metadata }, isGone) => {
+      if (isGone) gone.add(metadata.name);
+      world.nodes.list().forEach(check);
+    }, until);
+    world.nodes.onChange((node, isGone) => void (isGone || check(node)), until);
+    return this.undo.add(async () => {
+      stop.abort();
+      const failure = (await Promise.all(deletions)).find(Boolean);
+      if (failure) throw new RigError(`Could not delete a Node: ${messageOf(failure)}`);
+    });
+  }
+
+  private async hold(hold: string): Promise<Release> {
+    const { management } = this;
+    const { world, stack, skip } = this.context;
+    if (stack.settings.clusterClass) skip("A ClusterClass would undo the hold on its Machines.");
+    const release = this.undo.add(() => releaseHold(management, hold));
+    await setHold(management, hold, true);
+    await this.inForce(`every Machine to have ${hold}`, () =>
+      all(world.machines.list(), ({ metadata }) => isHeld(metadata, hold)),
+    );
+    return release;
+  }
+
+  private get management(): Client {
+    const { world, stack, skip } = this.context;
+    if (stack.isExistingCluster || !world.management)
+      return skip("It would disturb the machines of a cluster of your own.");
+    return world.management;
+  }
+
+  /** A fault that does not take hold is no failure of the provider's. */
+  private async inForce(what: string, condition: Condition): Promise<void> {
+    await waitFor(what, condition, { seconds: 60, signal: this.context.signal }).catch(
+      (error: unknown) => {
+        throw error instanceof CheckFailed ? new RigError(error.message) : error;
+      },
+    );
+  }
+}
+
+function all<T extends Resource>(
+  objects: readonly T[],
+  holds: (object: T) => boolean,
+): true | string {
+  const other = objects.find((each) => !holds(each));
+  return !other || `not yet ${other.kind ?? "so for"} ${other.metadata.name}`;
+}

@@ -1,0 +1,66 @@
+import { CheckFailed } from "../../lib/errors.ts";
+import { type Command, Daemons } from "../../lib/host/daemons.ts";
+import { probe } from "../../lib/host/health.ts";
+import { decidingLine, LogTail } from "../../lib/host/logs.ts";
+import { StackFolder } from "../../lib/paths.ts";
+import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import { waitFor } from "../../lib/wait.ts";
+
+/** The second daemon of a provider that runs with two replicas. */
+export const firstLeader = "provider-first-leader";
+
+/** Stops and starts the provider's daemon around Pulumi. */
+export class ProviderProcess {
+  private readonly folder: StackFolder;
+  private readonly daemons: Daemons;
+
+  constructor(private readonly stack: StackDescription) {
+    this.folder = new StackFolder(stack.folder);
+    this.daemons = new Daemons(this.folder);
+  }
+
+  whyOutOfReach(): string | undefined {
+    const { components, settings } = this.stack;
+    if (!components.includes(providerComponent)) return "It needs a provider that the rig starts.";
+    if (settings.runtime !== "process")
+      return "It restarts the provider or stands in its way, which needs --runtime process.";
+    if (!this.daemons.declared(providerComponent))
+      return "An earlier release of the rig started this provider. Run `rig destroy` and `rig up`.";
+    return undefined;
+  }
+
+  /** Returns the stack's own command, and notes that the provider may now run otherwise. */
+  displace(): Command {
+    return this.daemons.displace(providerComponent);
+  }
+
+  /** Starts the stack's own provider afresh, if a test has displaced it. That test may have been killed. */
+  async restore(): Promise<void> {
+    const declared = this.daemons.declared(providerComponent);
+    if (!declared?.isDisplaced) return;
+    await this.daemons.stop(firstLeader);
+    await this.kill();
+    await this.start(providerComponent, declared.command);
+    this.daemons.declare(providerComponent, declared.command);
+  }
+
+  kill(): Promise<void> {
+    return this.daemons.kill(providerComponent);
+  }
+
+  stop(name: string): Promise<void> {
+    return this.daemons.stop(name);
+  }
+
+  async start(name: string, command: Command, signal?: AbortSignal): Promise<void> {
+    const log = new LogTail(this.folder.log(name));
+    const port = command.args.findLast((arg) => arg.startsWith("--health-probe-port="));
+    const url = `http://127.0.0.1:${port?.split("=")[1]}/readyz`;
+    await this.daemons.start(name, command);
+    const isReady = (): Promise<true | string> => {
+      if (this.daemons.running(name)) return probe({ url, mayLackCheck: true });
+      throw new CheckFailed(`${name} exited: ${decidingLine(log.newLines())}`);
+    };
+    await waitFor(`${name} to be ready again`, isReady, { seconds: 90, signal });
+  }
+}

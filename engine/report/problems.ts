@@ -1,0 +1,74 @@
+import type { TestResult, Violation, Write } from "../results.ts";
+import { clockTime, historyInBrief } from "./history.ts";
+import { detailOf, type Report, titleOf } from "./report.ts";
+
+export interface Problem {
+  title: string;
+  detail: string;
+  history?: Write[];
+  /** A folder, relative to the report. */
+  evidence?: string;
+}
+
+/** One bug can cause hundreds of violations, so only the first are listed. */
+const shown = 10;
+
+/** What went wrong, an entry for each. */
+export function problems({ error, tests, violations }: Report): Problem[] {
+  const unexpected = violations.filter(({ expected }) => !expected);
+  const invariants = [...new Set(unexpected.map(({ invariant }) => invariant))].map((invariant) =>
+    brokenInvariant(
+      unexpected.filter((each) => each.invariant === invariant),
+      tests,
+    ),
+  );
+  const failures = tests
+    .filter(({ outcome }) => outcome === "failed")
+    .map((test) => ({
+      title: `Failed: ${test.scenario}: ${titleOf(test)}`,
+      detail: detailOf(test),
+      history: test.history,
+      evidence: test.evidence,
+    }));
+  return [
+    ...(error ? [{ title: "The run could not be completed", detail: error }] : []),
+    ...invariants,
+    ...failures,
+  ];
+}
+
+export function happenedDuring(violation: Violation, { name, round }: TestResult): boolean {
+  return violation.test === name && violation.round === round;
+}
+
+/** The history, the evidence and the command are those of the first violation. */
+function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
+  const [first] = broken as [Violation];
+  const { evidence, reproduce } = tests.find((test) => happenedDuring(first, test)) ?? {};
+  const notes = broken.flatMap(({ test, excess, blame, blameReason }) =>
+    test
+      ? [`During: ${test}.`, excess, blame && `Blame: ${blame}. ${blameReason}`]
+          .filter(Boolean)
+          .join(" ")
+      : [],
+  );
+  const lines = [
+    ...broken.slice(0, shown).map(describeViolation),
+    broken.length > shown && `… and ${broken.length - shown} more in report.json`,
+    ...[...new Set(notes)].slice(0, shown),
+    historyInBrief(first.history),
+    reproduce && `Reproduce: ${reproduce}`,
+    evidence && `Evidence: ${evidence}`,
+  ];
+  return {
+    title: `Broken invariant: ${first.invariant}`,
+    detail: lines.filter(Boolean).join("\n"),
+    history: first.history,
+    evidence,
+  };
+}
+
+function describeViolation({ message, at, seconds, frames = [] }: Violation): string {
+  const lasting = seconds === undefined ? "" : `, for ${seconds} s`;
+  return [at ? `${message} (At ${clockTime(at)}${lasting}.)` : message, ...frames].join("\n  ");
+}

@@ -1,0 +1,24 @@
+import type { Test } from "./scenarios.ts";
+
+type Named = Pick<Test, "scenario" | "name">;
+
+/** As Ginkgo puts the suite's title before a spec's name, so the scenario may go before a test's. */
+export function matchesFocus({ scenario, name }: Named, focus: string): boolean {
+  const [, ignoresCase, source = ""] = /^(\(\?i\))?(.*)$/s.exec(focus) ?? [];
+  let pattern: RegExp;
+  try {
+    pattern = new RegExp(source, ignoresCase && "i");
+  } catch {
+    // It may be meant for core's suite, whose patterns are Go's.
+    return false;
+  }
+  return pattern.test(name) || (focus.startsWith("^") && pattern.test(`${scenario} ${name}`));
+}
+
+/** Of each scenario, the tests that match. One in which none does runs whole. Core's suite selects its own. */
+export function focusedOn<T extends Named>(tests: T[], focus: string | undefined): T[] {
+  if (!focus) return tests;
+  const matching = tests.filter((test) => test.scenario !== "core" && matchesFocus(test, focus));
+  const narrowed = new Set(matching.map(({ scenario }) => scenario));
+  return tests.filter((test) => matching.includes(test) || !narrowed.has(test.scenario));
+}

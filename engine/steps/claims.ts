@@ -1,0 +1,83 @@
+import type { Shape } from "../../lib/settings/shape.ts";
+import { waitFor } from "../../lib/wait.ts";
+import { hasCondition, kinds, type NodeClaim, type Requirement } from "../observe/objects.ts";
+import { stallsIn } from "../observe/stalls.ts";
+import { count, describeCounts } from "../observe/world.ts";
+import { expectSignOfLife, providerLog } from "../run/preflight.ts";
+import type { TestContext } from "../run/test-context.ts";
+import { nodeClass, nodeClassRef, owned, usualRequirements } from "./builders.ts";
+import { instanceType, oneOf } from "./provisioning.ts";
+
+/** The first shape that any provider can launch several times. */
+export function plainShape({ stack, skip }: TestContext): Shape {
+  return (
+    stack.settings.shapes.find(
+      ({ capacityType, max }) => capacityType === "on-demand" && max >= 5,
+    ) ?? skip("No on-demand shape has a max of 5 or more.")
+  );
+}
+
+/** NodeClaims with no NodePool, which share one NodeClass. */
+export class Claims {
+  constructor(
+    private readonly context: TestContext,
+    private readonly className: string,
+  ) {}
+
+  /** Creates their NodeClass, and waits until it is Ready. */
+  static async of(context: TestContext, spec: object = {}): Promise<Claims> {
+    const { workload } = context.world;
+    const name = "claims";
+    const log = providerLog(context);
+    await workload.create({ ...nodeClass(name), ...{ spec } });
+    const isReady = async (): Promise<true | string> => {
+      const seen = await workload.get(kinds.nodeClass, name);
+      return (seen && hasCondition(seen, "Ready")) || "it is not Ready";
+    };
+    await expectSignOfLife("the NodeClass to be Ready", isReady, log, context.signal);
+    return new Claims(context, name);
+  }
+
+  async create(
+    name: string,
+    given: Requirement[] = [oneOf(instanceType, plainShape(this.context).name)],
+  ): Promise<void> {
+    const requirements = [...usualRequirements, ...given];
+    const spec = { nodeClassRef: nodeClassRef(this.className), requirements };
+    await this.context.world.workload.create(
+      owned({ ...kinds.nodeClaim, metadata: { name }, spec }),
+    );
+  }
+
+  async launch(name: string): Promise<NodeClaim> {
+    await this.create(name);
+    return this.initialized(name);
+  }
+
+  /** Ends at once if an invariant breaks meanwhile. */
+  async initialized(name: string, seconds = 45): Promise<NodeClaim> {
+    const { world, invariants, signal } = this.context;
+    const isUp = (): true | string => {
+      invariants.throwIfBroken();
+      const claim = this.get(name);
+      if (!claim) return "it does not exist";
+      const stall = stallsIn(world).find((each) => each.name === `NodeClaim ${name}`);
+      return hasCondition(claim, "Initialized") || (stall?.detail ?? describeCounts(count(world)));
+    };
+    await waitFor(`NodeClaim ${name} to be Initialized`, isUp, { seconds, signal });
+    return this.get(name) as NodeClaim;
+  }
+
+  get(name: string): NodeClaim | undefined {
+    return this.context.world.nodeClaims.list().find(({ metadata }) => metadata.name === name);
+  }
+
+  /** Asks the API server, as the watch may not have shown the NodeClaim yet. */
+  async exists(name: string): Promise<boolean> {
+    return Boolean(await this.context.world.workload.get(kinds.nodeClaim, name));
+  }
+
+  delete(name: string): Promise<void> {
+    return this.context.world.workload.delete(kinds.nodeClaim, { metadata: { name } });
+  }
+}

@@ -1,0 +1,196 @@
+import {
+  allow,
+  CheckFailed,
+  Claims,
+  count,
+  countsAre,
+  createNodePool,
+  describeCounts,
+  describeWrite,
+  hasCondition,
+  holdFor,
+  instanceType,
+  isRecordedWrite,
+  isRunning,
+  kinds,
+  learnedFrom,
+  type LearnedWrite,
+  lonePods,
+  machineCounts,
+  type Match,
+  matching,
+  nodesUnder,
+  oneOf,
+  plainShape,
+  type Rule,
+  test,
+  type TestContext,
+  testsLearnedBy,
+  waitFor,
+  writesTo,
+} from "../../engine/testing.ts";
+
+/** Prepares a change beside a node that must not be harmed, and returns the step that makes it. */
+type Operation = (context: TestContext) => Promise<Change>;
+
+interface Change {
+  begin: () => Promise<void>;
+  isDone: () => boolean;
+}
+
+const pods = lonePods("faults", 1);
+const options = { seconds: 20, resetsOnFailure: true };
+/** Core repeats a deletion after five seconds. */
+const staleSeconds = 7;
+
+const operations = {
+  async launch(context) {
+    const { world } = context;
+    await launchBystander(context);
+    return {
+      begin: () => world.workload.patch(kinds.deployment, pods, { spec: { replicas: 2 } }),
+      isDone: () => world.pods.list().filter(isRunning).length === 2,
+    };
+  },
+  async deletion(context) {
+    await launchBystander(context);
+    const claims = await Claims.of(context);
+    await claims.launch("leaving");
+    return { begin: () => claims.delete("leaving"), isDone: () => !claims.get("leaving") };
+  },
+} satisfies Record<string, Operation>;
+
+const injections: Record<string, (context: TestContext, write: Match) => Promise<Rule>> = {
+  "a crash after": ({ faults }, write) => faults.provider.restartAfter(write),
+  "a lost reply to": async ({ faults }, write) =>
+    (await faults.provider.intercept()).loseReply(write),
+  "a stale view across": async ({ faults }, write) =>
+    (await faults.provider.intercept()).staleAcross(write, staleSeconds),
+};
+
+for (const [name, operation] of Object.entries(operations)) {
+  testsLearnedBy(`a ${name} with no fault shows the provider's writes`, async (context) => {
+    const requests = await context.faults.provider.intercept();
+    const change = await operation(context);
+    const { hits } = requests.observe(isRecordedWrite);
+    await comesToRest(context, change);
+    return learnedFrom(hits).flatMap((write) =>
+      Object.entries(injections).map(([fault, inject]) => ({
+        name: `a ${name} survives ${fault} ${describeWrite(write)}`,
+        body: (context) => survives(context, operation, write, inject),
+        ...options,
+      })),
+    );
+  });
+}
+
+for (const code of [409, 429, 500] as const) {
+  test(
+    `a launch survives a ${code} to each of its first three writes in the management cluster`,
+    async (context) => {
+      const requests = await context.faults.provider.intercept();
+      const change = await operations.launch(context);
+      requests.refuse(writesTo("machinedeployments", "machines"), code, 3);
+      await comesToRest(context, change);
+    },
+    options,
+  );
+}
+
+test(
+  "a second replica takes over, and deletes what the first launched",
+  async (context) => {
+    const handOver = await context.faults.provider.runTwoReplicas();
+    const change = await operations.deletion(context);
+    await handOver();
+    await comesToRest(context, change);
+  },
+  options,
+);
+
+test(
+  "a NodeClaim whose Node never registers can be deleted",
+  async (context) => {
+    const { world, faults, signal } = context;
+    await faults.machines.blockRegistration();
+    const claims = await Claims.of(context);
+    await claims.create("unregistered");
+    const isLaunched = (): true | string =>
+      Boolean(claims.get("unregistered")?.status?.providerID) || describeCounts(count(world));
+    await waitFor("its provider ID", isLaunched, { seconds: 45, signal });
+    const begin = (): Promise<void> => claims.delete("unregistered");
+    await comesToRest(context, { begin, isDone: () => !claims.get("unregistered") });
+  },
+  options,
+);
+
+test(
+  "a pod runs again after its machine fails and the cloud removes its Node",
+  async (context) => {
+    const { world, faults } = context;
+    await launchBystander(context);
+    const [machine] = world.machines.list();
+    if (!machine) throw new CheckFailed("A pod runs, and there is no Machine.");
+    faults.machines.removeNodesOfGoneMachines();
+    await comesToRest(context, {
+      begin: () => faults.machines.fail(machine),
+      isDone: () =>
+        world.pods
+          .list()
+          .some((pod) => isRunning(pod) && pod.spec.nodeName !== machine.metadata.name),
+    });
+  },
+  options,
+);
+
+async function survives(
+  context: TestContext,
+  operation: Operation,
+  write: LearnedWrite,
+  inject: (typeof injections)[string],
+): Promise<void> {
+  await context.faults.provider.intercept();
+  const change = await operation(context);
+  const [bystander] = context.world.pods.list();
+  const rule = await inject(context, matching(write));
+  await comesToRest(context, change, rule);
+  if (!context.world.pods.list().some(({ metadata }) => metadata.uid === bystander?.metadata.uid))
+    throw new CheckFailed(`Pod ${bystander?.metadata.name}, on another node, was removed.`);
+  if (rule.hits.length === 0) context.skip("The provider did not make that write this time.");
+}
+
+async function launchBystander(context: TestContext): Promise<void> {
+  const { world, signal } = context;
+  const shape = oneOf(instanceType, plainShape(context).name);
+  await createNodePool(context, "faults", { consolidateAfter: "Never" }, [shape]);
+  await world.workload.create(pods);
+  await nodesUnder(context, 1);
+  await allow(() => isAtRest(context) === true, { seconds: 30, signal });
+}
+
+/** A lost reply can make core create a second NodeClaim, so any number of whole nodes is a rest. */
+function isAtRest({ world, invariants }: TestContext): true | string {
+  invariants.throwIfBroken();
+  const claims = world.nodeClaims.list();
+  const busy = claims.find(
+    (claim) => claim.metadata.deletionTimestamp ?? !hasCondition(claim, "Initialized"),
+  );
+  const waiting = world.pods.list().find((pod) => !isRunning(pod));
+  const counts = countsAre(world, machineCounts(claims.length, true));
+  if (counts !== true) return counts;
+  if (busy) return `NodeClaim ${busy.metadata.name} is on its way`;
+  return !waiting || `pod ${waiting.metadata.name} is not running`;
+}
+
+async function comesToRest(context: TestContext, change: Change, rule?: Rule): Promise<void> {
+  const { world, signal } = context;
+  const isOver = (): true | string => {
+    const rest = isAtRest(context);
+    return rest === true ? change.isDone() || describeCounts(count(world)) : rest;
+  };
+  await change.begin();
+  await waitFor("the clusters to come to rest", isOver, { seconds: 75, signal });
+  await rule?.ended();
+  await waitFor("the clusters to come to rest", isOver, { seconds: 75, signal });
+  await holdFor("the clusters to stay at rest", isOver, { seconds: 2, signal });
+}

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { focusedOn } from "../../engine/run/focus.ts";
+import { exactly } from "../../engine/run/specs.ts";
+
+const tests = [
+  { scenario: "races", name: "a slow launch (once)" },
+  { scenario: "races", name: "a slow deletion" },
+  { scenario: "scale", name: "out and in" },
+  { scenario: "core", name: "Drift slow" },
+  { scenario: "core", name: "Drift Labels" },
+];
+
+test.each([
+  ["deletion", [1, 2, 3, 4]],
+  ["(?i)DELETION", [1, 2, 3, 4]],
+  ["^a slow launch", [0, 2, 3, 4]],
+  [exactly("a slow launch (once)"), [0, 2, 3, 4]],
+  ["Labels", [0, 1, 2, 3, 4]],
+  ["(?P<go>only)", [0, 1, 2, 3, 4]],
+  [undefined, [0, 1, 2, 3, 4]],
+])("focus %s narrows only the scenarios in which it matches", (focus, kept) => {
+  expect(focusedOn(tests, focus)).toEqual(kept.map((index) => tests[index]));
+});

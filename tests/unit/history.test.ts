@@ -1,0 +1,170 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { describeChange, factsOf } from "../../engine/observe/history/facts.ts";
+import { History } from "../../engine/observe/history/history.ts";
+import { actorOf, versionsIn, watchVersions } from "../../engine/observe/history/sources.ts";
+import { historyInBrief } from "../../engine/report/history.ts";
+import { auditPolicy } from "../../lib/kubernetes/audit.ts";
+import { awkwardText, check } from "./support/property.ts";
+import { useScratch } from "./support/scratch.ts";
+
+const at = (second) => new Date(Date.UTC(2025, 0, 1, 0, 0, second)).toISOString();
+const version = (second, actor, verb, object, facts) => ({
+  ...{ at: at(second), actor, verb, object, facts },
+  resourceVersion: facts ? second : Infinity,
+});
+const brief = (writes) => writes.map(({ object, change }) => `${object}: ${change}`);
+
+describe("a shared Machine", () => {
+  const owner = { "label cluster.x-k8s.io/deployment-name": "small" };
+  const bound = { "annotation example.com/machine": "m" };
+  const history = new History(new Map([["MachineDeployment/small", { replicas: "0" }]]), [
+    version(1, "test", "create", "NodeClaim/a", {}),
+    version(2, "provider", "update", "MachineDeployment/small", { replicas: "1" }),
+    version(3, "cluster-api", "create", "Machine/m", owner),
+    version(4, "test", "create", "NodeClaim/b", {}),
+    version(5, "test", "create", "NodeClaim/other", {}),
+    version(6, "provider", "patch", "NodeClaim/a", bound),
+    version(7, "provider", "patch", "NodeClaim/b", bound),
+    version(8, "cluster-api", "patch", "Machine/m", { ...owner, providerID: "id" }),
+    version(9, "provider", "patch", "NodeClaim/a", { ...bound, providerID: "id" }),
+    version(10, "provider", "patch", "NodeClaim/b", { ...bound, providerID: "id" }),
+    version(11, "test", "delete", "NodeClaim/b", undefined),
+  ]);
+
+  test("has the writes of its relatives until then, and no others", () => {
+    const writes = history.before(at(10), ["NodeClaim/a", "NodeClaim/b"]);
+    expect(brief(writes.filter(({ deciding }) => deciding))).toEqual([
+      "NodeClaim/a: created",
+      "MachineDeployment/small: replicas 0 → 1",
+      "Machine/m: created",
+      "NodeClaim/b: created",
+      "NodeClaim/a: +annotation example.com/machine=m",
+      "NodeClaim/b: +annotation example.com/machine=m",
+      "NodeClaim/a: +providerID=id",
+      "NodeClaim/b: +providerID=id",
+    ]);
+  });
+
+  test("is told in at most ten lines", () => {
+    const many = [...history.writes, ...history.writes];
+    expect(historyInBrief(many).split("\n")).toHaveLength(11);
+    expect(historyInBrief(history.writes)).toMatch(
+      /00:00:11.000 +test +delete +NodeClaim\/b: gone$/,
+    );
+  });
+});
+
+test("replies that were logged out of order are compared in the order of their writes", () => {
+  const scaled = (second, resourceVersion, replicas) => ({
+    ...version(second, "provider", "patch", "MachineDeployment/d", { replicas }),
+    resourceVersion,
+  });
+  const initial = new Map([["MachineDeployment/d", { replicas: "0" }]]);
+  const { writes } = new History(initial, [scaled(1, 8, "2"), scaled(2, 7, "1")]);
+  expect(writes.map(({ change }) => change)).toEqual(["replicas 1 → 2", "replicas 0 → 1"]);
+});
+
+test("a flood of other writes does not push the deciding ones out", () => {
+  const noise = Array.from({ length: 500 }, (_, n) =>
+    version(n + 2, "kubelet", "patch", "Node/n", { phase: `${n}` }),
+  );
+  const history = new History(new Map(), [
+    version(1, "test", "create", "NodeClaim/a", {}),
+    ...noise,
+  ]);
+  const writes = history.before(at(1000));
+  expect([writes.length, writes[0].object]).toEqual([40, "NodeClaim/a"]);
+});
+
+test("a change is one short line, whatever an annotation holds", () => {
+  check(
+    fc.property(awkwardText, awkwardText, (one, other) => {
+      const [before, after] = [one, other.repeat(50)].map((value) =>
+        factsOf({ metadata: { annotations: { note: value } } }),
+      );
+      expect(describeChange(before, after)).toMatch(/^\P{Cc}{0,200}$/u);
+    }),
+  );
+});
+
+test("the audit policy names no kind that holds a credential", () => {
+  const resources = auditPolicy.rules.flatMap((rule) =>
+    rule.resources.flatMap((each) => each.resources),
+  );
+  expect(new Set(resources.map((name) => name.split("/")[0]))).toEqual(
+    new Set(["nodes", "nodeclaims", "machines", "machinesets", "machinedeployments"]),
+  );
+});
+
+describe("an audit log", () => {
+  const scratch = useScratch();
+  const event = (verb, code, metadata) => ({
+    verb,
+    stageTimestamp: "2025-01-01T00:00:01.234567Z",
+    user: { username: "system:serviceaccount:default:karpenter-machines" },
+    userAgent: "manager/v0.0.0 (linux/amd64)",
+    objectRef: { resource: "machines", name: "m" },
+    responseStatus: { code },
+    responseObject: { metadata },
+  });
+
+  test("gives the writes that succeeded, and ignores a line that is cut short", async () => {
+    const deleting = { name: "m", resourceVersion: "5", deletionTimestamp: at(1) };
+    const events = [
+      event("patch", 409, {}),
+      event("delete", 200, { ...deleting, finalizers: ["hold"] }),
+      event("patch", 200, deleting),
+    ];
+    const log = scratch.write(
+      "audit.log",
+      `${events.map((each) => JSON.stringify(each)).join("\n")}\n{"ver`,
+    );
+    const versions = [];
+    for await (const each of versionsIn(log)) versions.push(each);
+    expect(new History(new Map(), versions).writes).toMatchObject([
+      {
+        at: "2025-01-01T00:00:01.234Z",
+        actor: "provider",
+        change: "+deletionTimestamp, +finalizer hold",
+      },
+      { verb: "patch", object: "Machine/m", change: "gone" },
+    ]);
+  });
+});
+
+test("a watch names the field manager that wrote, and does not guess who deleted", () => {
+  const entry = (manager, second) => ({ manager, time: at(second) });
+  const machine = (more, ...managedFields) => ({ metadata: { name: "m", managedFields, ...more } });
+  const versions = [];
+  let notify;
+  const watched = { list: () => [], onChange: (listener) => (notify = listener) };
+  watchVersions("Machine", watched, undefined, (each) => versions.push(each));
+
+  const entries = [entry("capi-machineset", 1), entry("karpenter", 2)];
+  notify(machine({}, entries[0]), false);
+  notify(machine({}, ...entries), false);
+  notify(machine({ deletionTimestamp: at(3) }, ...entries), false);
+
+  expect(versions.map(({ actor, verb }) => `${actor} ${verb}`)).toEqual([
+    "cluster-api create",
+    "provider update",
+    "unknown delete",
+  ]);
+});
+
+test("a program that is not known keeps its name", () => {
+  expect(actorOf("kubectl", "rig-admin")).toBe("kubectl");
+});
+
+test("a reply that shows a part of an object changes that part alone", () => {
+  const initial = new Map([
+    ["MachineDeployment/d", { replicas: "0", "condition Available": "True" }],
+  ]);
+  const scaled = version(1, "provider", "update", "MachineDeployment/d", {
+    replicas: "1",
+    "condition Ready": "True",
+  });
+  const { writes } = new History(initial, [{ ...scaled, unseen: /^condition / }]);
+  expect(writes[0].change).toBe("replicas 0 → 1");
+});

@@ -29,6 +29,19 @@ jobs:
       - uses: ./.github/actions/toolchain
       - run: make test-all
 
+  races:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          provider: self-test
+          tests: races,faults
+          artifact: races
+
   suite:
     runs-on: ubuntu-24.04
     timeout-minutes: 180

@@ -250,7 +250,8 @@ race("a rollout under a running pod loses no pod and leaks no Machine", 30, asyn
     world.pods.list().some((pod) => isRunning(pod) && pod.spec.nodeName !== old?.metadata.name) ||
     describe(context);
   await waitFor("the pod to run on a new node", hasMoved, { seconds: 45, signal });
-  await restsWith(context, 1);
+  // Cluster API looks at a drain again only after 20 s.
+  await restsWith(context, 1, 60);
 });
 
 race("a launch straight after a deletion gets a Machine of its own", 20, async (context) => {
@@ -272,13 +273,17 @@ race("a launch straight after a deletion gets a Machine of its own", 20, async (
 });
 
 /** Waits until just this many nodes are left, each with its NodeClaim and Machine. */
-function restsWith({ world, invariants, signal }: TestContext, nodes: number): Promise<void> {
+function restsWith(
+  { world, invariants, signal }: TestContext,
+  nodes: number,
+  seconds = 30,
+): Promise<void> {
   const expected = machineCounts(nodes, true);
   const isAtRest = (): true | string => {
     invariants.throwIfBroken();
     return countsAre(world, expected);
   };
-  return waitFor(describeCounts(expected), isAtRest, { seconds: 30, signal });
+  return waitFor(describeCounts(expected), isAtRest, { seconds, signal });
 }
 
 function describe({ world }: TestContext): string {

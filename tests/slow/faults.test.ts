@@ -1,0 +1,50 @@
+import { beforeEach, expect, test } from "vitest";
+import { Client } from "../../engine/observe/client.ts";
+import { kinds } from "../../engine/observe/objects.ts";
+import { patiently } from "../live/support/fixtures.ts";
+import { outcomesOf, useHome } from "../live/support/home.ts";
+
+const home = useHome();
+
+beforeEach(() => home.ensureUp());
+
+async function isPaused() {
+  const [cluster] = await new Client(home.folder().kubeconfig("management")).list(kinds.cluster);
+  return Boolean(cluster.spec.paused);
+}
+
+const isProxied = () => home.processes().some((line) => line.includes("-proxied"));
+
+test("the reference provider passes every race", async () => {
+  const { report } = await home.ends(0, ["test", "races"]);
+
+  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(13).fill("passed"));
+  expect(report.violations).toEqual([]);
+});
+
+test("a focus replays one case of faults, after the test that learns it", async () => {
+  const name = "a deletion survives a lost reply to patch machinedeployments spec.replicas";
+
+  const { report } = await home.ends(0, ["test", "faults", `--focus=^faults ${name}$`]);
+
+  expect(outcomesOf(report)).toEqual({
+    "a deletion with no fault shows the provider's writes": "passed",
+    [name]: "passed",
+  });
+  expect(isProxied()).toBe(false);
+});
+
+test.each([
+  ["a paused Cluster", "races", "slow launch", isPaused],
+  ["a provider behind its proxies", "faults", "survives a 429", isProxied],
+])("the run after a killed one undoes %s", async (_, scenario, focus, isInForce) => {
+  const { child, done } = home.start(["test", scenario, `--focus=${focus}`]);
+  await patiently(isInForce).toBe(true);
+  child.kill("SIGKILL");
+  await done;
+  expect(await isInForce()).toBe(true);
+
+  await home.ends(0, ["test", "races", "--focus=no annotations"]);
+
+  expect(await isInForce()).toBe(false);
+});

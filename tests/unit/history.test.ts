@@ -65,6 +65,19 @@ test("replies that were logged out of order are compared in the order of their w
   expect(writes.map(({ change }) => change)).toEqual(["replicas 1 → 2", "replicas 0 → 1"]);
 });
 
+test("writes of one millisecond keep the order in which they were seen", () => {
+  const { writes } = new History(new Map(), [
+    version(1, "test", "create", "NodeClaim/a", {}),
+    version(1, "test", "create", "NodeClaim/b", {}),
+    version(1, "test", "delete", "NodeClaim/a", undefined),
+  ]);
+  expect(brief(writes)).toEqual([
+    "NodeClaim/a: created",
+    "NodeClaim/b: created",
+    "NodeClaim/a: gone",
+  ]);
+});
+
 test("a flood of other writes does not push the deciding ones out", () => {
   const noise = Array.from({ length: 500 }, (_, n) =>
     version(n + 2, "kubelet", "patch", "Node/n", { phase: `${n}` }),

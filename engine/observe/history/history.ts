@@ -72,24 +72,28 @@ function keeping(unseen: RegExp, before: Facts = {}, after: Facts): Facts {
   ]);
 }
 
-/** Two replies can be logged in the other order than their writes were stored in. */
+/**
+ * Two replies can be logged in the other order than their writes were stored in. Only the versions of
+ * one object change places, since writes of the same millisecond have no other order than this.
+ */
 function inStoredOrder(versions: Version[]): Version[] {
   const lives = new Map<string, Version[]>();
   const generations = new Map<string, number>();
   const gone = new Set<string>();
-  for (const version of versions) {
+  const places = versions.map((version) => {
     const { object, verb, facts } = version;
     // A name can be used again.
     if (verb === "create" && gone.delete(object))
       generations.set(object, (generations.get(object) ?? 0) + 1);
     if (!facts) gone.add(object);
-    const life = `${object} ${generations.get(object)}`;
-    if (!lives.has(life)) lives.set(life, []);
-    lives.get(life)?.push(version);
-  }
-  return [...lives.values()].flatMap((life) =>
-    life.sort((a, b) => a.resourceVersion - b.resourceVersion || 0),
-  );
+    const key = `${object} ${generations.get(object)}`;
+    const life = lives.get(key) ?? [];
+    lives.set(key, life);
+    return { life, index: life.push(version) - 1 };
+  });
+  for (const life of lives.values())
+    life.sort((a, b) => a.resourceVersion - b.resourceVersion || 0);
+  return places.flatMap(({ life, index }) => life[index] ?? []);
 }
 
 /** Whether a write decides how many machines there are, or whose they are. */

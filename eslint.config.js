@@ -45,7 +45,7 @@ export default tseslint.config(
   ),
   forbid(
     ["tests/e2e/**"],
-    "^\\.(?!\\./\\.\\./engine/testing\\.ts$)",
+    "^\\.\\./(?!(\\.\\./)+engine/testing\\.ts$)",
     "A scenario imports the rig from engine/testing.ts alone.",
   ),
 );

@@ -20,10 +20,9 @@ export default defineConfig({
       {
         test: {
           name: "e2e",
-          include: ["tests/e2e/*.e2e.ts"],
-          // A stack takes one test at a time, and every wait has a deadline of its own.
+          include: ["tests/e2e/*.e2e.ts", "examples/scenario/*.test.ts"],
+          // A stack takes one test at a time.
           fileParallelism: false,
-          testTimeout: 0,
         },
       },
     ],

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { createLogUpdate } from "log-update";
+import { featureRows } from "../engine/report/features.ts";
 import { problems } from "../engine/report/problems.ts";
 import { headline, type Report, titleOf } from "../engine/report/report.ts";
 import { remarks } from "../engine/report/remarks.ts";
@@ -95,9 +96,14 @@ export class ConsoleOutput implements Progress {
 
   /** It goes to standard error unless it is a pass. */
   verdict(report: Report, folder: string): void {
+    const features = report.selection?.scenarios.includes("features") ? featureRows(report) : [];
     const lines = [
       headline(report),
       ...problems(report).map(({ title, detail }) => `${title}\n${detail.replace(/^/gm, "  ")}`),
+      ...features.map(
+        ([name = "", status = "", why = ""]) =>
+          `${name.padEnd(30)}${status.padEnd(12)} ${oneLine(why, 160)}`,
+      ),
       ...remarks(report),
       `Reports: ${folder}`,
     ];

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { badInput } from "../lib/errors.ts";
 import { sha256 } from "../lib/hash.ts";
 import { defaultStack } from "../lib/paths.ts";
 import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings/index.ts";
+import { commaList } from "../lib/settings/lists.ts";
 
 /** A command's options by their camel-case names. Most are settings. */
 export interface Flags extends RawSettings {
@@ -19,8 +21,22 @@ export function withStackFlag(command: Command): Command {
   return command.option("--stack <name>", `the stack (default: $RIG_STACK, or ${defaultStack})`);
 }
 
-export function withTestFlags(command: Command): Command {
+/** The flags that apply to any test. */
+export function withRunFlags(command: Command): Command {
   return withStackFlag(command)
+    .option("--repeat <n>", "run each test this many times")
+    .option("--fail-fast [bool]", "stop at the first new failure")
+    .option("--timeout <minutes>", "stop the tests and report after this long")
+    .option("--expect <file>", "known failures and flaky specs")
+    .option("--run-known-failures [bool]", "run them, to see which are fixed")
+    .option("--blame [bool]", "rerun each failure, in turn with the reference provider")
+    .option("--against <provider>", "run the tests on this provider too, and compare")
+    .option("--baseline <report>", "an earlier report to compare with")
+    .option("--out <dir>", "where reports go (default: out/<stack>)");
+}
+
+export function withTestFlags(command: Command): Command {
+  return withRunFlags(command)
     .option("--nodes <n>", "how many nodes the scale test asks for (default: 10)")
     .option("--specs <set>", "quick or all (default: quick)")
     .option(
@@ -33,27 +49,19 @@ export function withTestFlags(command: Command): Command {
     .addOption(
       orVariable("KARPENTER_CORE_DIR", "--core-dir <path>", "a checkout to take the suite from"),
     )
-    .option("--default-nodeclass <file>", "the NodeClass that core's specs start from")
-    .option("--default-nodepool <file>", "the NodePool that core's specs start from")
+    .option("--default-nodeclass <file>", "the NodeClass that the tests start from")
+    .option("--default-nodepool <file>", "the NodePool that the tests start from")
     .option("--parallel <n>", "stacks to spread the specs over (default: what fits)")
     .option("--shard <i/n>", "run this machine's share of the specs")
-    .option("--repeat <n>", "run each test this many times")
-    .option("--fail-fast [bool]", "stop at the first new failure")
     .option("--seed <n>", "the suite's random seed")
-    .option("--timeout <minutes>", "stop the tests and report after this long")
-    .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)")
-    .option("--expect <file>", "known failures and flaky specs")
-    .option("--run-known-failures [bool]", "run them, to see which are fixed")
-    .option("--blame [bool]", "rerun each failure, in turn with the reference provider")
-    .option("--against <provider>", "run the tests on this provider too, and compare")
-    .option("--baseline <report>", "an earlier report to compare with")
-    .option("--out <dir>", "where reports go (default: out/<stack>)");
+    .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)");
 }
 
 export function withStackSettingFlags(command: Command): Command {
-  const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const append = (value: string, earlier: string[] = []): string[] =>
+    value === "" ? [] : [...earlier, value];
   return withTestFlags(command)
-    .option("--tests <a,b>", "scenarios to run (default: scale,core)")
+    .option("--tests <a,b>", "scenarios, or files and folders of yours (default: scale,core)")
     .option("--runtime <name>", "process or kind (default: process)")
     .option(
       "--provider <source>",
@@ -61,6 +69,7 @@ export function withStackSettingFlags(command: Command): Command {
     )
     .option("--crds <path>", "the provider's CRDs")
     .option("--rbac <path>", "the provider's service account, roles and bindings")
+    .option("--management-rbac <path>", "the same for the management cluster")
     .option("--chart <path>", "the provider's Helm chart, in place of --rbac")
     .option("--values <file>", "values for that chart")
     .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
@@ -69,11 +78,12 @@ export function withStackSettingFlags(command: Command): Command {
       "--await-node-labels [bool]",
       "hold each kubelet until the provider passes on its labels",
     )
-    .option("--shapes <json>", "the kinds of machine, as a JSON list")
-    .option("--overlays <json>", "NodeOverlays, as a JSON list")
+    .option("--shapes <file|json>", "the kinds of machine")
+    .option("--overlays <file|json>", "NodeOverlays")
     .option("--programs <json>", "binaries to use in place of the rig's, as a JSON map")
     .option("--images <json>", "images to use in place of the rig's, as a JSON map")
     .option("--cluster-class [bool]", "make the catalogue from a ClusterClass")
+    .option("--single-cluster [bool]", "run Cluster API in the workload cluster")
     .option("--kubemark <source>", "a checkout or an image of upstream's Kubemark controller")
     .option("--kubemark-manifest <source>", "the path or URL of that image's release manifest")
     .option("--node-image <image>", "kind's node image")
@@ -95,6 +105,11 @@ export function overlay(stored: RawSettings, flags: Flags): RawSettings {
   return Object.fromEntries(
     Object.entries({ ...stored, ...settingsOf(flags) }).filter(([, value]) => value !== ""),
   );
+}
+
+/** A command's arguments as the setting `tests`. Each is a path, or names with commas between them. */
+export function scenariosIn(args: string[]): string[] {
+  return args.flatMap((arg) => (existsSync(arg) ? arg : commaList(arg)));
 }
 
 /** A name that Pulumi and the file system accept. Any other, such as a branch's, maps to one. */

@@ -1,7 +1,13 @@
 import { Command, Option } from "commander";
 import { exitCodes } from "../lib/errors.ts";
 import { scenarios } from "../lib/settings/index.ts";
-import { type Flags, withStackFlag, withStackSettingFlags, withTestFlags } from "./flags.ts";
+import {
+  type Flags,
+  withRunFlags,
+  withStackFlag,
+  withStackSettingFlags,
+  withTestFlags,
+} from "./flags.ts";
 import { runCommand } from "./run-command.ts";
 
 const program = new Command("rig")
@@ -47,12 +53,27 @@ withStackFlag(command("destroy", "stop a stack and remove its folder"))
   .option("--remove", "forget its configuration too")
   .addOption(verbose())
   .action(async (flags: Flags) => (await import("./commands/destroy.ts")).destroy(flags));
-withTestFlags(command("test [scenarios...]", `test a running stack: ${scenarios.join(", ")}`))
+withTestFlags(
+  command(
+    "test [scenarios...]",
+    `test a running stack with files of yours, or ${scenarios.join(", ")}`,
+  ),
+)
   .option("--kubeconfig <file>", "test this cluster of your own, and no stack")
   .option("--management-kubeconfig <file>", "its management cluster, for the invariants")
   .action(async (names: string[], flags: Flags) => {
     exitCode = await (await import("./commands/test.ts")).test(names, flags);
   });
+withRunFlags(
+  command("exec <command...>", "run a command, after --, as one test of a running stack"),
+).action(async (words: [string, ...string[]], flags: Flags) => {
+  exitCode = await (await import("./commands/test.ts")).exec(words, flags);
+});
+withStackSettingFlags(
+  command("list [scenarios...]", "print the selected tests, and start no stack"),
+).action(async (names: string[], flags: Flags) =>
+  (await import("./commands/list.ts")).list(names, flags),
+);
 command("merge <reports...>", "join the reports of a run's shards")
   .option("--out <dir>", "where the result goes (default: out/merged)")
   .option("--baseline <report>", "an earlier report to compare with")

@@ -6,6 +6,7 @@ import { OutFolder } from "../lib/out-folder.ts";
 import { projectRoot, rigHome } from "../lib/paths.ts";
 import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
 import { executablesOf, resolveSlots } from "../lib/slots/index.ts";
+import { chartOf } from "../lib/slots/provider.ts";
 import type { ResolvedStack } from "../lib/stack/resolved.ts";
 import { isBuilt } from "../lib/toolchain/programs.ts";
 import { buildMissing } from "./build.ts";
@@ -34,7 +35,7 @@ export async function resolveStack(
   const byDefault = { out: new OutFolder(name, undefined).path };
   const { settings, problems } = readSettings({ ...byDefault, ...raw }, projectRoot);
   // A mistake should not wait for a build.
-  const mustBuild = settings.chart && !settings.programs.helm && !isBuilt("helm");
+  const mustBuild = chartOf(settings) && !settings.programs.helm && !isBuilt("helm");
   if (mustBuild) refuseIfAny(problems);
   if (mustBuild) await buildMissing([{ build: "helm" }]);
   const [, slots] = await allChecked([

@@ -2,6 +2,12 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import {
+  annotationsOf,
+  catalogueCluster,
+  kubemarkOptionsOf,
+  memberLabelsOf,
+} from "../lib/kubernetes/shapes.ts";
+import {
   clusterApiVersion,
   clusterClass,
   clusterOfClass,
@@ -9,14 +15,7 @@ import {
   type Worker,
   workerName,
 } from "../lib/kubernetes/topology.ts";
-import {
-  annotationsOf,
-  catalogueCluster,
-  kubemarkOptionsOf,
-  manualDeployment,
-  memberLabel,
-  type Shape,
-} from "../lib/settings/shape.ts";
+import { manualDeployment, type Shape } from "../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../lib/stack/description.ts";
 import { modules } from "../lib/toolchain/versions.ts";
 import type { AdoptedCluster } from "./adopted-cluster.ts";
@@ -35,7 +34,6 @@ export interface CatalogueArgs {
   clusterClass?: boolean;
 }
 
-const member = { [memberLabel]: "" };
 const templateKind = "KubemarkMachineTemplate";
 
 /** One MachineDeployment for each shape, and one more that Karpenter leaves alone. */
@@ -48,7 +46,7 @@ export class Catalogue extends pulumi.ComponentResource {
     super("rig:index:Catalogue", name, {}, opts);
     const manual = args.shapes
       .slice(0, 1)
-      .map((shape) => ({ ...shape, name: manualDeployment, max: 1000 }));
+      .map((shape) => ({ ...shape, name: manualDeployment, min: 0, max: 1000 }));
     const shapes = [...args.shapes, ...manual];
     if (args.clusterClass) this.declareTopology(shapes);
     else for (const shape of shapes) this.declareDeployment(shape);
@@ -96,7 +94,7 @@ export class Catalogue extends pulumi.ComponentResource {
       const metadata = {
         name: workerName(catalogueCluster, shape.name),
         namespace,
-        labels: member,
+        labels: memberLabelsOf(shape),
         annotations: undoesEdits,
       };
       new k8s.apiextensions.CustomResourcePatch(
@@ -132,7 +130,7 @@ export class Catalogue extends pulumi.ComponentResource {
         name,
         namespace,
         annotations: annotationsOf(shape),
-        ...(name !== manualDeployment && { labels: member }),
+        ...(name !== manualDeployment && { labels: memberLabelsOf(shape) }),
       },
       spec: {
         clusterName,

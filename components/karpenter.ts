@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { shellQuote } from "../lib/host/exec.ts";
+import { type Manifest, ofKind } from "../lib/kubernetes/manifests.ts";
 import { accountOf, grant, rulesOf } from "../lib/kubernetes/rbac.ts";
 import { StackFolder } from "../lib/paths.ts";
 import type { ProviderSlot } from "../lib/slots/provider.ts";
@@ -21,8 +22,18 @@ export interface KarpenterArgs {
   extraArgs: string[];
 }
 
-const clusterApiGroup = "cluster.x-k8s.io";
-const managementAccount = { namespace: "default", name: "karpenter-machines" };
+/** For a provider that ships no RBAC for a management cluster: its cluster-wide rules, and its Roles' for Cluster API. */
+function derivedRbac(own: Manifest[]): Manifest[] {
+  const isOfClusterApi = (group: string): boolean => /(^|\.)cluster\.x-k8s\.io$/.test(group);
+  const ofRoles = rulesOf(ofKind(own, "Role")).flatMap(({ apiGroups = [], ...rule }) => {
+    const groups = apiGroups.includes("*")
+      ? ["cluster.x-k8s.io"]
+      : apiGroups.filter(isOfClusterApi);
+    return groups.length > 0 ? { ...rule, apiGroups: groups } : [];
+  });
+  const account = { namespace: "default", name: "karpenter-machines" };
+  return grant(account, [...rulesOf(ofKind(own, "ClusterRole")), ...ofRoles]);
+}
 
 /** The provider under test, with no more permissions than it ships with. */
 export class Karpenter extends pulumi.ComponentResource {
@@ -30,13 +41,16 @@ export class Karpenter extends pulumi.ComponentResource {
     super("rig:index:Karpenter", name, {}, opts);
     const { runtime, management, workload, catalogue, crds, slot, extraArgs } = args;
     const account = accountOf(slot.rbac);
-    // No provider ships an identity for the management cluster, so it gets its Cluster API rules there.
-    const machineRules = rulesOf(slot.rbac)
-      .filter(({ apiGroups }) => apiGroups?.some((group) => [clusterApiGroup, "*"].includes(group)))
-      .map((rule) => ({ ...rule, apiGroups: [clusterApiGroup] }));
+    const remote =
+      management === workload ? undefined : (slot.managementRbac ?? derivedRbac(slot.rbac));
     const rbac = [
       ...applyRbac(workload, slot.rbac, { parent: this }),
-      ...applyRbac(management, grant(managementAccount, machineRules), { parent: this }),
+      ...(remote
+        ? applyRbac(management, remote, {
+            parent: this,
+            prefix: slot.managementRbac && "management",
+          })
+        : []),
     ];
     const gates = Object.entries(slot.featureGates).map(([gate, on]) => `${gate}=${on}`);
 
@@ -51,7 +65,11 @@ export class Karpenter extends pulumi.ComponentResource {
       }),
       failWhenForbidden: true,
       args: ({ healthPort, metricsPort, kubeconfig }) => [
-        pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: managementAccount })}`,
+        ...(remote
+          ? [
+              pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: accountOf(remote) })}`,
+            ]
+          : []),
         pulumi.interpolate`--health-probe-port=${healthPort}`,
         pulumi.interpolate`--metrics-port=${metricsPort()}`,
         "--disable-leader-election",

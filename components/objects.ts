@@ -4,7 +4,10 @@ import { type Manifest, ofKind } from "../lib/kubernetes/manifests.ts";
 import { accountOf } from "../lib/kubernetes/rbac.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
-type Options = Pick<pulumi.ResourceOptions, "parent" | "dependsOn">;
+interface Options extends Pick<pulumi.ResourceOptions, "parent" | "dependsOn"> {
+  /** Keeps the resources' names apart from those of like objects in another cluster. */
+  prefix?: string;
+}
 
 /** A cluster to put objects in. With no `storage`, it outlives the stack, and each is deleted. */
 export type Target = Pick<Cluster, "provider"> & Partial<Pick<Cluster, "storage">>;
@@ -27,13 +30,13 @@ export function optionsIn(
 export function applyManifests(
   cluster: Target,
   manifests: Manifest[],
-  opts: Options,
+  { prefix, ...opts }: Options,
 ): pulumi.Resource[] {
   const options = optionsIn(cluster, opts);
   return manifests.map((given) => {
     const manifest = annotated(given, undoesEdits);
     const { namespace, name } = manifest.metadata;
-    const resourceName = namespace ? `${namespace}/${name}` : name;
+    const resourceName = [prefix, namespace, name].filter(Boolean).join("/");
     const CoreKind = manifest.apiVersion === "v1" && coreKinds[manifest.kind];
     return CoreKind
       ? new CoreKind(resourceName, manifest as object, options)
@@ -45,7 +48,7 @@ export function applyManifests(
 export function applyRbac(
   cluster: Cluster,
   rbac: Manifest[],
-  opts: Pick<Options, "parent">,
+  opts: Omit<Options, "dependsOn">,
 ): pulumi.Resource[] {
   const name = accountOf(rbac).namespace;
   const namespaces = builtInNamespaces.includes(name)

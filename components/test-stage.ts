@@ -1,8 +1,9 @@
-import { relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { contentHash, sha256 } from "../lib/hash.ts";
 import { OutFolder } from "../lib/out-folder.ts";
 import type { Settings } from "../lib/settings/index.ts";
+import { scriptExtension } from "../lib/settings/lists.ts";
 import type { Description } from "./description.ts";
 import { rigResource } from "./plugin/resource.ts";
 
@@ -46,6 +47,7 @@ export function testTrigger(settings: Settings, tested: unknown): string {
   const files = [expect, defaultNodeclass, defaultNodepool, programs["regression-suite"]];
   const contents = [
     ...files.map((path) => path && contentHash(path)),
+    ...settings.tests.filter(isAbsolute).map((path) => contentHash(path, scriptExtension)),
     coreDir && contentHash(coreDir, /\.(go|mod|sum|ya?ml)$/),
     against && contentHash(against, /^bin\/|\.ya?ml$/),
   ];

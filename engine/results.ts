@@ -28,6 +28,31 @@ export const invariants = [
   "counts-agree",
 ] as const;
 
+/** What a provider can do, as the reports' table lists it. */
+export const featureNames = [
+  "launch",
+  "cheapest-shape",
+  "zones",
+  "arm64",
+  "spot",
+  "gpus",
+  "taints",
+  "nodepool-limits",
+  "maximum-size",
+  "consolidation-by-deletion",
+  "consolidation-by-replacement",
+  "drift",
+  "expiry",
+  "repair",
+  "overlays",
+  "static-capacity",
+  "standalone-claims",
+] as const;
+export type FeatureName = (typeof featureNames)[number];
+
+/** The scenario of the one test that `rig exec` runs. */
+export const commandScenario = "exec";
+
 /** The step at which a node, a pod or a deletion is stuck. */
 export interface Stall {
   name: string;
@@ -85,6 +110,10 @@ export interface TestResult extends Observations {
   fatal?: true;
   /** Set for a test that does not involve the provider. */
   subject?: "platform";
+  /** The feature of which it is evidence. */
+  feature?: FeatureName;
+  /** It found that the provider lacks what it tests. */
+  unsupported?: true;
   /** Why its entry in the expectation file does not excuse it. */
   excess?: string;
   /** From 1, where the tests were repeated. */

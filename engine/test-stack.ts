@@ -9,6 +9,7 @@ import { secondsSince } from "../lib/wait.ts";
 import { compare, compared, type Measured } from "./judge/baseline.ts";
 import { withBlame } from "./judge/blame.ts";
 import { expectedTests, expectedViolations } from "./judge/expectations.ts";
+import { failingWhereLost } from "./judge/features.ts";
 import { runErrorOf, unexercised, withError, withFindings } from "./judge/verdict.ts";
 import { newReport, type Report } from "./report/report.ts";
 import { reproduction } from "./report/reproduce.ts";
@@ -150,9 +151,9 @@ function judged(
   earlier?: Measured,
 ): Findings {
   const { expectations } = selection;
-  const tests = findings.tests.map((test) =>
+  const tests = failingWhereLost(findings.tests, selection.baseline).map((test) =>
     test.evidence || test.outcome === "failed"
-      ? { ...test, reproduce: reproduction(test, stack) }
+      ? { ...test, reproduce: reproduction(test, stack, selection.ownTests) }
       : test,
   );
   return {

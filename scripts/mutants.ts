@@ -15,14 +15,13 @@ import { badInput } from "../lib/errors.ts";
 import { run } from "../lib/host/exec.ts";
 import { withScratch } from "../lib/host/scratch.ts";
 import { projectRoot, rigScript } from "../lib/paths.ts";
-import { parseSettings } from "../lib/settings/index.ts";
-import { resolveProvider } from "../lib/slots/provider.ts";
-import { go } from "../lib/toolchain/go.ts";
+import { buildMutants } from "./build-mutants.ts";
 
 const shipped = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
 /** The release whose specs the shipped file names. */
 const suite = "v1.5.0";
-const furtherScenarios = "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races";
+const furtherScenarios =
+  "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races,features";
 const sound = "none";
 
 type Rig = (step: string, ...flags: string[]) => Promise<Report>;
@@ -31,19 +30,13 @@ type Rig = (step: string, ...flags: string[]) => Promise<Report>;
 async function prepare(
   folder: string,
 ): Promise<{ binary: string; flags: string[]; specsOnly: string }> {
-  const binary = join(folder, "mutant-provider");
-  await go(["build", "-o", binary, "./cmd/mutant-provider"], { cancelSignal: interruption });
-  const write = (name: string, content: object): string => {
-    writeFileSync(join(folder, name), stringify(content));
-    return join(folder, name);
-  };
-  const { crds, rbac } = await resolveProvider(parseSettings({}, projectRoot));
-  const manifests = write("manifests.yaml", { kind: "List", items: [...crds, ...rbac] });
-  const specsOnly = write("specs-only.yaml", {
-    specs: readExpectations(shipped).specs,
-    invariants: invariants.map((name) => ({ name, reason: "Core's suite has no such check." })),
-  });
-  const flags = [`--provider=${binary}`, `--crds=${manifests}`, `--rbac=${manifests}`];
+  const { binary, flags } = await buildMutants(folder, interruption);
+  const specsOnly = join(folder, "specs-only.yaml");
+  const excused = invariants.map((name) => ({ name, reason: "Core's suite has no such check." }));
+  writeFileSync(
+    specsOnly,
+    stringify({ specs: readExpectations(shipped).specs, invariants: excused }),
+  );
   return { binary, flags: [...flags, `--core-version=${suite}`, "--fail-fast"], specsOnly };
 }
 

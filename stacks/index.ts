@@ -16,12 +16,19 @@ import { readConfig } from "./config.ts";
 export default async function stack(): Promise<Record<string, pulumi.Output<string>>> {
   const { settings, slots } = await readConfig();
   const runtime = await createRuntime(StackFolder.of(pulumi.getStack()), slots.runtime);
-  const management = runtime.cluster("management");
+  // Karpenter would launch nodes for hollow pods, so these stay out of the workload cluster.
+  const podCluster = runtime.cluster("management");
   const workload = runtime.cluster("workload");
+  const management = settings.singleCluster ? workload : podCluster;
   const world = { runtime, management, workload };
 
   const clusterApi = new ClusterApi("cluster-api", { ...world, ...slots.clusterApi });
-  const kubemark = new Kubemark("kubemark", { ...world, clusterApi, slot: slots.kubemark });
+  const kubemark = new Kubemark("kubemark", {
+    ...world,
+    clusterApi,
+    podCluster,
+    slot: slots.kubemark,
+  });
   const cluster = new AdoptedCluster("workload", { ...world, clusterApi });
   const catalogue = new Catalogue("catalogue", {
     management,
@@ -60,7 +67,7 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
     new TestStage(
       "tests",
       { description, tested: slots },
-      { dependsOn: [management, workload, karpenter] },
+      { dependsOn: [podCluster, workload, karpenter] },
     );
   }
 

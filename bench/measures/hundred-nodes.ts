@@ -18,7 +18,9 @@ export async function outAndDown(...flags: string[]): Promise<{ out: number; dow
     return running === nodes || `${running}`;
   };
   const out = await timed(async () => {
-    const pool = nodePool("bench", { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" });
+    const pool = nodePool("bench", {
+      disruption: { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" },
+    });
     for (const object of [nodeClass("bench"), pool, lonePods("bench", nodes)])
       await workload.create(object);
     await waitFor(`${nodes} Running pods`, allRun, { seconds: 600, signal: interruption });

@@ -1,5 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { compare, compared, measuredIn } from "../../engine/judge/baseline.ts";
+import { featuresIn } from "../../engine/judge/features.ts";
 import { merged } from "../../engine/judge/merge.ts";
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { readReport, reportPath } from "../../engine/report/read.ts";
@@ -24,6 +25,7 @@ export function merge(paths: string[], flags: { out?: string; baseline?: string 
   const report = merged(parts.map((part) => part.report));
   report.tests = compared(report.tests, earlier?.tests);
   report.comparison = earlier && compare(earlier, measuredIn(report));
+  report.features = featuresIn(measuredIn(report), report.comparison?.lostFeatures);
   out.check();
   out.clear();
   for (const { from, to } of parts) out.copyLogs(from, to);

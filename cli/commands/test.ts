@@ -1,4 +1,6 @@
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
+import { commandScenario } from "../../engine/results.ts";
+import { commandTest } from "../../engine/run/command.ts";
 import { select } from "../../engine/run/selection.ts";
 import { badInput } from "../../lib/errors.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
@@ -9,7 +11,7 @@ import { readDescription, type StackDescription } from "../../lib/stack/descript
 import { refuseWhileTested } from "../../lib/stack/test-lock.ts";
 import { ConsoleOutput } from "../console.ts";
 import { describeExistingCluster } from "../existing-cluster.ts";
-import { type Flags, overlay, stackName } from "../flags.ts";
+import { type Flags, overlay, scenariosIn, stackName } from "../flags.ts";
 import { interruption } from "../interruption.ts";
 import { StackState } from "../pulumi/backend.ts";
 import { test as runTests } from "../update.ts";
@@ -30,6 +32,16 @@ export async function test(names: string[], flags: Flags): Promise<number> {
   return testAndReport(describeStack(StackFolder.of(name), names, flags));
 }
 
+/** Runs a command of the user's as the one test. */
+export async function exec(command: [string, ...string[]], flags: Flags): Promise<number> {
+  const name = stackName(flags.stack);
+  await new StackState(name).claim();
+  const stack = describeStack(StackFolder.of(name), [], flags);
+  const unused = { focus: undefined, skip: undefined, shard: undefined };
+  const settings = { ...stack.settings, ...unused, tests: [commandScenario] };
+  return testAndReport({ ...stack, settings }, command);
+}
+
 /** The last step of a plain `pulumi up`, which holds the stack's lock meanwhile. */
 export function stage(folder: string, out: string): Promise<number> {
   return testAndReport(describeStack(new StackFolder(folder), [], { out }));
@@ -39,17 +51,22 @@ function describeStack(folder: StackFolder, names: string[], flags: Flags): Stac
   refuseWhileTested(folder);
   const description = readDescription(folder);
   const { subject, settings: stored } = description;
-  const withoutCore = stored.tests.filter((name) => name !== "core").join(",") || "scale";
-  const tests = names.length > 0 ? names.join(",") : subject ? undefined : withoutCore;
+  const withoutCore = stored.tests.filter((name) => name !== "core");
+  const byDefault = subject ? undefined : withoutCore.length > 0 ? withoutCore : "scale";
+  const tests = names.length > 0 ? scenariosIn(names) : byDefault;
   const raw = overlay({ ...stored }, { ...flags, tests, until: "tests" });
   return { ...description, settings: parseSettings(raw, projectRoot) };
 }
 
-async function testAndReport(stack: StackDescription): Promise<number> {
+async function testAndReport(
+  stack: StackDescription,
+  command?: [string, ...string[]],
+): Promise<number> {
   const output = new ConsoleOutput();
   const out = new OutFolder(stack.stack, stack.settings.out);
   out.check();
   const selection = await select(stack.settings, stack.subject, output, interruption);
+  if (command) selection.ownTests.push(commandTest(command, (line) => output.notice(line)));
   const report = await runTests(stack, selection, out, output);
   output.verdict(report, out.path);
   return exitCodeOf(report);

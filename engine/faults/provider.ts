@@ -125,10 +125,13 @@ export class ProviderFaults {
   }
 
   private async startBehindProxies(): Promise<RequestFaults> {
-    const { folder } = this.context;
+    const { folder, stack } = this.context;
     const requests = new RequestFaults(this.undo);
     const proxied = new Map<string, string>();
-    const names = { workload: providerComponent, management: `${providerComponent}-management` };
+    const names = {
+      workload: providerComponent,
+      ...(!stack.settings.singleCluster && { management: `${providerComponent}-management` }),
+    };
     for (const [cluster, name] of Object.entries(names)) {
       const kubeconfig = parse(readFileSync(folder.kubeconfig(name), "utf8")) as Kubeconfig;
       const [[{ cluster: endpoint }], [{ user }]] = [kubeconfig.clusters, kubeconfig.users];

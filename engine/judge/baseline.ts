@@ -1,5 +1,6 @@
 import type { Subject } from "../../lib/stack/description.ts";
 import {
+  type FeatureName,
   isFailing,
   isPassing,
   type ScaleResult,
@@ -7,6 +8,7 @@ import {
   type Violation,
 } from "../results.ts";
 import { invariantNames } from "./expectation-file.ts";
+import { lostFeatures } from "./features.ts";
 
 /** What one provider showed. It has a scale result for each round that gave one. */
 export interface Measured {
@@ -22,6 +24,8 @@ export interface Comparison {
   violations: { invariant: string; before: number; after: number }[];
   /** `before` and `after` have a value for each round. `ratio` is of their medians. */
   timings: { what: string; before: number[]; after: number[]; ratio: number }[];
+  /** They worked before, and now do not. Absent in a report of an earlier release. */
+  lostFeatures?: FeatureName[];
 }
 
 export function measuredIn(report: Omit<Measured, "scales"> & { scale?: ScaleResult }): Measured {
@@ -59,6 +63,7 @@ export function compare(before: Measured, after: Measured): Comparison {
     with: { name, commit, sha256 },
     violations: compareViolations(before, after),
     timings: compareTimings(before, after),
+    lostFeatures: lostFeatures(before, after),
   };
 }
 

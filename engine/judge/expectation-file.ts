@@ -1,9 +1,10 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
-import { invariants } from "../results.ts";
+import { commandScenario, invariants } from "../results.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { scenarios } from "../../lib/settings/index.ts";
+import { scriptExtension } from "../../lib/settings/lists.ts";
 import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
 
 const maxFileMiB = 1;
@@ -82,7 +83,10 @@ export function canonical(name: string): string {
 /** The entries, with their names spelt as the reports do. Without `specs`, the specs go unchecked. */
 export function matchExpectations(path: string, specs: string[] | undefined): Expectations {
   const file = readExpectations(path);
-  const known = { specs, scenarios: scenarios.filter((name) => name !== "core"), invariants };
+  // A scenario of the user's has its file's name, and need not be part of every run.
+  const own = file.scenarios.map(({ name }) => name).filter((name) => scriptExtension.test(name));
+  const builtIn = scenarios.filter((name) => name !== "core");
+  const known = { specs, scenarios: [...builtIn, commandScenario, ...own], invariants };
   const problems: string[] = [];
   const matched = sections.map((section) => {
     const names: readonly string[] | undefined = known[section];

@@ -11,6 +11,7 @@ import {
   type RunError,
   type TestResult,
 } from "../results.ts";
+import { featuresIn } from "./features.ts";
 
 export function runErrorOf(error: unknown): RunError {
   return { fault: faultOf(error), message: describeError(error) };
@@ -73,7 +74,15 @@ export function withFindings(report: Report, findings: Findings): Report {
   );
   const ran = report.selection?.total && new Set(specs.map(({ name }) => name)).size;
   const selection = report.selection && { ...report.selection, ran };
-  return { ...report, ...findings, selection, error, ...verdictOf(decidingFault(findings)) };
+  const features = featuresIn(findings, report.comparison?.lostFeatures);
+  return {
+    ...report,
+    ...findings,
+    selection,
+    features,
+    error,
+    ...verdictOf(decidingFault(findings)),
+  };
 }
 
 /** The report of a run that this error ended. */

@@ -12,6 +12,7 @@ import {
   sweptManagementKinds,
   testLabel,
 } from "./objects.ts";
+import { minSizeOf } from "./standing.ts";
 import { count, countsAre, setReplicas, type World } from "./world.ts";
 
 interface Leftover {
@@ -95,8 +96,9 @@ async function removeMachines(connection: StackConnection, signal: AbortSignal):
   const { world, atRest, stack } = connection;
   if (stack.isExistingCluster)
     throw new CheckFailed("It leaked machines, and the cluster is yours to tidy.");
-  for (const { metadata, spec } of world.machineDeployments.list()) {
-    if (spec.replicas) await setReplicas(world, metadata.name, 0);
+  for (const deployment of world.machineDeployments.list()) {
+    const [{ name }, min] = [deployment.metadata, minSizeOf(deployment)];
+    if ((deployment.spec.replicas ?? 0) > min) await setReplicas(world, name, min);
   }
   const isAtRest = async (): Promise<true | string> => {
     // Cluster API deletes only the Nodes that it could match to a Machine.

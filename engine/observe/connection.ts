@@ -4,6 +4,7 @@ import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
 import { ProviderProcess } from "../faults/provider-process.ts";
+import { checkDefaults } from "../run/check-defaults.ts";
 import type { SuiteDefaults } from "../run/suite-defaults.ts";
 import { startClean } from "./cleanup.ts";
 import { type Kind, kinds } from "./objects.ts";
@@ -32,6 +33,7 @@ export async function connect(
   const closing = new AbortController();
   try {
     const world = await watchWorld(stack, closing.signal);
+    if (stack.subject) await checkDefaults({ stack, world }, defaults);
     const { apiVersion, kind } = defaults.nodeClass ?? kinds.nodeClass;
     const connection = {
       stack,

@@ -1,6 +1,6 @@
 import type { Violation } from "../results.ts";
 import { CheckFailed } from "../../lib/errors.ts";
-import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
+import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
 import type { Watched } from "./client.ts";
 import { mismatches } from "./mismatch.ts";

@@ -1,7 +1,6 @@
-import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
+import { amountOf } from "../../lib/kubernetes/quantity.ts";
+import { capacityPrefix } from "../../lib/kubernetes/shapes.ts";
 import type { MachineDeployment, NodeClaim } from "./objects.ts";
-
-const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/";
 
 /** The ways in which a launched NodeClaim disagrees with what its MachineDeployment says that it makes. */
 export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): string[] {
@@ -16,7 +15,7 @@ export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): s
         each.key === key && each.operator === (each.values?.includes(value) ? "NotIn" : "In"),
     );
     if (unmet)
-      return `requires ${key} ${unmet.operator} ${unmet.values.join(",")}, and its machine has ${value}`;
+      return `requires ${key} ${unmet.operator} ${unmet.values?.join(",")}, and its machine has ${value}`;
     return reported === value
       ? []
       : `has the label ${key}=${reported}, and its machine has ${value}`;
@@ -25,19 +24,10 @@ export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): s
   const ofResources = ["cpu", "memory"].flatMap((resource) =>
     Object.entries(amounts).flatMap(([verb, amount]) => {
       const [claimed, real] = [amount?.[resource], declared(resource)];
-      return claimed && real && exceeds(claimed, real)
+      return claimed && real && amountOf(claimed) > amountOf(real)
         ? `${verb} ${resource} ${claimed}, and its machine has ${real}`
         : [];
     }),
   );
   return [...ofLabels, ...ofResources];
-}
-
-function exceeds(quantity: string, limit: string): boolean {
-  try {
-    return quantityToScalar(quantity) > quantityToScalar(limit);
-  } catch {
-    // A malformed annotation is the cluster's fault, not the provider's.
-    return false;
-  }
 }

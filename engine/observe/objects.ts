@@ -1,5 +1,7 @@
+import type { Requirement } from "../../lib/kubernetes/selectors.ts";
 import { stubs } from "../../lib/kubernetes/stubs.ts";
 import { clusterApiVersion, kubemarkVersion } from "../../lib/kubernetes/topology.ts";
+import type { Taint } from "../../lib/settings/shape.ts";
 
 /** The fields of each kind that the tests read. */
 export interface Resource {
@@ -12,6 +14,13 @@ export interface Resource {
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
     finalizers?: string[];
+    ownerReferences?: {
+      apiVersion: string;
+      kind: string;
+      name: string;
+      uid: string;
+      controller?: boolean;
+    }[];
     deletionTimestamp?: Date;
     resourceVersion?: string;
     managedFields?: { manager: string; subresource?: string; time?: Date; fieldsV1?: object }[];
@@ -27,10 +36,11 @@ export interface NodeClaim extends Resource {
   status?: Conditioned["status"] & { providerID?: string; capacity?: Record<string, string> };
 }
 
-export interface Requirement {
-  key: string;
-  operator: string;
-  values: string[];
+export interface NodePoolSpec {
+  template?: {
+    metadata?: { labels?: Record<string, string> };
+    spec?: { requirements?: Requirement[]; taints?: Taint[]; startupTaints?: Taint[] };
+  };
 }
 
 export interface Machine extends Conditioned {
@@ -48,8 +58,9 @@ export interface MachineDeployment extends Conditioned {
 }
 
 export interface Node extends Resource {
-  status?: Conditioned["status"] & { capacity?: Record<string, string> };
-  spec?: { providerID?: string; taints?: object[]; unschedulable?: boolean };
+  status?: Conditioned["status"] &
+    Partial<Record<"capacity" | "allocatable", Record<string, string>>>;
+  spec?: { providerID?: string; taints?: Taint[]; unschedulable?: boolean };
 }
 
 type ContainerState = Partial<Record<"waiting" | "terminated", { message?: string }>>;
@@ -81,6 +92,10 @@ export const clusterLabel = "cluster.x-k8s.io/cluster-name";
 
 export function hasCondition({ status }: Conditioned, type: string): boolean {
   return status?.conditions?.some((each) => each.type === type && each.status === "True") ?? false;
+}
+
+export function labelOf(object: Resource | undefined, key: string): string | undefined {
+  return object?.metadata.labels?.[key];
 }
 
 export function isRunning(pod: Pod): boolean {

@@ -10,6 +10,7 @@ import {
   type Pod,
   type Resource,
 } from "./objects.ts";
+import { withoutStanding } from "./standing.ts";
 
 /** Both clusters, as the tests see them. */
 export interface World {
@@ -30,6 +31,8 @@ export interface World {
   nodes: Watched<Node>;
   /** Those in the default namespace, where the tests create theirs. */
   pods: Watched<Pod>;
+  /** The unclaimed Machines that a shape's `min` keeps. The lists above leave them out. */
+  standing: () => string[];
 }
 
 export type Counts = Record<"NodeClaims" | "Machines" | "replicas" | "kubelets" | "Nodes", number>;
@@ -45,7 +48,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
     const older = { ...kind, apiVersion: "cluster.x-k8s.io/v1beta1" };
     return management.watch((await management.serves(kind)) ? kind : older, until);
   };
-  return {
+  return withoutStanding({
     management,
     workload,
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
@@ -65,16 +68,17 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
       labels: "!node-role.kubernetes.io/control-plane",
     }),
     pods: await workload.watch(kinds.pod, until, { namespace: "default" }),
-  };
+  });
 }
 
 export function count(world: World): Counts {
+  const replicas = world.machineDeployments
+    .list()
+    .reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0);
   return {
     NodeClaims: world.nodeClaims.list().length,
     Machines: world.machines.list().length,
-    replicas: world.machineDeployments
-      .list()
-      .reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0),
+    replicas: replicas - world.standing().length,
     kubelets: world.kubelets.list().length,
     Nodes: world.nodes.list().length,
   };

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
 import { isFailing, type ScaleResult, type TestResult, type Write } from "../results.ts";
+import { featureHeader, featureRows } from "./features.ts";
 import { clockTime } from "./history.ts";
 import { happenedDuring, type Problem, problems } from "./problems.ts";
 import { detailOf, headline, notesOn, type Report, titleOf } from "./report.ts";
@@ -87,11 +88,19 @@ function plotSection({ tests, violations }: Report): string {
 <p><label>Test <select id="plotted">${options.join("\n")}</select></label></p><div id="plot"></div>`;
 }
 
+function table(id: string, header: string[], rows: (string | number)[][]): string {
+  return `<table id="${id}"><thead>${row("th", header)}</thead>
+<tbody>${rows.map((cells) => row("td", cells)).join("\n")}</tbody></table>`;
+}
+
+function featuresSection(report: Report): string {
+  const rows = featureRows(report);
+  return rows.length > 0 ? `<h2>Features</h2>${table("features", featureHeader, rows)}` : "";
+}
+
 function scaleSection(scale: ScaleResult): string {
   const tables = scaleTables(scale).map(
-    ({ id, caption, header, rows }) => `<p>${text(caption)}</p>
-<table id="${id}"><thead>${row("th", header)}</thead>
-<tbody>${rows.map((cells) => row("td", cells)).join("\n")}</tbody></table>`,
+    ({ id, caption, header, rows }) => `<p>${text(caption)}</p>\n${table(id, header, rows)}`,
   );
   return `<h2>Scale</h2>${tables.join("\n")}`;
 }
@@ -104,6 +113,7 @@ export function renderHtml(report: Report): string {
     text`<h1 class="${report.verdict}">${headline(report)}</h1>`,
     ...remarks(report).map((remark) => text`<p>${remark}</p>`),
     ...problems(report).map(problemSection),
+    featuresSection(report),
     plotSection(report),
     report.scale ? scaleSection(report.scale) : "",
     testsSection(report.tests),

@@ -78,5 +78,8 @@ function comparisonRemarks({ comparison, subject }: Report): string[] {
     `Compared: before is ${name(comparison.with)}; now is ${name(subject)}.`,
     `Violations in the tests that both ran: ${violations.join("; ") || "none in either"}.`,
     ...timings,
+    ...(comparison.lostFeatures ?? []).map(
+      (feature) => `Regression: ${feature} worked before, and no longer does.`,
+    ),
   ];
 }

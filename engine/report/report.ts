@@ -3,6 +3,7 @@ import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
 import type { Comparison } from "../judge/baseline.ts";
+import type { Feature } from "../judge/features.ts";
 import type { ScaleResult, TestResult, Violation } from "../results.ts";
 import type { Selection, SelectionSummary } from "../run/selection.ts";
 import { historyInBrief } from "./history.ts";
@@ -20,12 +21,13 @@ export interface Report {
   /** Which of core's suites ran, and from what release or checkout. */
   suite?: string;
   shard?: { index: number; count: number };
-  /** Absent, as are the next three, in a report of an earlier release. */
+  /** Absent, as are the next four, in a report of an earlier release. */
   selection?: SelectionSummary;
   warnings?: string[];
   /** With `--blame`: what differs on the control's side, besides the provider. */
   control?: { differences: string[] };
   comparison?: Comparison;
+  features?: Feature[];
   /** Why the run ended early. */
   error?: string;
   tests: TestResult[];

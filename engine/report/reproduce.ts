@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { projectRoot, rigScript } from "../../lib/paths.ts";
-import type { TestResult } from "../results.ts";
+import { commandScenario, type TestResult } from "../results.ts";
 import {
   externalProvider,
   parseSettings,
@@ -9,6 +9,7 @@ import {
   type Settings,
 } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
+import type { Test } from "../run/scenarios.ts";
 import { exactly } from "../run/specs.ts";
 
 const ofTheSuite = [
@@ -23,6 +24,7 @@ const ofTheSuite = [
 const ofTheStack = [
   "runtime",
   "clusterClass",
+  "singleCluster",
   "awaitNodeLabels",
   ...providerSources,
   "kubemark",
@@ -38,7 +40,11 @@ const ofTheStack = [
 ] as const;
 
 /** A command that runs this one test again, in the same world and with the same seed. */
-export function reproduction(test: TestResult, description: StackDescription): string {
+export function reproduction(
+  test: TestResult,
+  description: StackDescription,
+  ownTests: Test[] = [],
+): string {
   const { settings, stack, isExistingCluster, kubeconfigs } = description;
   const defaults = parseSettings({}, projectRoot);
   const flag = (name: string, value: string | number | undefined): string[] =>
@@ -52,6 +58,12 @@ export function reproduction(test: TestResult, description: StackDescription): s
       return flag(name, typeof value === "object" ? JSON.stringify(value) : (value as string));
     });
 
+  // Not `npx rig`: outside a project that has the rig, that is someone else's package.
+  const rig = ["node", shellQuote(rigScript)];
+  if (test.scenario === commandScenario)
+    return [...rig, "exec", ...flag("stack", stack), "--", test.name].join(" ");
+
+  const source = ownTests.find(({ scenario }) => scenario === test.scenario)?.file ?? test.scenario;
   const gates = Object.entries(settings.featureGates).map((pair) => pair.join("="));
   const where = isExistingCluster
     ? [
@@ -61,15 +73,14 @@ export function reproduction(test: TestResult, description: StackDescription): s
         ...flag("managementKubeconfig", kubeconfigs.management),
       ]
     : settings.provider === externalProvider
-      ? ["test", test.scenario, ...flag("stack", stack)]
+      ? ["test", shellQuote(source), ...flag("stack", stack)]
       : [
           "run",
-          ...flag("tests", test.scenario),
+          ...flag("tests", source.includes(",") ? JSON.stringify([source]) : source),
           ...changed(ofTheStack),
           ...settings.providerArgs.flatMap((arg) => flag("providerArg", arg)),
           ...flag("featureGates", gates.join(",")),
         ];
   const what = [...flag("focus", exactly(test.name)), ...flag("seed", test.seed)];
-  // Not `npx rig`: outside a project that has the rig, that is someone else's package.
-  return ["node", shellQuote(rigScript), ...where, ...changed(ofTheSuite), ...what].join(" ");
+  return [...rig, ...where, ...changed(ofTheSuite), ...what].join(" ");
 }

@@ -1,3 +1,4 @@
+import { featureHeader, featureRows } from "./features.ts";
 import { problems } from "./problems.ts";
 import { headline, notesOn, type Report, titleOf } from "./report.ts";
 import { remarks } from "./remarks.ts";
@@ -28,6 +29,8 @@ export function renderSummary(report: Report): string {
     ...remarks(report).map(plain),
     ...problems(report).flatMap(({ title, detail }) => [`## ${plain(title)}`, fenced(detail)]),
   ];
+  const features = featureRows(report);
+  if (features.length > 0) blocks.push("## Features", table(featureHeader, features));
   if (scale) {
     blocks.push("## Scale");
     for (const { caption, header, rows } of scaleTables(scale))

@@ -4,6 +4,7 @@ type Named = Pick<Test, "scenario" | "name">;
 
 /** As Ginkgo puts the suite's title before a spec's name, so the scenario may go before a test's. */
 export function matchesFocus({ scenario, name }: Named, focus: string): boolean {
+  if (name.includes(focus)) return true;
   const [, ignoresCase, source = ""] = /^(\(\?i\))?(.*)$/s.exec(focus) ?? [];
   let pattern: RegExp;
   try {

@@ -16,7 +16,8 @@ export async function learn(
       ? await runTests(learners, { ...run, stack })
       : { tests: [], violations: [] };
   const all = tests.flatMap(
-    (test) => test.learned?.map((each) => ({ ...each, scenario: test.scenario })) ?? test,
+    (test) =>
+      test.learned?.map((each) => ({ ...each, scenario: test.scenario, file: test.file })) ?? test,
   );
   const isOver = findings.error ?? findings.tests.some(({ fatal }) => fatal);
   return { findings, rest: isOver ? [] : focusedOn(all, settings.focus) };

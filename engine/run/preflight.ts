@@ -74,16 +74,12 @@ async function checkNothingIsInTheWay({ workload, pods }: World): Promise<void> 
 
 async function checkNodeClassGetsReady(context: TestContext): Promise<void> {
   const { workload } = context.world;
-  const { defaults } = context.selection;
-  const template = suiteNodeClass(defaults);
+  const template = suiteNodeClass(context.selection.defaults);
   const metadata = { name: "rig-preflight", labels: { [testLabel]: "unspecified" } };
   const probe = { ...template, metadata };
   const log = providerLog(context);
   await workload.create(probe).catch((error: unknown) => {
-    if (!(error instanceof CheckFailed)) throw error;
-    throw defaults.nodeClass
-      ? new FatalError(`defaultNodeclass: ${error.message}. Correct the file.`, "input")
-      : new FatalError(error.message, "provider");
+    throw error instanceof CheckFailed ? new FatalError(error.message, "provider") : error;
   });
   const isReady = async (): Promise<true | string> => {
     const seen = await workload.get<Node>(probe, metadata.name);

@@ -10,6 +10,7 @@ import {
   type TestResult,
   type Violation,
 } from "../results.ts";
+import { unmet } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
@@ -99,6 +100,7 @@ class Runner {
       if (error instanceof NotRun) return { outcome: "not-run", reason: error.message };
       if (faultOf(error) !== "provider") this.findings.error ??= runErrorOf(error);
       this.run.onUnusable?.();
+      if (faultOf(error) === "input") return { outcome: "not-run" };
       return { ...failureOf(runErrorOf(error)), fatal: true };
     });
     this.findings.tests[index] = resultOf(test, ending);
@@ -109,7 +111,7 @@ class Runner {
     const { stack, selection, signal, progress } = this.run;
     const { scenario, name, round, job } = test;
     const skipped = this.reasonToSkip(test);
-    if (skipped) return { outcome: "skipped", reason: skipped };
+    if (skipped) return { outcome: "skipped", ...skipped };
 
     signal.throwIfAborted();
     const pool = await this.pool();
@@ -146,11 +148,12 @@ class Runner {
     return endsRun ? { ...ending, fatal: true } : ending;
   }
 
-  private reasonToSkip({ name, scenario, subject }: Test): string | undefined {
+  private reasonToSkip({ name, scenario, subject, needs = {} }: Test): ReturnType<typeof unmet> {
     const { selection, stack } = this.run;
     if (subject !== "platform" && !stack.subject)
-      return "The stack has no provider (until: platform).";
-    return selection.skips[name] ?? selection.skips[scenario];
+      return { reason: "The stack has no provider (until: platform)." };
+    const reason = selection.skips[name] ?? selection.skips[scenario];
+    return reason ? { reason } : unmet(needs, stack);
   }
 
   /** The first test to ask fails if the stack cannot be used, and the others are not run. */
@@ -193,13 +196,14 @@ class Runner {
 
 type Ending = Partial<TestResult> & Pick<TestResult, "outcome">;
 
-function resultOf({ scenario, name, round, subject }: Round, ending: Ending): TestResult {
+function resultOf({ scenario, name, round, subject, feature }: Round, ending: Ending): TestResult {
   return {
     scenario,
     name,
     round,
     seconds: 0,
     ...(subject === "platform" && { subject }),
+    ...(feature && { feature }),
     ...ending,
   };
 }

@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
+import type { FeatureName } from "../results.ts";
+import type { Needs } from "./needs.ts";
 import type { Job } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
 import type { TestContext } from "./test-context.ts";
@@ -19,6 +21,11 @@ export interface TestOptions {
    * machines are removed at once, so the report has that one failure and the next test starts clean.
    */
   resetsOnFailure?: boolean;
+  needs?: Needs;
+  /** The row of the reports' table of features for which it is evidence. */
+  feature?: FeatureName;
+  /** For a test in a file of the user's: when to give up on it. The default is 900. */
+  timeoutSeconds?: number;
 }
 
 export interface TestDefinition extends Omit<TestOptions, "seconds"> {
@@ -32,6 +39,8 @@ export interface TestDefinition extends Omit<TestOptions, "seconds"> {
 
 export interface Test extends TestDefinition {
   scenario: Scenario;
+  /** Set for a scenario of the user's. */
+  file?: string;
 }
 
 /** What a scenario file declares. The tests of `core` depend on the selection. */
@@ -41,7 +50,7 @@ export type Declaration = (
 ) => TestDefinition[];
 
 /** Node loads a file once, so what it declared is kept for the next run. */
-const declared = new Map<Scenario, Declaration[]>();
+const declared = new Map<string, Declaration[]>();
 let loading: Declaration[] | undefined;
 
 /** Returns false if the engine is not loading a scenario, as when plain vitest is. */
@@ -49,20 +58,29 @@ export function collect(declaration: Declaration): boolean {
   return loading?.push(declaration) !== undefined;
 }
 
+export async function declaredIn(file: string): Promise<Declaration[]> {
+  const known = declared.get(file);
+  if (known) return known;
+  const declarations = (loading = []);
+  await import(pathToFileURL(file).href).finally(() => (loading = undefined));
+  declared.set(file, declarations);
+  return declarations;
+}
+
 /** The tests of the selected scenarios, in the order of their scenarios. */
 export async function loadTests(
-  selection: Pick<Selection, "scenarios" | "core">,
+  selection: Pick<Selection, "scenarios" | "ownTests" | "core">,
   settings: Settings,
 ): Promise<Test[]> {
-  for (const scenario of selection.scenarios.filter((name) => !declared.has(name))) {
-    const declarations = (loading = []);
+  const tests: Test[] = [];
+  for (const scenario of selection.scenarios) {
+    const own = selection.ownTests.filter((test) => test.scenario === scenario);
     const file = join(projectRoot, "tests", "e2e", `${scenario}.e2e.ts`);
-    await import(pathToFileURL(file).href).finally(() => (loading = undefined));
-    declared.set(scenario, declarations);
+    const definitions =
+      own.length > 0
+        ? own
+        : (await declaredIn(file)).flatMap((declare) => declare(selection, settings));
+    tests.push(...definitions.map((definition) => ({ ...definition, scenario })));
   }
-  return selection.scenarios.flatMap((scenario) =>
-    (declared.get(scenario) ?? [])
-      .flatMap((declaration) => declaration(selection, settings))
-      .map((definition) => ({ ...definition, scenario })),
-  );
+  return tests;
 }

@@ -15,7 +15,8 @@ import { knownFailures, tooWide } from "../judge/expectations.ts";
 import { readReport } from "../report/read.ts";
 import { matchesFocus } from "./focus.ts";
 import type { Progress } from "./progress.ts";
-import { loadTests } from "./scenarios.ts";
+import { readScenarios } from "./scenario-files.ts";
+import { loadTests, type Test } from "./scenarios.ts";
 import { shardsOf } from "./schedule.ts";
 import { unmetNeed } from "./spec-needs.ts";
 import { selectSpecs } from "./specs.ts";
@@ -36,6 +37,8 @@ export interface SelectionSummary {
 /** The tests that this machine is to run, with every file that they need, read once. */
 export interface Selection {
   scenarios: Scenario[];
+  /** The tests of those that are not built in. */
+  ownTests: Test[];
   /** Core's compiled suite, and the specs to take from it. */
   core?: { suite: string; specs: string[] };
   /** Why not to run a test or a scenario, by its name. */
@@ -68,13 +71,14 @@ export function describeSelection(summary: SelectionSummary): string {
 /** Checks the files that need no compiled suite, and returns those that are ready to use. */
 export async function readTestFiles(
   settings: Settings,
-): Promise<Pick<Selection, "defaults" | "baseline">> {
-  const [defaults, baseline] = await allChecked([
+): Promise<Pick<Selection, "defaults" | "baseline" | "scenarios" | "ownTests">> {
+  const [scenarios, defaults, baseline] = await allChecked([
+    () => readScenarios(settings),
     () => readSuiteDefaults(settings),
     () => (settings.baseline ? measuredIn(readReport(settings.baseline)) : undefined),
     () => settings.expect && matchExpectations(settings.expect, undefined),
   ] as const);
-  return { defaults, baseline };
+  return { ...scenarios, defaults, baseline };
 }
 
 /** Reads and checks all that the tests are given. It starts nothing. */
@@ -93,8 +97,8 @@ export async function select(
     ? await compiledSuite(settings, subject, progress, signal)
     : undefined;
   const { focus, skip } = settings;
-  const scenarios = [...new Set(settings.tests)];
-  const others = focus ? await loadTests({ scenarios }, settings) : [];
+  const { scenarios } = files;
+  const others = focus ? await loadTests(files, settings) : [];
   // The names of learned tests are not known yet.
   const isFocusUsed = others.some((test) => test.learned ?? matchesFocus(test, focus ?? ""));
   const specs = suite ? await selectSpecs(suite, settings, isFocusUsed) : undefined;
@@ -107,7 +111,7 @@ export async function select(
     const reason = subject && unmetNeed(spec, subject);
     if (reason) skips[spec] = reason;
   }
-  const mine = shareOf(selected, skips, settings);
+  const mine = shareOf(selected, scenarios, skips, settings);
 
   const summary = {
     scenarios,
@@ -142,11 +146,16 @@ export async function select(
 }
 
 /** This shard's specs. The first also takes the other scenarios, and reports the skips. */
-function shareOf(selected: string[], skips: Selection["skips"], settings: Settings): string[] {
+function shareOf(
+  selected: string[],
+  scenarios: Scenario[],
+  skips: Selection["skips"],
+  settings: Settings,
+): string[] {
   const { index, count } = shardOf(settings) ?? { index: 1, count: 1 };
   const toRun = selected.filter((spec) => !skips[spec]);
   const share = shardsOf(toRun, count, settings.suite)[index - 1] ?? [];
-  const others = settings.tests.filter((name) => name !== "core" && index === 1);
+  const others = scenarios.filter((name) => name !== "core" && index === 1);
   if (share.length > 0 || others.some((name) => !skips[name]))
     return selected.filter((spec) => share.includes(spec) || (index === 1 && skips[spec]));
   if (index > 1) {

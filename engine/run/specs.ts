@@ -52,11 +52,19 @@ export async function selectSpecs(
     (await dryRun(suite, filters))
       .filter(({ LeafNodeType, State }) => LeafNodeType === "It" && State === "passed")
       .map(specName);
-  const [all, focused, skipped = []] = await Promise.all([
-    matching(),
-    focus ? matching(`--ginkgo.focus=${focus}`) : undefined,
-    skip ? matching(`--ginkgo.focus=${skip}`) : undefined,
-  ]);
+  const all = await matching();
+  // A name that is pasted as it stands may hold parentheses, or be no valid pattern.
+  const named = async (pattern: string): Promise<string[]> => {
+    const literal = all.filter((name) => name.includes(pattern));
+    const matched = await matching(`--ginkgo.focus=${pattern}`).catch((error: unknown) => {
+      if (literal.length === 0 && !(mayBeNone && pattern === focus)) throw error;
+      return literal;
+    });
+    return [...new Set([...matched, ...literal])];
+  };
+  const [focused, skipped = []] = await Promise.all(
+    [focus, skip].map(async (pattern) => (pattern ? named(pattern) : undefined)),
+  );
   const set = !focus && suiteName === "regression" ? specs : "all";
   const chosen =
     set === "quick" ? quickSpecs.filter((name) => all.includes(name)) : (focused ?? all).toSorted();

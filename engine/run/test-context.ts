@@ -40,6 +40,8 @@ export interface TestContext extends StackConnection {
   /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
   signal: AbortSignal;
   skip: (reason: string) => never;
+  /** Skips the test, as it has seen that the provider lacks its feature. The reason says how. */
+  unsupported: (reason: string) => never;
   /** Says that the rest of this test only waits, so the specs that follow it may start. */
   shareHost: () => void;
 }
@@ -60,6 +62,7 @@ export interface TestOutput {
 }
 
 class Skipped extends Error {}
+class Unsupported extends Skipped {}
 
 const lookEveryMs = 250;
 /** A watch can deliver a write before the audit log has it. */
@@ -67,6 +70,10 @@ const auditLagMs = 250;
 
 function skip(reason: string): never {
   throw new Skipped(reason);
+}
+
+function unsupported(reason: string): never {
+  throw new Unsupported(reason);
 }
 
 /** Runs one test while the invariants watch, and cleans up after it. */
@@ -104,12 +111,21 @@ export async function runTest(
   const { round = 1 } = test;
   const watchers = { invariants, activity, evidence, faults, observations };
   const errors: unknown[] = [];
-  let skipped: string | undefined;
+  let skipped: Skipped | undefined;
   let flaw: string | undefined;
   try {
-    await test.body({ ...connection, ...watchers, selection, round, signal, skip, shareHost });
+    await test.body({
+      ...connection,
+      ...watchers,
+      selection,
+      round,
+      signal,
+      skip,
+      unsupported,
+      shareHost,
+    });
   } catch (error) {
-    if (error instanceof Skipped) skipped = error.message;
+    if (error instanceof Skipped) skipped = error;
     else errors.push(error);
     if (!skipped) evidence.captureFailure();
   }
@@ -159,7 +175,8 @@ export async function runTest(
         ? { outcome: "not-run", reason: "The run was stopped." }
         : failure
           ? failureOf(failure)
-          : { outcome: skipped ? "skipped" : "passed", reason: skipped }),
+          : { outcome: skipped ? "skipped" : "passed", reason: skipped?.message }),
+      ...(skipped instanceof Unsupported && { unsupported: true }),
       seconds: secondsSince(start),
       startedAt: new Date(start).toISOString(),
       history: hasOwnHistory ? writesUntil(evidence.failedAt ?? Date.now()) : undefined,

@@ -1,12 +1,15 @@
 // Runs a scenario's tests under plain vitest, as an editor does, on the stack in $RIG_STACK.
 import { test as vitestTest } from "vitest";
+import { faultOf, messageOf } from "../../lib/errors.ts";
 import { defaultStack, StackFolder } from "../../lib/paths.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
 import { lockForTests } from "../../lib/stack/test-lock.ts";
+import { waitFor } from "../../lib/wait.ts";
 import { silent } from "./progress.ts";
 import { runTests } from "./runner.ts";
 import type { Declaration, TestDefinition } from "./scenarios.ts";
 import { select, type Selection } from "./selection.ts";
+import { guarded } from "./user-test.ts";
 
 /** No report is written, so nothing is excused, compared or sharded. */
 async function current(tests: string[]): Promise<[StackDescription, Selection]> {
@@ -17,14 +20,30 @@ async function current(tests: string[]): Promise<[StackDescription, Selection]> 
   return [{ ...stack, settings }, await select(settings, stack.subject, silent)];
 }
 
+/** Vitest runs files side by side, and a stack takes one test at a time. */
+async function takeTurn(folder: StackFolder, signal: AbortSignal): Promise<() => void> {
+  let unlock = (): void => undefined;
+  const isTaken = (): true | string => {
+    try {
+      unlock = lockForTests(folder);
+      return true;
+    } catch (error) {
+      if (faultOf(error) !== "input") throw error;
+      return messageOf(error);
+    }
+  };
+  await waitFor(`a turn on stack ${folder.name}`, isTaken, { seconds: 3600, signal, everyMs: 500 });
+  return unlock;
+}
+
 export function registerTest(definition: TestDefinition, scenario = "scenario"): void {
-  vitestTest(definition.name, async ({ signal, skip }) => {
+  // Each wait has a deadline of its own.
+  vitestTest(definition.name, { timeout: 0 }, async ({ signal, skip }) => {
     const [stack, selection] = await current([scenario]);
-    const unlock = lockForTests(new StackFolder(stack.folder));
+    const unlock = await takeTurn(new StackFolder(stack.folder), signal);
+    const test = { ...(scenario === "core" ? definition : guarded(definition)), scenario };
     const run = { stack, selection, signal, progress: silent };
-    const { tests, violations, error } = await runTests([{ ...definition, scenario }], run).finally(
-      unlock,
-    );
+    const { tests, violations, error } = await runTests([test], run).finally(unlock);
     const problems = [
       ...tests.flatMap(({ outcome, reason }) => (outcome === "failed" ? `${reason}` : [])),
       ...violations.map(({ message }) => message),

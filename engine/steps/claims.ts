@@ -1,20 +1,29 @@
-import type { Shape } from "../../lib/settings/shape.ts";
+import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
+import { instanceType } from "../../lib/settings/shape.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { hasCondition, kinds, type NodeClaim, type Requirement } from "../observe/objects.ts";
+import { hasCondition, kinds, type NodeClaim } from "../observe/objects.ts";
 import { stallsIn } from "../observe/stalls.ts";
 import { count, describeCounts } from "../observe/world.ts";
 import { expectSignOfLife, providerLog } from "../run/preflight.ts";
 import type { TestContext } from "../run/test-context.ts";
-import { nodeClass, nodeClassRef, owned, usualRequirements } from "./builders.ts";
-import { instanceType, oneOf } from "./provisioning.ts";
+import { nodeClass, nodeClassRef, owned, requirementsWith } from "./builders.ts";
+import { plainShape } from "./shapes.ts";
 
-/** The first shape that any provider can launch several times. */
-export function plainShape({ stack, skip }: TestContext): Shape {
-  return (
-    stack.settings.shapes.find(
-      ({ capacityType, max }) => capacityType === "on-demand" && max >= 5,
-    ) ?? skip("No on-demand shape has a max of 5 or more.")
-  );
+/** Creates a NodeClaim with no NodePool, for any shape, and waits until it is Initialized. */
+export async function launchStandalone(context: TestContext, name: string): Promise<void> {
+  const { world, selection, signal } = context;
+  await world.workload.create(nodeClass(name, selection.defaults));
+  await new Claims(context, name).create(name, []);
+  for (const step of ["Launched", "Registered", "Initialized"]) {
+    const isDone = (): true | string =>
+      world.nodeClaims.list().some((claim) => hasCondition(claim, step)) ||
+      stallsIn(world)
+        .map((stall) => `${stall.name} is at the step "${stall.step}": ${stall.detail}`)
+        .join(". ") ||
+      "no NodeClaim";
+    // So that a stall at any of the three steps is named within two minutes.
+    await waitFor(`the NodeClaim to be ${step}`, isDone, { seconds: 38, signal });
+  }
 }
 
 /** NodeClaims with no NodePool, which share one NodeClass. */
@@ -25,13 +34,16 @@ export class Claims {
   ) {}
 
   /** Creates their NodeClass, and waits until it is Ready. */
-  static async of(context: TestContext, spec: object = {}): Promise<Claims> {
+  static async of(context: TestContext, spec?: object): Promise<Claims> {
     const { workload } = context.world;
     const name = "claims";
     const log = providerLog(context);
-    await workload.create({ ...nodeClass(name), ...{ spec } });
+    await workload.create({
+      ...nodeClass(name, context.selection.defaults),
+      ...(spec && { spec }),
+    });
     const isReady = async (): Promise<true | string> => {
-      const seen = await workload.get(kinds.nodeClass, name);
+      const seen = await workload.get(context.nodeClassKind, name);
       return (seen && hasCondition(seen, "Ready")) || "it is not Ready";
     };
     await expectSignOfLife("the NodeClass to be Ready", isReady, log, context.signal);
@@ -42,8 +54,9 @@ export class Claims {
     name: string,
     given: Requirement[] = [oneOf(instanceType, plainShape(this.context).name)],
   ): Promise<void> {
-    const requirements = [...usualRequirements, ...given];
-    const spec = { nodeClassRef: nodeClassRef(this.className), requirements };
+    const { nodeClassKind, selection } = this.context;
+    const requirements = requirementsWith(given, selection.defaults);
+    const spec = { nodeClassRef: nodeClassRef(this.className, nodeClassKind), requirements };
     await this.context.world.workload.create(
       owned({ ...kinds.nodeClaim, metadata: { name }, spec }),
     );

@@ -4,12 +4,15 @@ import {
   annotationsOf,
   kubemarkOptionsOf,
   memberLabel,
-  type Shape,
-} from "../../lib/settings/shape.ts";
+  memberLabelsOf,
+} from "../../lib/kubernetes/shapes.ts";
+import { parseShape, type ShapeInput } from "../../lib/settings/index.ts";
+import type { Shape } from "../../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { Client } from "../observe/client.ts";
 import { owned } from "./builders.ts";
+import { plainShape } from "./shapes.ts";
 import {
   clusterLabel,
   deploymentLabel,
@@ -21,8 +24,6 @@ import {
 } from "../observe/objects.ts";
 import type { TestContext } from "../run/test-context.ts";
 import { stallsIn } from "../observe/stalls.ts";
-
-type Taint = Record<"key" | "value" | "effect", string>;
 
 /** The Cluster that the stack adopted. */
 export const adoptedCluster = "workload";
@@ -63,13 +64,25 @@ export class Management {
     return { ...template?.spec.template.spec, kubemarkOptions: undefined };
   }
 
-  /** Adds a member MachineDeployment. Its kubelets never await labels, which would stall a rollout. */
+  /**
+   * Adds a member MachineDeployment, like the stack's plain shape but for these fields. Its kubelets
+   * never await labels, which would stall a rollout.
+   */
   async addShape(
-    shape: Shape,
-    { annotations, taints = [] }: { annotations?: object; taints?: Taint[] } = {},
-  ): Promise<void> {
+    fields: Partial<ShapeInput> & { name: string },
+    annotations: Record<string, string> = {},
+  ): Promise<Shape> {
     const { world, stack, signal, skip } = this.context;
     if (stack.isExistingCluster) skip("It would add a MachineDeployment to a cluster of your own.");
+    const plain = plainShape(this.context);
+    // The user's NodeClass may select by the plain shape's labels.
+    const own = {
+      price: undefined,
+      reserved: undefined,
+      ...fields,
+      labels: { ...plain.labels, ...fields.labels },
+    };
+    const shape = parseShape({ ...plain, ...own });
     const { name } = shape;
     const model = world.machineDeployments
       .list()
@@ -77,13 +90,7 @@ export class Management {
     if (!model) throw new RigError("The catalogue has no member MachineDeployment to copy.");
     const { clusterName } = model.spec;
     const labels = { [clusterLabel]: clusterName, [deploymentLabel]: name };
-    const options = kubemarkOptionsOf(shape);
-    const kubemarkOptions = {
-      ...options,
-      registerWithTaints: [...options.registerWithTaints, ...taints],
-    };
-    const declared = taints.map(({ key, value, effect }) => `${key}=${value}:${effect}`).join();
-    const spec = { ...(await this.machineSpec()), kubemarkOptions };
+    const spec = { ...(await this.machineSpec()), kubemarkOptions: kubemarkOptionsOf(shape) };
     await this.create(
       {
         ...kinds.kubemarkMachineTemplate,
@@ -95,12 +102,8 @@ export class Management {
         metadata: {
           name,
           namespace,
-          labels: { [memberLabel]: "" },
-          annotations: {
-            ...annotationsOf(shape),
-            ...(declared && { "capacity.cluster-autoscaler.kubernetes.io/taints": declared }),
-            ...annotations,
-          },
+          labels: memberLabelsOf(shape),
+          annotations: { ...annotationsOf(shape), ...annotations },
         },
         spec: {
           clusterName,
@@ -121,6 +124,16 @@ export class Management {
         throw new RigError(messageOf(error));
       },
     );
+    return shape;
+  }
+
+  /** Has Cluster API replace every Machine of a MachineDeployment. Their loss is no violation. */
+  async rollOut(name: string): Promise<void> {
+    const { world, invariants } = this.context;
+    for (const { metadata } of world.machines.list())
+      if (metadata.labels?.[deploymentLabel] === name) invariants.excuseLossOf(metadata.name);
+    const after = new Date(Date.now() - 1000);
+    await this.patch(kinds.machineDeployment, name, { spec: { rollout: { after } } });
   }
 
   /** Lets a second Cluster stand for the workload cluster. */

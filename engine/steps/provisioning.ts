@@ -1,7 +1,6 @@
 import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { stallsIn } from "../observe/stalls.ts";
-import { nodeClass, nodeClassRef, nodePool, owned, usualRequirements } from "./builders.ts";
+import { nodeClass, nodePool, type NodePoolOptions } from "./builders.ts";
 import {
   type Event,
   hasCondition,
@@ -9,33 +8,25 @@ import {
   kinds,
   type Node,
   type Pod,
-  type Requirement,
   testLabel,
 } from "../observe/objects.ts";
 import { expectSignOfLife, providerLog } from "../run/preflight.ts";
 import type { TestContext } from "../run/test-context.ts";
-import { count, countsAre, describeCounts } from "../observe/world.ts";
-
-export const instanceType = "node.kubernetes.io/instance-type";
-export const capacityType = "karpenter.sh/capacity-type";
+import { count, countsAre, describeCounts, machineCounts } from "../observe/world.ts";
 
 const stepSeconds = 90;
-
-export function oneOf(key: string, ...values: string[]): Requirement {
-  return { key, operator: "In", values };
-}
 
 /** Creates a NodePool, with a NodeClass of the same name, and waits until it is Ready. */
 export async function createNodePool(
   context: TestContext,
   name: string,
-  disruption: object,
-  requirements: Requirement[] = [],
+  options: NodePoolOptions = {},
 ): Promise<void> {
   const { workload } = context.world;
   const log = providerLog(context);
-  await workload.create(nodeClass(name));
-  await workload.create(nodePool(name, disruption, requirements));
+  const { defaults } = context.selection;
+  await workload.create(nodeClass(name, defaults));
+  await workload.create(nodePool(name, options, defaults));
   const isReady = async (): Promise<true | string> => {
     const pool = await workload.get(kinds.nodePool, name);
     return (pool && hasCondition(pool, "Ready")) || "it is not Ready";
@@ -101,24 +92,18 @@ export async function answerTo(
   return refusal;
 }
 
-/** Creates a NodeClaim with no NodePool, and waits until it is Initialized. */
-export async function launchStandalone(
-  { world, signal }: TestContext,
-  name: string,
+/** Waits until just this many nodes are left, each with its NodeClaim and Machine. */
+export function restsWith(
+  { world, invariants, signal }: TestContext,
+  nodes: number,
+  seconds = 30,
 ): Promise<void> {
-  await world.workload.create(nodeClass(name));
-  const spec = { nodeClassRef: nodeClassRef(name), requirements: usualRequirements };
-  await world.workload.create(owned({ ...kinds.nodeClaim, metadata: { name }, spec }));
-  for (const step of ["Launched", "Registered", "Initialized"]) {
-    const isDone = (): true | string =>
-      world.nodeClaims.list().some((claim) => hasCondition(claim, step)) ||
-      stallsIn(world)
-        .map((stall) => `${stall.name} is at the step "${stall.step}": ${stall.detail}`)
-        .join(". ") ||
-      "no NodeClaim";
-    // So that a stall at any of the three steps is named within two minutes.
-    await waitFor(`the NodeClaim to be ${step}`, isDone, { seconds: 38, signal });
-  }
+  const expected = machineCounts(nodes, true);
+  const isAtRest = (): true | string => {
+    invariants.throwIfBroken();
+    return countsAre(world, expected);
+  };
+  return waitFor(describeCounts(expected), isAtRest, { seconds, signal });
 }
 
 /** Deletes the pods and NodeClaims, and waits until their machines are gone. */
@@ -131,8 +116,4 @@ export async function release({ world, atRest, signal }: TestContext): Promise<v
   for (const claim of [...world.nodeClaims.list()])
     await world.workload.delete(kinds.nodeClaim, claim);
   await waitFor("every node to go", () => countsAre(world, atRest), step);
-}
-
-export function labelOf(node: Node | undefined, key: string): string | undefined {
-  return node?.metadata.labels?.[key];
 }

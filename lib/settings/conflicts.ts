@@ -1,6 +1,7 @@
 import { isImage } from "../host/images.ts";
 import { modules } from "../toolchain/versions.ts";
 import { externalProvider, type Settings } from "./schema.ts";
+import { isUntainted } from "./shape.ts";
 
 /** A sentence for each way in which settings that are valid alone do not go together. */
 export function conflicts(settings: Settings): string[] {
@@ -13,16 +14,16 @@ export function conflicts(settings: Settings): string[] {
       .map((name) => `${list} has two named ${name}: names must differ. Rename one.`),
   );
   const room = shapes
-    .filter(({ capacityType }) => capacityType === "on-demand")
+    .filter((shape) => shape.capacityType === "on-demand" && isUntainted(shape))
     .reduce((sum, { max }) => sum + max, 0);
   if (until === "tests" && tests.includes("scale") && nodes > room) {
     problems.push(
-      `nodes is ${nodes}: the on-demand shapes allow ${room}. Lower it, or raise a max.`,
+      `nodes is ${nodes}: the on-demand shapes with no taint allow ${room}. Lower it, or raise a max.`,
     );
   }
-  if (!provider && (crds ?? rbac ?? chart)) {
+  if (!provider && (crds ?? rbac ?? settings.managementRbac ?? chart)) {
     problems.push(
-      "crds, rbac and chart describe your own provider. Set provider too, or remove them.",
+      "crds, rbac, managementRbac and chart describe your own provider. Set provider too, or remove them.",
     );
   }
   if (chart && rbac)
@@ -30,6 +31,16 @@ export function conflicts(settings: Settings): string[] {
   if (values && !chart) problems.push(`values is ${values}: it is for a chart. Set chart too.`);
   if (coreDir && coreVersion) {
     problems.push(`coreDir is ${coreDir} and coreVersion is ${coreVersion}: set only one of them.`);
+  }
+  for (const name of ["managementRbac", "hollowCluster"] as const) {
+    if (settings.singleCluster && settings[name])
+      problems.push(`${name} is ${settings[name]}: it does not go with singleCluster. Remove one.`);
+  }
+  const reserving = shapes.find(({ reserved }) => reserved);
+  if (reserving && (settings.kubemark ?? settings.kubemarkManifest)) {
+    problems.push(
+      `The shape ${reserving.name} has a reserve, which needs the built-in Kubemark controller. Remove reserved, or kubemark.`,
+    );
   }
   if (settings.against && settings.baseline)
     problems.push(

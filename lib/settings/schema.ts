@@ -1,17 +1,14 @@
-import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { isImage } from "../host/images.ts";
-import { projectRoot } from "../paths.ts";
 import { programNames } from "../toolchain/programs.ts";
 import { publishedNodeImage } from "../toolchain/versions.ts";
+import { choice, listOf, wholeNumber } from "./fields.ts";
+import { commaList, fromJson, scenarios } from "./lists.ts";
 import { overlaySchema } from "./overlay.ts";
 import { defaultShapes, shapeSchema } from "./shape.ts";
 
-/** A scenario is a file of `tests/e2e`, and has its name. */
-export const scenarios: string[] = readdirSync(join(projectRoot, "tests", "e2e"))
-  .filter((file) => file.endsWith(".e2e.ts"))
-  .map((file) => basename(file, ".e2e.ts"));
+/** The name of a built-in scenario, or of a file of the user's. */
 export type Scenario = string;
 
 const maxNodes = 1000;
@@ -29,28 +26,13 @@ export function isExternal(provider: string): boolean {
   return provider.toLowerCase() === externalProvider;
 }
 
-function choice<const T extends readonly string[]>(options: T): z.ZodType<T[number]> {
-  return z.string().trim().toLowerCase().pipe(z.enum(options));
-}
-
-/** Pulumi hands lists and maps to a program as JSON text; `fromText` reads any other text. */
+/** `fromText` reads any text that is not JSON. */
 function structured<T>(schema: z.ZodType<T>, fromText?: (text: string) => unknown): z.ZodType<T> {
-  return z.preprocess((value) => {
-    if (typeof value !== "string") return value;
-    try {
-      if (/^\s*[[{]/.test(value)) return JSON.parse(value) as unknown;
-    } catch {
-      return value;
-    }
-    return fromText?.(value) ?? value;
+  return z.preprocess((given) => {
+    const value = fromJson(given);
+    const isText = typeof value === "string" && !/^\s*[[{]/.test(value);
+    return isText && fromText ? fromText(value) : value;
   }, schema);
-}
-
-function commaList(text: string): string[] {
-  return text
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
 }
 
 function commaMap(text: string): unknown {
@@ -59,12 +41,28 @@ function commaMap(text: string): unknown {
 
 const text = z
   .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
-  .pipe(z.string().min(1, "give a value, or remove the setting").max(4096));
+  .pipe(
+    z
+      .string()
+      .min(1, "give a value, or remove the setting")
+      .max(4096, "use at most 4096 characters"),
+  );
 
 const boolean = z.union([z.boolean(), z.stringbool()], "use true or false");
 const toggle = boolean.default(false);
-const wholeNumber = z.coerce.number("use a whole number").int().min(1);
-const minutes = z.coerce.number("use a number of minutes").positive().max(10_000);
+const minutes = z.coerce
+  .number("use a number of minutes, above 0 and up to 10000")
+  .positive()
+  .max(10_000);
+
+const scenario = z
+  .string()
+  .trim()
+  .transform((entry) => (isAbsolute(entry) ? entry : entry.toLowerCase()))
+  .refine(
+    (entry) => isAbsolute(entry) || scenarios.includes(entry),
+    `name a file or a folder of yours, or one of "${scenarios.join('", "')}"`,
+  );
 
 const shard = text.refine((value) => {
   const [, index, count] = /^([1-9]\d?)\/([1-9]\d?)$/.exec(value) ?? [];
@@ -78,9 +76,10 @@ export const imageNames = ["cluster-api", "hollow-kubelet"] as const;
 export const settingsSchema = z.strictObject({
   runtime: choice(["process", "kind"]).default("process"),
   until: choice(["platform", "karpenter", "tests"]).default("tests"),
-  shapes: structured(z.array(shapeSchema).min(1).max(maxShapes)).default(defaultShapes),
+  shapes: listOf(shapeSchema, 1, maxShapes).default(defaultShapes),
   clusterClass: toggle,
-  overlays: structured(z.array(overlaySchema).max(maxOverlays)).default([]),
+  singleCluster: boolean.optional(),
+  overlays: listOf(overlaySchema, 0, maxOverlays).default([]),
   programs: structured(z.partialRecord(z.enum(programNames), text)).default({}),
   kubemark: text.optional(),
 
@@ -98,6 +97,7 @@ export const settingsSchema = z.strictObject({
   provider: text.transform((value) => (isExternal(value) ? externalProvider : value)).optional(),
   crds: text.optional(),
   rbac: text.optional(),
+  managementRbac: text.optional(),
   chart: text.optional(),
   values: text.optional(),
   providerArgs: structured(z.array(text), (arg) => [arg]).default([]),
@@ -110,8 +110,8 @@ export const settingsSchema = z.strictObject({
   ).default({}),
   awaitNodeLabels: boolean.optional(),
 
-  tests: structured(z.array(choice(scenarios)).min(1), commaList).default(["scale", "core"]),
-  nodes: wholeNumber.max(maxNodes).default(10),
+  tests: structured(listOf(scenario, 1, 100), commaList).default(["scale", "core"]),
+  nodes: wholeNumber(1, maxNodes).default(10),
   specs: choice(["quick", "all"]).default("quick"),
   focus: text.optional(),
   skip: text.optional(),
@@ -131,11 +131,11 @@ export const settingsSchema = z.strictObject({
   defaultNodeclass: text.optional(),
   defaultNodepool: text.optional(),
 
-  parallel: wholeNumber.max(maxParallel).optional(),
+  parallel: wholeNumber(1, maxParallel).optional(),
   shard: shard.optional(),
-  repeat: wholeNumber.max(100).default(1),
+  repeat: wholeNumber(1, 100).default(1),
   failFast: toggle,
-  seed: wholeNumber.max(2 ** 31).optional(),
+  seed: wholeNumber(1, 2 ** 31).optional(),
   timeout: minutes.optional(),
   specTimeout: minutes.optional(),
 

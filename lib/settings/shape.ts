@@ -1,58 +1,120 @@
 import { z } from "zod";
+import { amountOf } from "../kubernetes/quantity.ts";
+import { choice, listOf, quantity, scalar, wholeNumber } from "./fields.ts";
 
 /** The name of the MachineDeployment that Karpenter does not manage, for scaling by hand. */
 export const manualDeployment = "manual";
-/** With the setting `clusterClass`: the Cluster, and the class, that the catalogue is made from. */
-export const catalogueCluster = "catalogue";
-export const memberLabel = "node.cluster.x-k8s.io/karpenter-member";
-export const maxSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
-/** One kind of machine. Its annotations, labels, taints and capacity all derive from this. */
-export const shapeSchema = z.strictObject({
-  name: z
-    .string()
-    .regex(/^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$/, "use at most 40 of a-z, 0-9 and inner dashes")
-    .refine((name) => name !== manualDeployment, "that name is reserved; choose another"),
-  cpu: z.coerce.number("use a number of cores, such as 4 or 1.9").min(0.1).max(1024),
-  memory: z.coerce
-    .string()
-    .regex(/^[1-9]\d{0,5}[MGT]i?$/, "use a whole number with a unit, such as 16Gi"),
-  zone: z
-    .string()
-    .regex(/^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/, "use a label value, such as zone-a")
-    .default("zone-a"),
-  arch: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(["amd64", "arm64"]))
-    .default("amd64"),
-  capacityType: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(["on-demand", "spot"]))
-    .default("on-demand"),
-  // Coercion alone would read an empty value as a price of zero.
-  price: z
-    .union(
-      [z.number(), z.string().trim().min(1, "give a price, or remove the key")],
-      "use a number",
-    )
-    .pipe(z.coerce.number<string | number>("use a number").min(0))
-    .optional(),
-  max: z.coerce.number().int().min(1).max(1000).default(1000),
+export const instanceType = "node.kubernetes.io/instance-type";
+export const capacityType = "karpenter.sh/capacity-type";
+export const zone = "topology.kubernetes.io/zone";
+export const arch = "kubernetes.io/arch";
+export const os = "kubernetes.io/os";
+export const defaultStorage = "100Gi";
+
+const word = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
+const domain = "[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*";
+const ofKubernetes = /^([^/]*\.)?(kubernetes|k8s)\.io\//;
+const ofKubelet = /^([^/]*\.)?(node|kubelet)\.kubernetes\.io\/|^topology\.kubernetes\.io\/region$/;
+const ofControllers = /^([^/]*\.)?(karpenter\.sh|cluster\.x-k8s\.io)\//;
+
+const key = z
+  .string()
+  .max(253)
+  .regex(new RegExp(`^(${domain}/)?${word}$`), "use a key such as example.com/accelerator");
+const labelValue = scalar.pipe(
+  z.string().regex(new RegExp(`^(${word})?$`), "use a label value, such as zone-a"),
+);
+const labelKey = key.refine(
+  (name) =>
+    name !== instanceType &&
+    !ofControllers.test(name) &&
+    (!ofKubernetes.test(name) || ofKubelet.test(name)),
+  "a kubelet may not set that label, or another field of the shape does. Use a domain of your own",
+);
+const resourceName = key.refine(
+  (name) => name.includes("/") && !ofKubernetes.test(name),
+  "name an extended resource, such as nvidia.com/gpu. The others have fields of their own",
+);
+
+export const taintSchema = z.strictObject({
+  key,
+  value: labelValue.optional(),
+  effect: z.enum(["NoSchedule", "PreferNoSchedule", "NoExecute"]),
 });
 
+export const reservedSchema = z.strictObject({
+  cpu: quantity("0", "1024", "100m").optional(),
+  memory: quantity("0", "1Pi", "1Gi").optional(),
+  ephemeralStorage: quantity("0", "1Pi", "10Gi").optional(),
+});
+
+/** One kind of machine. Its annotations, labels, taints and capacity all derive from this. */
+export const shapeSchema = z
+  .strictObject({
+    name: z
+      .string()
+      .regex(
+        new RegExp(`^(?=.{1,40}$)${domain}$`),
+        "use at most 40 of a-z, 0-9 and inner dashes and dots",
+      )
+      .refine((name) => name !== manualDeployment, "that name is reserved; choose another"),
+    cpu: quantity("100m", "1024", "4 or 1900m").transform(amountOf),
+    memory: quantity("1M", "1Ei", "16Gi"),
+    ephemeralStorage: quantity("1M", "1Ei", "400Gi").optional(),
+    maxPods: wholeNumber(1, 10_000).optional(),
+    resources: z
+      .record(
+        resourceName,
+        scalar.refine(
+          (text) => Number.isInteger(amountOf(text)),
+          "use a whole quantity, such as 2",
+        ),
+      )
+      .optional(),
+    reserved: reservedSchema.optional(),
+    zone: labelValue.refine(Boolean, "name a zone, or remove the key").default("zone-a"),
+    arch: choice(["amd64", "arm64"]).default("amd64"),
+    capacityType: choice(["on-demand", "spot"]).default("on-demand"),
+    labels: z.record(labelKey, labelValue).optional(),
+    taints: listOf(taintSchema, 0, 20).optional(),
+    // Coercion alone would read an empty value as a price of zero.
+    price: z
+      .union(
+        [z.number(), z.string().trim().min(1, "give a price, or remove the key")],
+        "use a number",
+      )
+      .pipe(z.coerce.number<string | number>("use a number").min(0, "use 0 or more"))
+      .optional(),
+    min: wholeNumber(0, 100).optional(),
+    max: wholeNumber(1, 1000).default(1000),
+  })
+  .superRefine((shape, context) => {
+    const refuse = (message: string, input: unknown, ...path: string[]): void =>
+      context.addIssue({ code: "custom", message, input, path });
+    const { min = 0, max, reserved = {}, taints = [] } = shape;
+    if (min > max) refuse(`use no more than its max, ${max}`, min, "min");
+    for (const name of reservedSchema.keyof().options) {
+      const capacity = shape[name] ?? defaultStorage;
+      if (reserved[name] && amountOf(reserved[name]) >= amountOf(capacity))
+        refuse(`use less than the shape has, ${capacity}`, reserved[name], "reserved", name);
+    }
+    if (new Set(taints.map((each) => `${each.key}:${each.effect}`)).size < taints.length)
+      refuse("two have the same key and effect. Keep one", taints, "taints");
+  });
+
 export type Shape = z.output<typeof shapeSchema>;
+export type Taint = z.output<typeof taintSchema>;
 
 // Upstream's provider takes the first name that fits, so names sort by size.
 export const defaultShapes: Shape[] = z.array(shapeSchema).parse([
   { name: "c02-a", cpu: 1.9, memory: "8Gi" },
   ...[4, 8, 16].flatMap((cpu) =>
-    ["a", "b", "c"].map((zone) => ({
-      name: `c${String(cpu).padStart(2, "0")}-${zone}`,
+    ["a", "b", "c"].map((letter) => ({
+      name: `c${String(cpu).padStart(2, "0")}-${letter}`,
       cpu,
       memory: `${cpu * 4}Gi`,
-      zone: `zone-${zone}`,
+      zone: `zone-${letter}`,
     })),
   ),
   { name: "c04-x-arm", cpu: 4, memory: "16Gi", arch: "arm64", price: 0.21 },
@@ -61,53 +123,12 @@ export const defaultShapes: Shape[] = z.array(shapeSchema).parse([
   { name: "c04-x-two", cpu: 4, memory: "16Gi", price: 0.22, max: 2 },
 ]);
 
-const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
-
-export function capacityOf(shape: Shape): Record<"cpu" | "memory" | "ephemeral-storage", string> {
-  return {
-    cpu: Number.isInteger(shape.cpu) ? `${shape.cpu}` : `${Math.round(shape.cpu * 1000)}m`,
-    memory: shape.memory,
-    "ephemeral-storage": "100Gi",
-  };
+export function priceOf(shape: Shape): number {
+  const perCore = shape.capacityType === "spot" ? 0.015 : 0.05;
+  return shape.price ?? Number((shape.cpu * perCore).toFixed(4));
 }
 
-export function nodeLabelsOf(shape: Shape): Record<string, string> {
-  return {
-    "node.kubernetes.io/instance-type": shape.name,
-    "topology.kubernetes.io/zone": shape.zone,
-    "kubernetes.io/os": "linux",
-    "kubernetes.io/arch": shape.arch,
-    "karpenter.sh/capacity-type": shape.capacityType,
-  };
-}
-
-export function kubemarkOptionsOf(
-  shape: Shape,
-): Record<"extendedResources" | "nodeLabels", object> & { registerWithTaints: object[] } {
-  return {
-    extendedResources: capacityOf(shape),
-    nodeLabels: nodeLabelsOf(shape),
-    registerWithTaints: [unregisteredTaint],
-  };
-}
-
-export function priceOf({ price, cpu, capacityType }: Shape): number {
-  return price ?? Number((cpu * (capacityType === "spot" ? 0.015 : 0.05)).toFixed(4));
-}
-
-/** The scale-from-zero annotations, from which a provider learns a MachineDeployment's node. */
-export function annotationsOf(shape: Shape): Record<string, string> {
-  const capacity = capacityOf(shape);
-  const labels = Object.entries(nodeLabelsOf(shape)).map(([key, value]) => `${key}=${value}`);
-  return {
-    "capacity.cluster-autoscaler.kubernetes.io/cpu": capacity.cpu,
-    "capacity.cluster-autoscaler.kubernetes.io/memory": capacity.memory,
-    "capacity.cluster-autoscaler.kubernetes.io/ephemeral-disk": capacity["ephemeral-storage"],
-    "capacity.cluster-autoscaler.kubernetes.io/maxPods": "110",
-    "capacity.cluster-autoscaler.kubernetes.io/labels": labels.join(","),
-    "cluster.x-k8s.io/machine-current-price": `${priceOf(shape)}`,
-    // Also makes Cluster API start `replicas` at zero when the object leaves it out.
-    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size": "0",
-    [maxSizeAnnotation]: `${shape.max}`,
-  };
+/** Whether a pod with no toleration can run on it. */
+export function isUntainted({ taints = [] }: { taints?: Taint[] }): boolean {
+  return taints.every(({ effect }) => effect === "PreferNoSchedule");
 }

@@ -20,7 +20,8 @@ export function parseDocuments(text: string, origin: string): Document[] {
   if (text.includes("\0")) throw badInput(`${origin} is not UTF-8 text. Save it as UTF-8.`);
   try {
     // YAML, and so kubectl, takes a lone CR as a line end. The library does not.
-    const lines = text.replace(/\r\n?/g, "\n");
+    // It also trips over a byte-order mark, which files joined with `cat` have at each start.
+    const lines = text.replace(/\r\n?/g, "\n").replace(/^\uFEFF/gm, "");
     return parseAllDocuments(lines, { merge: true, logLevel: "error" }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
       // Only this finds an alias that is unknown, or that expands without end.

@@ -19,6 +19,8 @@ export interface ProviderSlot {
   executable?: Executable;
   crds: Manifest[];
   rbac: Manifest[];
+  /** Its own for the management cluster, if it ships any. */
+  managementRbac?: Manifest[];
   /** The rest of its chart or manifests, such as its Deployment. */
   shipped: Manifest[];
   featureGates: Record<string, boolean>;
@@ -28,6 +30,7 @@ const checkoutLayout = {
   binary: "bin/karpenter-clusterapi-controller",
   crds: "pkg/apis/crds",
   rbac: "test/resources/karpenter-install.yaml",
+  chart: "charts/karpenter",
 };
 
 const crdKind = "CustomResourceDefinition";
@@ -51,7 +54,9 @@ export async function resolveProvider(settings: Settings): Promise<ProviderSlot>
   // Upstream's Kubemark controller does not hold a kubelet back.
   const canAwait = !(settings.kubemark ?? settings.kubemarkManifest);
   const awaitNodeLabels = canAwait && (settings.awaitNodeLabels ?? slot.subject.selfTest);
-  return { ...slot, subject: { ...slot.subject, featureGates, awaitNodeLabels } };
+  const { provider, managementRbac: path } = settings;
+  const managementRbac = provider && path ? rbacIn(path) : undefined;
+  return { ...slot, managementRbac, subject: { ...slot.subject, featureGates, awaitNodeLabels } };
 }
 
 /** The reference provider, with the gates and the kubelets that this subject has. */
@@ -178,12 +183,18 @@ async function imageOf(source: string, settings: Settings): Promise<Program> {
   };
 }
 
+/** The chart that is named, or else that of a checkout with no other manifests to install it. */
+export function chartOf({ chart, rbac, provider }: Settings): string | undefined {
+  if ((chart ?? rbac) || !provider || existsSync(join(provider, checkoutLayout.rbac))) return chart;
+  return [join(provider, checkoutLayout.chart)].find(existsSync);
+}
+
 async function manifestsOf(
   source: string,
   checkout: string | undefined,
   settings: Settings,
 ): Promise<Pick<ProviderSlot, "crds" | "rbac" | "shipped">> {
-  const { chart } = settings;
+  const chart = chartOf(settings);
   const rendered = chart && { origin: chart, objects: await renderChart(chart, settings) };
   const read = (part: "crds" | "rbac"): { origin: string; objects: Manifest[] } => {
     const inCheckout = checkout && join(checkout, checkoutLayout[part]);

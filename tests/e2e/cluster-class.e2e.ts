@@ -1,33 +1,35 @@
-import { expect } from "vitest";
 import {
-  annotationsOf,
-  clusterClass,
-  clusterOfClass,
+  advanced,
   type Conditioned,
   countsAre,
   createNodePool,
+  expect,
   hasCondition,
   holdFor,
   instanceType,
   kinds,
-  kubemarkOptionsOf,
   labelOf,
   lonePods,
   machineCounts,
   Management,
-  memberLabel,
   type Node,
   nodesUnder,
   oneOf,
+  plainShape,
   release,
-  shapeSchema,
   test,
   type TestContext,
   waitFor,
-  type Worker,
-  type WorkerKind,
-  workerName,
 } from "../../engine/testing.ts";
+
+const {
+  annotationsOf,
+  clusterClass,
+  clusterOfClass,
+  kubemarkOptionsOf,
+  memberLabelsOf,
+  workerName,
+} = advanced;
 
 const cluster = "topology";
 // Cluster API copies labels of this domain from a Machine to its Node.
@@ -40,8 +42,8 @@ test("one worker definition drives a MachineDeployment and a MachinePool", bothW
 async function bothWorkerKinds(context: TestContext): Promise<void> {
   const management = new Management(context);
   await management.needPools();
-  const both: WorkerKind[] = ["MachineDeployment", "MachinePool"];
-  const workers = (label: string): Worker[] =>
+  const both: advanced.WorkerKind[] = ["MachineDeployment", "MachinePool"];
+  const workers = (label: string): advanced.Worker[] =>
     both.map((kind) => ({
       kind,
       name: kind.toLowerCase(),
@@ -74,7 +76,7 @@ async function bothWorkerKinds(context: TestContext): Promise<void> {
   );
   expect(cpusOf(patched), "the CPUs after a change of the variable").toEqual(["3", "3"]);
 
-  const extra: Worker = { kind: "MachinePool", name: "extra", replicas: 1 };
+  const extra: advanced.Worker = { kind: "MachinePool", name: "extra", replicas: 1 };
   await changeCluster(management, withCpus("3"), [...workers("gold"), extra]);
   await management.nodesOf(workerName(cluster, extra.name), 1);
   await changeCluster(management, withCpus("3"), workers("gold"));
@@ -90,9 +92,9 @@ async function bothWorkerKinds(context: TestContext): Promise<void> {
 test("Karpenter scales the class's MachineDeployment, and the topology lets it", async (context) => {
   const { world, signal } = context;
   const management = new Management(context);
-  const shape = shapeSchema.parse({ name: "of-a-class", cpu: 4, memory: "16Gi" });
+  const shape = { ...plainShape(context), name: "of-a-class" };
   const options = kubemarkOptionsOf(shape);
-  const worker: Worker = {
+  const worker: advanced.Worker = {
     kind: "MachineDeployment",
     name: shape.name,
     annotations: annotationsOf(shape),
@@ -101,12 +103,10 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
   await createCluster(management, context, [worker.kind], options, [worker]);
   // Not through the topology, which would put the label on the Machines too.
   await management.patch(kinds.machineDeployment, deployment, {
-    metadata: { labels: { [memberLabel]: "" } },
+    metadata: { labels: memberLabelsOf(shape) },
   });
 
-  await createNodePool(context, "class", { consolidateAfter: "Never" }, [
-    oneOf(instanceType, shape.name),
-  ]);
+  await createNodePool(context, "class", { requirements: [oneOf(instanceType, shape.name)] });
   await world.workload.create(lonePods("class", 1));
   const [node] = await nodesUnder(context, 1);
 
@@ -128,9 +128,9 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
 async function createCluster(
   management: Management,
   { signal }: TestContext,
-  workerKinds: WorkerKind[],
+  workerKinds: advanced.WorkerKind[],
   options: object,
-  workers: Worker[],
+  workers: advanced.Worker[],
 ): Promise<void> {
   const until = (kind: typeof kinds.cluster, type: string): Promise<void> => {
     const holds = async (): Promise<true | string> => {
@@ -149,7 +149,11 @@ async function createCluster(
   await until(kinds.cluster, "TopologyReconciled");
 }
 
-function changeCluster(management: Management, options: object, workers: Worker[]): Promise<void> {
+function changeCluster(
+  management: Management,
+  options: object,
+  workers: advanced.Worker[],
+): Promise<void> {
   const { spec } = clusterOfClass(cluster, options, workers);
   return management.patch(kinds.cluster, cluster, { spec });
 }

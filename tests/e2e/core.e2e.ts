@@ -1,4 +1,6 @@
-import { checkSuiteCanRun, runSpec, testEachSpec, vacuity } from "../../engine/testing.ts";
+import { advanced, testEachSpec } from "../../engine/testing.ts";
+
+const { checkSuiteCanRun, runSpec, vacuity } = advanced;
 
 await testEachSpec(async (context, spec) => {
   await checkSuiteCanRun(context);

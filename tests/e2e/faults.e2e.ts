@@ -1,4 +1,5 @@
 import {
+  advanced,
   allow,
   CheckFailed,
   Claims,
@@ -6,19 +7,14 @@ import {
   countsAre,
   createNodePool,
   describeCounts,
-  describeWrite,
   hasCondition,
   holdFor,
   instanceType,
-  isRecordedWrite,
   isRunning,
   kinds,
-  learnedFrom,
-  type LearnedWrite,
   lonePods,
   machineCounts,
   type Match,
-  matching,
   nodesUnder,
   oneOf,
   plainShape,
@@ -29,6 +25,8 @@ import {
   waitFor,
   writesTo,
 } from "../../engine/testing.ts";
+
+const { describeWrite, isRecordedWrite, learnedFrom, matching } = advanced;
 
 /** Prepares a change beside a node that must not be harmed, and returns the step that makes it. */
 type Operation = (context: TestContext) => Promise<Change>;
@@ -146,7 +144,7 @@ test(
 async function survives(
   context: TestContext,
   operation: Operation,
-  write: LearnedWrite,
+  write: advanced.LearnedWrite,
   inject: (typeof injections)[string],
 ): Promise<void> {
   await context.faults.provider.intercept();
@@ -162,7 +160,7 @@ async function survives(
 async function launchBystander(context: TestContext): Promise<void> {
   const { world, signal } = context;
   const shape = oneOf(instanceType, plainShape(context).name);
-  await createNodePool(context, "faults", { consolidateAfter: "Never" }, [shape]);
+  await createNodePool(context, "faults", { requirements: [shape] });
   await world.workload.create(pods);
   await nodesUnder(context, 1);
   await allow(() => isAtRest(context) === true, { seconds: 30, signal });

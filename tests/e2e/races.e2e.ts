@@ -1,39 +1,41 @@
-import { expect } from "vitest";
 import {
+  advanced,
   allow,
   answerTo,
   CheckFailed,
   Claims,
   count,
-  countsAre,
   createNodePool,
   describeCounts,
-  type Event,
+  expect,
   hasCondition,
   holdFor,
   instanceType,
   isRunning,
-  kinds,
-  labelOf,
   lonePods,
-  machineCounts,
   Management,
-  manualDeployment,
-  memberLabel,
+  needShape,
   nodesUnder,
   oneOf,
   plainShape,
-  priceOf,
+  restsWith,
   test,
   type TestContext,
+  type TestOptions,
   waitFor,
   writesTo,
 } from "../../engine/testing.ts";
+import { replacesUnderusedNode } from "./shared/consolidation.ts";
 
-const capacity = "capacity.cluster-autoscaler.kubernetes.io";
+const { capacityPrefix, manualDeployment, memberLabel } = advanced;
 
-function race(name: string, seconds: number, body: (context: TestContext) => Promise<void>): void {
-  test(name, body, { seconds, resetsOnFailure: true });
+function race(
+  name: string,
+  seconds: number,
+  body: (context: TestContext) => Promise<void>,
+  feature?: TestOptions["feature"],
+): void {
+  test(name, body, { seconds, feature, resetsOnFailure: true });
 }
 
 race("two NodeClaims whose launches overlap get a Machine each", 15, async (context) => {
@@ -97,29 +99,36 @@ race("a slow launch asks for one Machine, however often it is retried", 50, asyn
   await restsWith(context, 1);
 });
 
-race("a burst of NodeClaims stays within a shape's maximum", 20, async (context) => {
-  const { world, stack, faults, invariants, signal } = context;
-  const { name: shape, max } =
-    stack.settings.shapes.find((each) => each.capacityType === "on-demand" && each.max <= 5) ??
-    context.skip("No on-demand shape has a max of 5 or less.");
-  const requests = await faults.provider.intercept();
-  const claims = await Claims.of(context);
-  const names = Array.from({ length: max + 3 }, (_, index) => `burst-${index + 1}`);
-  const scaling = requests.hold(writesTo("machinedeployments"));
-  await Promise.all(names.map((name) => claims.create(name, [oneOf(instanceType, shape)])));
-  // Nothing shows that every launch has begun, unless the provider refuses the surplus.
-  const isRefusing = (): boolean => scaling.hits.length > 0 && count(world).NodeClaims <= max;
-  await allow(isRefusing, { seconds: 3, signal });
-  await scaling.release();
+race(
+  "a burst of NodeClaims stays within a shape's maximum",
+  20,
+  async (context) => {
+    const { world, faults, invariants, signal } = context;
+    const { name: shape, max } = needShape(
+      context,
+      "no min and a max of 5 or less",
+      (each) => !each.min && each.max <= 5,
+    );
+    const requests = await faults.provider.intercept();
+    const claims = await Claims.of(context);
+    const names = Array.from({ length: max + 3 }, (_, index) => `burst-${index + 1}`);
+    const scaling = requests.hold(writesTo("machinedeployments"));
+    await Promise.all(names.map((name) => claims.create(name, [oneOf(instanceType, shape)])));
+    // Nothing shows that every launch has begun, unless the provider refuses the surplus.
+    const isRefusing = (): boolean => scaling.hits.length > 0 && count(world).NodeClaims <= max;
+    await allow(isRefusing, { seconds: 3, signal });
+    await scaling.release();
 
-  const isFull = (): true | string => {
-    invariants.throwIfBroken();
-    const up = world.nodeClaims.list().filter((claim) => hasCondition(claim, "Initialized"));
-    return up.length === max || describe(context);
-  };
-  await waitFor(`${max} NodeClaims to be Initialized`, isFull, { seconds: 45, signal });
-  await holdFor(`${shape} to stay at its maximum`, isFull, { seconds: 3, signal });
-});
+    const isFull = (): true | string => {
+      invariants.throwIfBroken();
+      const up = world.nodeClaims.list().filter((claim) => hasCondition(claim, "Initialized"));
+      return up.length === max || describe(context);
+    };
+    await waitFor(`${max} NodeClaims to be Initialized`, isFull, { seconds: 45, signal });
+    await holdFor(`${shape} to stay at its maximum`, isFull, { seconds: 3, signal });
+  },
+  "maximum-size",
+);
 
 race("a NodeClaim with no annotations launches one Machine", 10, async (context) => {
   await (await Claims.of(context)).launch("bare");
@@ -128,7 +137,7 @@ race("a NodeClaim with no annotations launches one Machine", 10, async (context)
 
 race("a NodeClaim whose NodeClass is missing goes, and holds up no pod", 15, async (context) => {
   const { world, signal } = context;
-  await createNodePool(context, "valid", { consolidateAfter: "Never" });
+  await createNodePool(context, "valid");
   const claims = new Claims(context, "missing");
   await claims.create("classless");
   await world.workload.create(lonePods("waiting", 1));
@@ -162,89 +171,50 @@ race(
   "a malformed capacity annotation on one shape stops no launch on another",
   10,
   async (context) => {
-    const annotations = { [`${capacity}/cpu`]: "lots" };
-    await new Management(context).addShape(
-      { ...plainShape(context), name: "malformed" },
-      { annotations },
-    );
+    const annotations = { [`${capacityPrefix}cpu`]: "lots" };
+    await new Management(context).addShape({ name: "malformed" }, annotations);
 
     await (await Claims.of(context)).launch("sound");
   },
 );
 
-race("a pod gets no machine of a shape whose taint it does not tolerate", 15, async (context) => {
-  const { world, signal } = context;
-  const taints = [{ key: "example.com/gpu", value: "true", effect: "NoSchedule" }];
-  await new Management(context).addShape({ ...plainShape(context), name: "tainted" }, { taints });
-  await createNodePool(context, "any", { consolidateAfter: "Never" });
-  const pods = lonePods("intolerant", 1, { nodeSelector: { [instanceType]: "tainted" } });
+race(
+  "a pod gets no machine of a shape whose taint it does not tolerate",
+  15,
+  async (context) => {
+    const { world, signal } = context;
+    const taints = [{ key: "example.com/gpu", value: "true", effect: "NoSchedule" as const }];
+    await new Management(context).addShape({ name: "tainted", taints });
+    await createNodePool(context, "any", {
+      requirements: [oneOf(instanceType, plainShape(context).name, "tainted")],
+    });
+    const pods = lonePods("intolerant", 1, { nodeSelector: { [instanceType]: "tainted" } });
 
-  const refusal = await answerTo(context, () => world.workload.create(pods));
-  // The provider may still refuse the NodeClaim.
-  if (!refusal && (await allow(() => count(world).replicas > 0, { seconds: 10, signal })))
-    throw new CheckFailed(
-      `It launched a machine whose taint, ${taints[0]?.key}, keeps the pod off.`,
-    );
-});
+    const refusal = await answerTo(context, () => world.workload.create(pods));
+    // The provider may still refuse the NodeClaim.
+    if (!refusal && (await allow(() => count(world).replicas > 0, { seconds: 10, signal })))
+      throw new CheckFailed(
+        `It launched a machine whose taint, ${taints[0]?.key}, keeps the pod off.`,
+      );
+  },
+  "taints",
+);
 
-race("an underused node is replaced by a cheaper shape", 45, async (context) => {
-  const { world, stack, signal } = context;
-  const small = plainShape(context);
-  const large =
-    stack.settings.shapes.find(
-      (each) =>
-        each.capacityType === "on-demand" &&
-        each.cpu >= 2 * small.cpu &&
-        priceOf(each) > priceOf(small),
-    ) ?? context.skip(`No on-demand shape is dearer than ${small.name} and twice its size.`);
-  // Not "Never": core would say so in an event, and keep its next reason to itself.
-  await createNodePool(context, "downsize", { consolidateAfter: "1h" }, [
-    oneOf(instanceType, small.name, large.name),
-  ]);
-  await world.workload.create(lonePods("shrinking", 1, { cpu: `${small.cpu * 1.5}` }));
-  await nodesUnder(context, 1);
-  await world.workload.delete(kinds.deployment, lonePods("shrinking", 0));
-  await waitFor("the large pod to go", () => world.pods.list().length === 0 || describe(context), {
-    seconds: 20,
-    signal,
-  });
-  await world.workload.create(lonePods("small", 1));
-  await nodesUnder(context, 1);
-  const [claim] = world.nodeClaims.list();
-  const disruption = { consolidationPolicy: "WhenEmptyOrUnderutilized", consolidateAfter: "0s" };
-  await world.workload.patch(
-    kinds.nodePool,
-    { metadata: { name: "downsize" } },
-    { spec: { disruption } },
-  );
-
-  const isReplaced = async (): Promise<true | string> => {
-    const refusal = (await world.workload.list<Event>(kinds.event)).find(
-      ({ involvedObject, message }) =>
-        involvedObject.uid === claim?.metadata.uid && message.includes("cheaper"),
-    );
-    if (refusal)
-      throw new CheckFailed(`Karpenter keeps the ${large.name} node: ${refusal.message}.`);
-    const shapes = world.nodes.list().map((node) => labelOf(node, instanceType));
-    return shapes.join() === small.name || `Nodes of ${shapes.join(" and ")}`;
-  };
-  await waitFor(`one node, of ${small.name}`, isReplaced, { seconds: 70, signal, everyMs: 500 });
-  await nodesUnder(context, 1);
-});
+race(
+  "an underused node is replaced by a cheaper shape",
+  45,
+  replacesUnderusedNode,
+  "consolidation-by-replacement",
+);
 
 race("a rollout under a running pod loses no pod and leaks no Machine", 30, async (context) => {
-  const { world, invariants, signal } = context;
+  const { world, signal } = context;
   const management = new Management(context);
-  await management.addShape({ ...plainShape(context), name: "rolling" });
-  await createNodePool(context, "rolling", { consolidateAfter: "Never" });
-  await world.workload.create(
-    lonePods("rolling", 1, { nodeSelector: { [instanceType]: "rolling" } }),
-  );
+  await management.addShape({ name: "rolling" });
+  await createNodePool(context, "rolling", { requirements: [oneOf(instanceType, "rolling")] });
+  await world.workload.create(lonePods("rolling", 1));
   const [old] = await nodesUnder(context, 1);
-  invariants.excuseLossOf(`${old?.metadata.name}`);
-  await management.patch(kinds.machineDeployment, "rolling", {
-    spec: { rollout: { after: new Date(Date.now() - 1000) } },
-  });
+  await management.rollOut("rolling");
 
   const hasMoved = (): true | string =>
     world.pods.list().some((pod) => isRunning(pod) && pod.spec.nodeName !== old?.metadata.name) ||
@@ -271,20 +241,6 @@ race("a launch straight after a deletion gets a Machine of its own", 20, async (
   expect(status?.providerID, "the new provider ID").not.toBe(old.status?.providerID);
   await restsWith(context, 1);
 });
-
-/** Waits until just this many nodes are left, each with its NodeClaim and Machine. */
-function restsWith(
-  { world, invariants, signal }: TestContext,
-  nodes: number,
-  seconds = 30,
-): Promise<void> {
-  const expected = machineCounts(nodes, true);
-  const isAtRest = (): true | string => {
-    invariants.throwIfBroken();
-    return countsAre(world, expected);
-  };
-  return waitFor(describeCounts(expected), isAtRest, { seconds, signal });
-}
 
 function describe({ world }: TestContext): string {
   return describeCounts(count(world));

@@ -1,42 +1,47 @@
-import { expect } from "vitest";
 import {
+  advanced,
   answerTo,
-  catalogueCluster,
   CheckFailed,
   type Condition,
   count,
   countsAre,
   createNodePool,
   describeCounts,
-  expectSignOfLife,
-  FatalError,
+  expect,
   hasCondition,
   holdFor,
   instanceType,
   isRunning,
   kinds,
   labelOf,
-  type LogTail,
   launchStandalone,
   lonePods,
   machineCounts,
-  manualDeployment,
+  needShape,
   nodesUnder,
   oneOf,
   type Pod,
+  test,
+  type TestContext,
+  TimeoutError,
+  usableShapes,
+  waitFor,
+  type World,
+} from "../../engine/testing.ts";
+
+const {
+  FatalError,
+  Timeline,
+  badInput,
+  catalogueCluster,
+  expectSignOfLife,
+  manualDeployment,
   providerLog,
-  type ScaleResult,
   secondsSince,
   setReplicas,
   startMeter,
-  test,
-  type TestContext,
-  Timeline,
-  TimeoutError,
-  waitFor,
   workerName,
-  type World,
-} from "../../engine/testing.ts";
+} = advanced;
 
 const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
@@ -51,6 +56,7 @@ test("a MachineDeployment scales up and down by hand", byHand, { subject: "platf
 test("pending pods drive Karpenter out, half-way back, and to zero", outAndIn);
 test("a shape grows to its maximum and no further, and goes without harming another", toMaximum, {
   seconds: 45,
+  feature: "maximum-size",
 });
 
 async function byHand({ world, stack, signal }: TestContext): Promise<void> {
@@ -80,12 +86,16 @@ function stepOf({ stack, signal }: TestContext): { seconds: number; signal: Abor
 async function outAndIn(context: TestContext): Promise<void> {
   const { world, stack, invariants, observations, signal } = context;
   const { nodes } = stack.settings;
+  const room = usableShapes(context).reduce((sum, { max }) => sum + max, 0);
+  if (room < nodes)
+    throw badInput(
+      `nodes is ${nodes}: the shapes that the NodePool allows have room for ${room}. Lower it.`,
+    );
   const step = stepOf(context);
   const hold = { seconds: holdSeconds, signal };
   const log = providerLog(context);
   await createNodePool(context, "scale", {
-    consolidationPolicy: "WhenEmpty",
-    consolidateAfter: "0s",
+    disruption: { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" },
   });
 
   const meter = startMeter(stack.settings.runtime === "process" ? context.folder : undefined);
@@ -93,7 +103,12 @@ async function outAndIn(context: TestContext): Promise<void> {
   await createInBursts(context, log);
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
-  const scale: ScaleResult = { nodes, outSeconds, usage: meter(), perNode: timeline.perNode() };
+  const scale: advanced.ScaleResult = {
+    nodes,
+    outSeconds,
+    usage: meter(),
+    perNode: timeline.perNode(),
+  };
   // Recorded now, so that a failed scale-in does not lose it.
   observations.scale = scale;
   if (nodes <= fewNodes) context.shareHost();
@@ -136,20 +151,19 @@ async function outAndIn(context: TestContext): Promise<void> {
 
 /** One node at a time, so that a provider's races in a burst do not hide what it gets wrong without one. */
 async function toMaximum(context: TestContext): Promise<void> {
-  const { world, stack, invariants, signal } = context;
-  const { name, max } =
-    stack.settings.shapes.find(
-      (shape) => shape.capacityType === "on-demand" && shape.max <= smallMaximum,
-    ) ?? context.skip(`No on-demand shape has a max of ${smallMaximum} or less.`);
+  const { world, invariants, signal } = context;
+  const { name, max } = needShape(
+    context,
+    `no min and a max of ${smallMaximum} or less`,
+    (shape) => !shape.min && shape.max <= smallMaximum,
+  );
   const hold = { seconds: holdSeconds, signal };
   await launchStandalone(context, "bystander");
   const [bystander] = world.nodes.list();
   if (labelOf(bystander, instanceType) === name)
     context.skip(`It needs another shape that the provider prefers to ${name}.`);
 
-  await createNodePool(context, "limited", { consolidateAfter: "Never" }, [
-    oneOf(instanceType, name),
-  ]);
+  await createNodePool(context, "limited", { requirements: [oneOf(instanceType, name)] });
   await world.workload.create(lonePods("scale", 0, { nodeSelector: { [instanceType]: name } }));
   for (let pods = 1; pods <= max; pods++) {
     await scaleTo(world, pods);
@@ -170,7 +184,7 @@ async function toMaximum(context: TestContext): Promise<void> {
 }
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
-async function createInBursts(context: TestContext, log?: LogTail): Promise<void> {
+async function createInBursts(context: TestContext, log?: advanced.LogTail): Promise<void> {
   const { world, stack, signal } = context;
   await world.workload.create(deployment);
   let created = 0;

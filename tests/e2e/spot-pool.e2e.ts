@@ -1,28 +1,28 @@
-import { expect } from "vitest";
 import {
-  adoptedCluster,
+  advanced,
   capacityType,
   CheckFailed,
   type Conditioned,
   countsAre,
   createNodePool,
+  expect,
   instanceType,
   kinds,
   labelOf,
   lonePods,
   machineCounts,
-  machineNamespace as namespace,
   Management,
-  messageOf,
-  modules,
   nodesUnder,
   oneOf,
   refusalOf,
   type Resource,
   test,
   type TestContext,
+  usableShapes,
   waitFor,
 } from "../../engine/testing.ts";
+
+const { adoptedCluster, machineNamespace: namespace, messageOf, modules } = advanced;
 
 const pool = "spot-pool";
 
@@ -44,44 +44,49 @@ async function poolLifeCycle(context: TestContext): Promise<void> {
     throw new CheckFailed(failures.map(messageOf).join("\nAnd afterwards: "));
 }
 
-test("pods that ask for spot recover when their machine is interrupted", async (context) => {
-  const { world, invariants, stack, signal } = context;
-  const management = new Management(context);
-  const spotShapes = stack.settings.shapes.filter((shape) => shape.capacityType === "spot");
-  if (spotShapes.length === 0) context.skip("No shape of this stack has capacityType: spot.");
-  const expectSpot = async (but?: string): Promise<string[]> => {
-    const nodes = await nodesUnder(context, 2, ({ spec }) => spec.nodeName !== but);
-    for (const node of nodes) {
-      expect(
-        spotShapes.map(({ name }) => name),
-        `the spot shapes, for Node ${node.metadata.name}`,
-      ).toContain(labelOf(node, instanceType));
-    }
-    await invariants.countsSettle(
-      but ? "after the interruption" : "on spot",
-      machineCounts(2, true),
-      {
-        seconds: 60,
-        signal,
-      },
+test(
+  "pods that ask for spot recover when their machine is interrupted",
+  async (context) => {
+    const { world, invariants, signal } = context;
+    const management = new Management(context);
+    const requirements = [oneOf(capacityType, "spot", "on-demand")];
+    const spotShapes = usableShapes(context, requirements).filter(
+      (shape) => shape.capacityType === "spot",
     );
-    return nodes.map(({ metadata }) => metadata.name);
-  };
+    if (spotShapes.length === 0) context.skip("No shape of this stack has capacityType: spot.");
+    const expectSpot = async (but?: string): Promise<string[]> => {
+      const nodes = await nodesUnder(context, 2, ({ spec }) => spec.nodeName !== but);
+      for (const node of nodes) {
+        expect(
+          spotShapes.map(({ name }) => name),
+          `the spot shapes, for Node ${node.metadata.name}`,
+        ).toContain(labelOf(node, instanceType));
+      }
+      await invariants.countsSettle(
+        but ? "after the interruption" : "on spot",
+        machineCounts(2, true),
+        {
+          seconds: 60,
+          signal,
+        },
+      );
+      return nodes.map(({ metadata }) => metadata.name);
+    };
 
-  await createNodePool(context, "spot", { consolidateAfter: "Never" }, [
-    oneOf(capacityType, "spot", "on-demand"),
-  ]);
-  const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
-  const refusal = await refusalOf(context, pods);
-  if (refusal) throw new CheckFailed(`The provider offers no spot capacity. ${refusal}`);
-  const [interrupted = "", spared] = await expectSpot();
+    await createNodePool(context, "spot", { requirements });
+    const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
+    const refusal = await refusalOf(context, pods);
+    if (refusal) throw new CheckFailed(`The provider offers no spot capacity. ${refusal}`);
+    const [interrupted = "", spared] = await expectSpot();
 
-  invariants.excuseLossOf(interrupted);
-  await management.delete(kinds.machine, interrupted);
+    invariants.excuseLossOf(interrupted);
+    await management.delete(kinds.machine, interrupted);
 
-  expect(await expectSpot(interrupted), "the Nodes under the pods").toContain(spared);
-  expect(world.machines.list().map(({ metadata }) => metadata.name)).not.toContain(interrupted);
-});
+    expect(await expectSpot(interrupted), "the Nodes under the pods").toContain(spared);
+    expect(world.machines.list().map(({ metadata }) => metadata.name)).not.toContain(interrupted);
+  },
+  { feature: "spot" },
+);
 
 async function exercisePool(management: Management, { signal }: TestContext): Promise<void> {
   const metadata = { name: pool, namespace };

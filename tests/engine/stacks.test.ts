@@ -87,7 +87,7 @@ test("the lock of a run that was killed stops no other", async () => {
 
 test.each([
   ["an untainted node", { ...kinds.node, metadata: { name: "open" } }, "kubectl taint node open"],
-  ["a NodePool", nodePool("mine", { consolidateAfter: "Never" }), "has the NodePool mine"],
+  ["a NodePool", nodePool("mine"), "has the NodePool mine"],
 ])(
   "%s in an existing cluster is named before any spec, and left alone",
   async (_, object, remedy) => {

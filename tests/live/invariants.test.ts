@@ -1,7 +1,8 @@
 import { CustomObjectsApi, KubeConfig } from "@kubernetes/client-node";
 import { beforeEach, expect, test } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
-import { manualDeployment, maxSizeAnnotation } from "../../lib/settings/shape.ts";
+import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import { manualDeployment } from "../../lib/settings/shape.ts";
 import { Client } from "../../engine/observe/client.ts";
 import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { isRunning, kinds, testLabel } from "../../engine/observe/objects.ts";
@@ -108,7 +109,7 @@ test("slow-to-settle", async () => {
 
 test("machine-lost", async () => {
   const { open } = await holdASpec(home);
-  const pool = nodePool("lost", { consolidateAfter: "Never" });
+  const pool = nodePool("lost");
   for (const object of [nodeClass("lost"), pool, lonePods("lost", 1)])
     await workload.create(object);
   await patiently(async () => (await workload.list(kinds.pod)).some(isRunning)).toBe(true);

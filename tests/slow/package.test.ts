@@ -1,15 +1,18 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { projectName, projectRoot } from "../../lib/paths.ts";
 import { Client } from "../../engine/observe/client.ts";
 import { kinds } from "../../engine/observe/objects.ts";
+import { buildMutants } from "../../scripts/build-mutants.ts";
 import { reportIn, useHome } from "../live/support/home.ts";
 
 const home = useHome();
 const project = home.path("my project (é) #1");
 const installed = join(project, "node_modules", projectName);
+const tsc = join(projectRoot, "node_modules", ".bin", "tsc");
+const strictly = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
 
 async function succeeds(file, args, options) {
   const { exitCode, all, stdout } = await home.exec(file, args, { cwd: project, ...options });
@@ -48,6 +51,41 @@ test("installed, it does the main job and writes nothing into node_modules", asy
   home.expectNothingLeft();
 });
 
+describe("the example scenarios, copied into the project", () => {
+  beforeAll(() => {
+    cpSync(join(installed, "examples", "scenario"), join(project, "e2e"), { recursive: true });
+  });
+  afterAll(() => succeeds("npx", [projectName, "destroy", "--remove"]));
+
+  test("type-check, and pass under the rig and under plain vitest", async () => {
+    const files = ["gpu", "restart", "rollout"].map((name) => `e2e/${name}.test.ts`);
+    await succeeds(tsc, [...strictly, ...files]);
+
+    await succeeds("npx", [projectName, "up", "--tests=e2e"]);
+
+    expect(reportIn(join(project, "out", "dev")).tests).toMatchObject(
+      files.map((file) => ({ scenario: basename(file), outcome: "passed" })),
+    );
+    const env = { NO_COLOR: "1" };
+    expect(await succeeds("npx", ["vitest", "run", "e2e"], { env })).toMatch(/Tests +3 passed \(3/);
+  });
+
+  test.each([
+    ["gpu", "offers-no-gpu"],
+    ["restart", "cannot-resume"],
+    ["rollout", "deletion-hangs"],
+  ])("%s is red on the mutant %s", async (example, mutant) => {
+    const { flags } = await buildMutants(home.path());
+    const own = [`--provider-arg=--mutant=${mutant}`, `--tests=e2e/${example}.test.ts`];
+
+    const run = [projectName, "run", ...flags, ...own];
+    const { exitCode, all } = await home.exec("npx", run, { cwd: project });
+
+    expect(exitCode, all).toBe(1);
+    expect(all).toContain(`${example}.test.ts`);
+  });
+});
+
 test("installed from git, it has its types and runs a spec", async () => {
   const options = { cwd: home.path("from-git") };
   await install(options.cwd, `git+${pathToFileURL(projectRoot)}`);
@@ -61,8 +99,6 @@ test("installed from git, it has its types and runs a spec", async () => {
 
 test("the example type-checks, and tests its own stack on a backend and a passphrase of the user's", async () => {
   cpSync(join(installed, "examples", "platform"), project, { recursive: true });
-  const tsc = join(projectRoot, "node_modules", ".bin", "tsc");
-  const strictly = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
   await succeeds(tsc, [...strictly, "index.ts"]);
   mkdirSync(home.path("backend"));
   const pulumi = (command) =>

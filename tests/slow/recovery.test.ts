@@ -27,7 +27,7 @@ async function kill(names) {
 async function addPods(more) {
   const { workload } = clients;
   if (!(await workload.get(kinds.nodePool, "out"))) {
-    const pool = nodePool("out", { consolidateAfter: "Never" });
+    const pool = nodePool("out");
     for (const object of [nodeClass("out"), pool, lonePods("out", 0)])
       await workload.create(object);
   }

@@ -45,7 +45,7 @@ test("--parallel spreads specs over stacks, and removes the extra ones", async (
 });
 
 function ownCluster() {
-  const pool = nodePool("default", { consolidateAfter: "Never" });
+  const pool = nodePool("default");
   return [
     ...["test", "core", "--kubeconfig", home.folder().kubeconfig("workload")],
     ...["--default-nodeclass", home.write("class.yaml", stringify(nodeClass("default")))],

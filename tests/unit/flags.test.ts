@@ -76,6 +76,19 @@ describe("flags over stored settings", () => {
     });
   });
 
+  test("an empty provider argument clears the list", () => {
+    expect(apply({ providerArgs: ["--old"] }, "--provider-arg=")).toEqual({ providerArgs: [] });
+  });
+
+  test("files among the scenarios, shapes and overlays start at the working folder", () => {
+    const args = ["--tests=scale,e2e/gpu.ts", "--shapes=shapes.json", '--overlays=["a.yaml"]'];
+    expect(apply({}, ...args)).toEqual({
+      tests: ["scale", resolve("e2e/gpu.ts")],
+      shapes: resolve("shapes.json"),
+      overlays: [resolve("a.yaml")],
+    });
+  });
+
   test("upstream's variables count as flags, and yield to them", () => {
     vi.stubEnv("TEST_SUITE", "performance");
     vi.stubEnv("KARPENTER_CORE_DIR", "/src/core");

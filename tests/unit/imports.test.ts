@@ -12,6 +12,7 @@ test.each([
   ["cli/a.js", 'import "../components/index.ts";', 1],
   ["tests/e2e/a.js", 'import "../../lib/wait.ts";', 1],
   ["tests/e2e/a.js", 'import "../../engine/testing.ts";', 0],
+  ["tests/e2e/shared/a.js", 'import "../../../engine/results.ts";', 1],
   ["cli/a.js", 'import "../engine/test-stack.ts";', 0],
 ])("in %s, the linter finds in %s %d error(s)", async (filePath, code, errors) => {
   const [result] = await eslint.lintText(code, { filePath });

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
+import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { Invariants } from "../../engine/observe/invariants.ts";
 import { machineCounts } from "../../engine/observe/world.ts";
 
@@ -43,6 +43,7 @@ beforeEach(() => {
   const get = async (_, name) =>
     world.nodeClaims.list().find((each) => each.metadata.name === name);
   world.management = {};
+  world.standing = () => [];
   world.workload = { get: vi.fn(get) };
   end = new AbortController();
   invariants = new Invariants(world, end.signal);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { mismatches } from "../../engine/observe/mismatch.ts";
-import { annotationsOf, shapeSchema } from "../../lib/settings/shape.ts";
+import { annotationsOf } from "../../lib/kubernetes/shapes.ts";
+import { shapeSchema } from "../../lib/settings/shape.ts";
 
 const zone = "topology.kubernetes.io/zone";
 const shape = shapeSchema.parse({ name: "small", cpu: 1.9, memory: "8Gi" });

@@ -84,6 +84,20 @@ describe("a checkout", () => {
     },
   );
 
+  test("with no test/resources is installed from its chart", async () => {
+    rmSync(scratch.path("fork/test"), { recursive: true });
+    scratch.write("fork/charts/karpenter/Chart.yaml", "");
+    const helm = scratch.write(
+      "helm",
+      `#!/bin/sh\necho '${manifest("ServiceAccount", "charted")}'\n`,
+      0o755,
+    );
+
+    expect((await resolve({ programs: { helm } })).rbac).toMatchObject([
+      { metadata: { name: "charted" } },
+    ]);
+  });
+
   test("must exist", async () => {
     expect(await refusal(() => resolve({ provider: "./frok" }))).toContain(
       `${scratch.path("frok")} does not exist`,

@@ -77,8 +77,8 @@ describe("mistakes", () => {
       shapes: [shape({ memory: 4 })],
     });
     expect(message.split("\n  - ").slice(1).sort()).toEqual([
-      'nodes is "ten": use a whole number.',
-      'shapes[0].memory is "4": use a whole number with a unit, such as 16Gi.',
+      'nodes is "ten": use a whole number from 1 to 1000.',
+      'shapes[0].memory is "4": use a quantity from 1M to 1Ei, such as 16Gi.',
       expect.stringMatching(/^until is "done": .*platform.*karpenter.*tests/),
     ]);
   });
@@ -97,6 +97,22 @@ describe("mistakes", () => {
     [{ shapes: [shape({ name: "manual" })] }, /name is "manual": .*reserved; choose another/],
     [{ shapes: [shape({ name: "Big_One" })] }, /name is "Big_One": use at most 40 of a-z/],
     [{ shapes: [shape(), shape()] }, /two named small.*Rename one/],
+    [{ shapes: [shape({ min: 3, max: 2 })] }, /min is 3: use no more than its max, 2/],
+    [
+      { shapes: [shape({ reserved: { cpu: 2 } })] },
+      /reserved.cpu is "2": use less than the shape has/,
+    ],
+    [{ shapes: [shape({ reserved: { cpu: 1 } })], kubemark: "k" }, /needs the built-in Kubemark/],
+    [
+      { shapes: [shape({ labels: { "kubernetes.io/arch": "x" } })] },
+      /kubernetes.io.arch.*another field/,
+    ],
+    [{ shapes: [shape({ resources: { cpu: 1 } })] }, /resources.cpu: name an extended resource/],
+    [{ shapes: [shape({ resources: { "a.io/b": 0.5 } })] }, /is "0.5": use a whole quantity/],
+    [{ shapes: [shape({ taints: [{ key: "a", efect: "NoSchedule" }] })] }, /Did you mean effect/],
+    [{ shapes: [shape({ gpus: 1 })] }, /gpus is not a setting. Use any of name, cpu/],
+    [{ bananas: 1 }, /bananas is not a setting. Remove it/],
+    [{ repeat: 101 }, /repeat is 101: use a whole number from 1 to 100/],
     [{ crds: "crds" }, /Set provider too/],
     [{ rbac: "rbac.yaml" }, /Set provider too/],
     [{ shapes: [shape({ price: null })] }, /shapes\[0\].price is null: use a number/],
@@ -142,7 +158,9 @@ describe("limits", () => {
   });
 
   test.each([0, 1001])("%i nodes are not", async (nodes) => {
-    expect(await complaint({ nodes })).toContain(`nodes is ${nodes}:`);
+    expect(await complaint({ nodes })).toContain(
+      `nodes is ${nodes}: use a whole number from 1 to 1000.`,
+    );
   });
 
   test("there may be 50 shapes, and the complaint about more is short", async () => {
@@ -157,7 +175,7 @@ describe("limits", () => {
   test("the scale test must fit the on-demand shapes", async () => {
     expect(parse({ shapes: roomForThree, nodes: 3 }).nodes).toBe(3);
     expect(await complaint({ shapes: roomForThree, nodes: 4 })).toContain(
-      "nodes is 4: the on-demand shapes allow 3. Lower it, or raise a max.",
+      "nodes is 4: the on-demand shapes with no taint allow 3. Lower it, or raise a max.",
     );
   });
 

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { amountOf } from "../../lib/kubernetes/quantity.ts";
 import {
   annotationsOf,
   capacityOf,
-  defaultShapes,
+  kubemarkOptionsOf,
   maxSizeAnnotation,
   nodeLabelsOf,
-  priceOf,
-  shapeSchema,
-} from "../../lib/settings/shape.ts";
+} from "../../lib/kubernetes/shapes.ts";
+import { defaultShapes, priceOf, shapeSchema } from "../../lib/settings/shape.ts";
 import { check } from "./support/property.ts";
 
 const shape = (fields) => shapeSchema.parse({ name: "small", cpu: 2, memory: "4Gi", ...fields });
@@ -57,6 +57,7 @@ test.each([
   [1.9, "1900m"],
   [1.005, "1005m"],
   ["0.5", "500m"],
+  ["3500m", "3500m"],
 ])("%j cores are the quantity %s", (cpu, quantity) => {
   expect(capacityOf(shape({ cpu })).cpu).toBe(quantity);
 });
@@ -89,4 +90,62 @@ test("the default shapes offer three zones, both architectures and both capacity
 
 test("a zone cannot add labels to the annotation", () => {
   expect(() => shape({ zone: "a,other=label" })).toThrow("use a label value");
+});
+
+test.each([
+  ["1.5Gi", 1.5 * 2 ** 30],
+  ["512000Ki", 512000 * 1024],
+  ["16e9", 16e9],
+  ["1E", 1e18],
+  ["2k", 2000],
+  ["1900m", 1.9],
+  [17179869184, 2 ** 34],
+  ["16GB", NaN],
+  ["16gi", NaN],
+  ["-1", NaN],
+  ["", NaN],
+])("the quantity %j is %d", (text, amount) => {
+  expect(amountOf(text)).toBe(amount);
+});
+
+test("the Node and the annotations agree on a real machine's extras", () => {
+  const taint = { key: "nvidia.com/gpu", value: "present", effect: "NoSchedule" };
+  const gpu = shape({
+    name: "gpu.large",
+    ephemeralStorage: "400Gi",
+    maxPods: 58,
+    min: 1,
+    resources: { "example.com/nic": 1, "nvidia.com/gpu": 2 },
+    labels: { "example.com/model": 100 },
+    taints: [taint],
+    reserved: { cpu: "250m", memory: "1Gi" },
+  });
+
+  expect(kubemarkOptionsOf(gpu)).toMatchObject({
+    extendedResources: {
+      cpu: "2",
+      "ephemeral-storage": "400Gi",
+      pods: "58",
+      "nvidia.com/gpu": "2",
+      "example.com/nic": "1",
+    },
+    nodeLabels: { "example.com/model": "100" },
+    registerWithTaints: [{ key: "karpenter.sh/unregistered" }, taint],
+    kubeReserved: { cpu: "250m", memory: "1Gi" },
+  });
+  const declared = Object.entries(annotationsOf(gpu)).map(([key, value]) => [
+    key.split("/")[1],
+    value,
+  ]);
+  expect(Object.fromEntries(declared)).toMatchObject({
+    cpu: "1750m",
+    memory: `${3 * 2 ** 30}`,
+    "ephemeral-disk": "400Gi",
+    maxPods: "58",
+    "gpu-type": "nvidia.com/gpu",
+    "gpu-count": "2",
+    labels: expect.stringContaining(",example.com/model=100"),
+    taints: "nvidia.com/gpu=present:NoSchedule",
+    "cluster-api-autoscaler-node-group-min-size": "1",
+  });
 });

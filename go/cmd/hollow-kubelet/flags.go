@@ -23,7 +23,7 @@ type options struct {
 // parseFlags accepts the command line that a Kubemark controller writes for the stock kubemark.
 func parseFlags(args []string) (options, error) {
 	var opts options
-	labels, resources := cliflag.ConfigurationMap{}, cliflag.ConfigurationMap{}
+	labels, resources, reserved := cliflag.ConfigurationMap{}, cliflag.ConfigurationMap{}, cliflag.ConfigurationMap{}
 
 	flags := pflag.NewFlagSet("hollow-kubelet", pflag.ContinueOnError)
 	flags.StringVar(&opts.node.Name, "name", "", "name of the Node (required)")
@@ -32,7 +32,8 @@ func parseFlags(args []string) (options, error) {
 	flags.StringVar(&opts.node.ProviderID, "provider-id", "", "provider ID of the Node (default: kubemark://NAME)")
 	flags.Var(&labels, "node-labels", "labels of the Node, as key=value,...")
 	flags.Var(utilflag.RegisterWithTaintsVar{Value: &opts.node.Taints}, "register-with-taints", "taints of the Node, as key=value:effect,...")
-	flags.Var(&resources, "extended-resources", "capacity of the Node, all of it allocatable, as name=quantity,...")
+	flags.Var(&resources, "extended-resources", "capacity of the Node, as name=quantity,...")
+	flags.Var(&reserved, "kube-reserved", "the part of that capacity that is not allocatable, as name=quantity,...")
 	flags.IntVar(&opts.node.MaxPods, "max-pods", 110, "number of pods that fit on the Node")
 	flags.BoolVar(&opts.exitWithStdin, "exit-with-stdin", false, "exit when standard input closes, so as not to outlive a parent that holds it open")
 	morph := flags.String("morph", "kubelet", "must be kubelet")
@@ -60,20 +61,21 @@ func parseFlags(args []string) (options, error) {
 		return opts, fmt.Errorf("--max-pods must be at least 1, not %d", opts.node.MaxPods)
 	}
 
-	var err error
+	var capacityErr, reservedErr error
 	opts.node.Labels = labels
-	opts.node.Capacity, err = parseCapacity(resources)
-	return opts, err
+	opts.node.Capacity, capacityErr = parseResources("--extended-resources", resources)
+	opts.node.Reserved, reservedErr = parseResources("--kube-reserved", reserved)
+	return opts, errors.Join(capacityErr, reservedErr)
 }
 
-func parseCapacity(resources map[string]string) (corev1.ResourceList, error) {
-	capacity := corev1.ResourceList{}
+func parseResources(flagName string, resources map[string]string) (corev1.ResourceList, error) {
+	parsed := corev1.ResourceList{}
 	for name, text := range resources {
 		quantity, err := resource.ParseQuantity(text)
 		if err != nil || quantity.Sign() < 0 {
-			return nil, fmt.Errorf("--extended-resources: %s=%s is not a quantity of zero or more", name, text)
+			return nil, fmt.Errorf("%s: %s=%s is not a quantity of zero or more", flagName, name, text)
 		}
-		capacity[corev1.ResourceName(name)] = quantity
+		parsed[corev1.ResourceName(name)] = quantity
 	}
-	return capacity, nil
+	return parsed, nil
 }

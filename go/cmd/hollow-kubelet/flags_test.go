@@ -23,6 +23,7 @@ func TestTakesTheCommandLineOfUpstreamsController(t *testing.T) {
 		Labels:     map[string]string{"a": "b", "c": ""},
 		Taints:     []corev1.Taint{{Key: "karpenter.sh/unregistered", Effect: corev1.TaintEffectNoExecute}},
 		Capacity:   corev1.ResourceList{"cpu": resource.MustParse("1900m"), "example.com/gpu": resource.MustParse("2")},
+		Reserved:   corev1.ResourceList{},
 		MaxPods:    110,
 	}, opts.node)
 }
@@ -34,6 +35,7 @@ func TestNamesTheBadArgument(t *testing.T) {
 		"--max-pods=0":                   "--max-pods must be at least 1",
 		"--extended-resources=cpu=lots":  "cpu=lots is not a quantity",
 		"--extended-resources=cpu=-1":    "cpu=-1 is not a quantity",
+		"--kube-reserved=cpu=some":       "--kube-reserved: cpu=some is not a quantity",
 		"--register-with-taints=a:Maybe": "invalid taint effect",
 		"stray":                          `unexpected argument "stray"`,
 	} {

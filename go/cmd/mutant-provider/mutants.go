@@ -160,6 +160,9 @@ func catalogueMutants() []*mutant {
 		{name: "offers-no-spot", fault: "Offers no spot capacity", offer: func(t *instanceType) bool {
 			return !t.Requirements.Get(karpv1.CapacityTypeLabelKey).Has(karpv1.CapacityTypeSpot)
 		}},
+		{name: "offers-no-gpu", fault: "Offers no shape that has an extended resource", offer: func(t *instanceType) bool {
+			return !lo.SomeBy(lo.Keys(t.Capacity), func(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") })
+		}},
 		{name: "ignores-the-maximum", fault: "Does not read a MachineDeployment's maximum size",
 			management: interceptor.Funcs{
 				List: func(ctx context.Context, c client.WithWatch, list client.ObjectList, opts ...client.ListOption) error {

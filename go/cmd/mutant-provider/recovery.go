@@ -10,6 +10,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+
+	"karpenter-capi-rig/internal/provider/fleet"
 )
 
 // recoveryMutants are sound until something around them fails.
@@ -22,8 +24,19 @@ func recoveryMutants() []*mutant {
 		})
 	forgetful.create = reading(func(c *claim) { launched.Store(c.Name, true) })
 
+	var begun sync.Map
 	return []*mutant{
 		forgetful,
+		{name: "cannot-resume", fault: "Never finishes a launch that an earlier process began",
+			create: func(ctx context.Context, m *mutant, c *claim) (*claim, error) {
+				var machines clusterv1.MachineList
+				isItsOwn := func(each clusterv1.Machine) bool { return each.Annotations[fleet.ClaimAnnotation] == c.Name }
+				if _, isKnown := begun.Load(c.UID); !isKnown && m.machines.List(ctx, &machines) == nil && lo.ContainsBy(machines.Items, isItsOwn) {
+					return nil, errors.New("the Machine already exists")
+				}
+				begun.Store(c.UID, true)
+				return m.CloudProvider.Create(ctx, c)
+			}},
 		{name: "rolls-back-blindly", fault: "Deletes its Machines after a write that got no reply",
 			management: interceptor.Funcs{
 				Patch: func(ctx context.Context, c client.WithWatch, o client.Object, p client.Patch, opts ...client.PatchOption) error {

@@ -51,7 +51,9 @@ type Node struct {
 	Labels     map[string]string
 	Taints     []corev1.Taint
 	Capacity   corev1.ResourceList
-	MaxPods    int
+	// Reserved is the part of the capacity that is not allocatable.
+	Reserved corev1.ResourceList
+	MaxPods  int
 }
 
 // Start runs a kubelet until the process ends. A kubelet cannot be stopped
@@ -94,9 +96,8 @@ func dependencies(node Node, client, heartbeatClient kubernetes.Interface) *kube
 		OSInterface:          &forgetfulOS{},
 		Options:              []kubelet.Option{detachFromHost},
 
-		// Kubemark's fakes. The stub touches no cgroup or kernel setting, and
-		// reports the resources that it is given as both capacity and allocatable.
-		ContainerManager:  cm.NewStubContainerManagerWithDevicePluginResource(node.Capacity),
+		// Kubemark's fakes. The stub touches no cgroup or kernel setting.
+		ContainerManager:  sized{cm.NewStubContainerManager(), node},
 		CAdvisorInterface: &cadvisortest.Fake{NodeName: node.Name},
 		Mounter:           &mount.FakeMounter{},
 		Subpather:         &subpath.FakeSubpath{},

@@ -53,7 +53,8 @@ export class FakeClient {
     return !this.cluster.unserved.includes(kind);
   }
 
-  async create(given) {
+  async create(given, { dryRun } = {}) {
+    if (dryRun) return;
     const object = structuredClone(given);
     this.cluster.reconcile(object);
     this.cluster.put(object);

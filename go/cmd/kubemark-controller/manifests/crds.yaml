@@ -53,11 +53,15 @@ items:
                       type: object
                       properties:
                         extendedResources:
-                          description: Capacity, all of it allocatable. CPU defaults to 1 and memory to 4G.
+                          description: Capacity. CPU defaults to 1 and memory to 4G.
                           type: object
-                          additionalProperties:
+                          additionalProperties: &amount
                             x-kubernetes-int-or-string: true
                             pattern: '^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$'
+                        kubeReserved:
+                          description: The part of the capacity that is not allocatable.
+                          type: object
+                          additionalProperties: *amount
                         nodeLabels:
                           description: Labels to register with. NodeRestriction must allow a kubelet to set them.
                           type: object

@@ -48,6 +48,8 @@ type Options struct {
 	ExtendedResources  corev1.ResourceList `json:"extendedResources,omitempty"`
 	RegisterWithTaints []corev1.Taint      `json:"registerWithTaints,omitempty"`
 	NodeLabels         map[string]string   `json:"nodeLabels,omitempty"`
+	// KubeReserved is the part of the capacity that is not allocatable. Upstream's API lacks it.
+	KubeReserved corev1.ResourceList `json:"kubeReserved,omitempty"`
 }
 
 // Capacity is the Node's resources, with upstream's defaults for CPU and memory.

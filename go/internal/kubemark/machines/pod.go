@@ -57,10 +57,7 @@ func hollowPod(infra *api.KubemarkMachine, namespace, image string, nodeLabels m
 }
 
 func kubeletArgs(infra *api.KubemarkMachine, nodeLabels map[string]string) []string {
-	var resources, taints, labels []string
-	for name, quantity := range infra.Spec.Options.Capacity() {
-		resources = append(resources, string(name)+"="+quantity.String())
-	}
+	var taints, labels []string
 	for _, taint := range infra.Spec.Options.RegisterWithTaints {
 		taints = append(taints, taint.ToString())
 	}
@@ -69,10 +66,19 @@ func kubeletArgs(infra *api.KubemarkMachine, nodeLabels map[string]string) []str
 	}
 	return slices.Concat(
 		[]string{"--morph=kubelet", "--name=" + infra.Name},
-		listFlag("--extended-resources", resources),
+		resourceFlag("--extended-resources", infra.Spec.Options.Capacity()),
+		resourceFlag("--kube-reserved", infra.Spec.Options.KubeReserved),
 		listFlag("--register-with-taints", taints),
 		listFlag("--node-labels", labels),
 	)
+}
+
+func resourceFlag(flagName string, resources corev1.ResourceList) []string {
+	var pairs []string
+	for name, quantity := range resources {
+		pairs = append(pairs, string(name)+"="+quantity.String())
+	}
+	return listFlag(flagName, pairs)
 }
 
 func listFlag(name string, values []string) []string {

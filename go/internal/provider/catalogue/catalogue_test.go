@@ -19,6 +19,8 @@ func TestParseReadsEveryAnnotation(t *testing.T) {
 	shape, err := catalogue.Parse(providertest.Deployment("md", map[string]string{
 		catalogue.CPUAnnotation:               "1900m",
 		catalogue.DiskAnnotation:              "20Gi",
+		catalogue.GPUTypeAnnotation:           "example.com/gpu",
+		catalogue.GPUCountAnnotation:          "2",
 		catalogue.LabelsAnnotation:            providertest.Labels("small", "spot"),
 		catalogue.TaintsAnnotation:            "gpu=yes:NoSchedule, bare:NoExecute",
 		catalogue.PriceAnnotation:             "0.25",
@@ -35,6 +37,7 @@ func TestParseReadsEveryAnnotation(t *testing.T) {
 	require.Equal(t, []string{"1900m", "16Gi", "110", "20Gi"}, []string{
 		allocatable.Cpu().String(), allocatable.Memory().String(), allocatable.Pods().String(), allocatable.StorageEphemeral().String(),
 	})
+	require.Equal(t, "2", allocatable.Name("example.com/gpu", "").String())
 	require.Equal(t, []any{"spot", "a", 0.25}, []any{offering.CapacityType(), offering.Zone(), offering.Price})
 }
 

@@ -19,14 +19,16 @@ const (
 	// MemberLabel opts a MachineDeployment in. On a Machine it means "claimed".
 	MemberLabel = "node.cluster.x-k8s.io/karpenter-member"
 
-	capacityPrefix    = "capacity.cluster-autoscaler.kubernetes.io/"
-	CPUAnnotation     = capacityPrefix + "cpu"
-	MemoryAnnotation  = capacityPrefix + "memory"
-	MaxPodsAnnotation = capacityPrefix + "maxPods"
-	DiskAnnotation    = capacityPrefix + "ephemeral-disk"
-	LabelsAnnotation  = capacityPrefix + "labels"
-	TaintsAnnotation  = capacityPrefix + "taints"
-	PriceAnnotation   = "cluster.x-k8s.io/machine-current-price"
+	capacityPrefix     = "capacity.cluster-autoscaler.kubernetes.io/"
+	CPUAnnotation      = capacityPrefix + "cpu"
+	MemoryAnnotation   = capacityPrefix + "memory"
+	MaxPodsAnnotation  = capacityPrefix + "maxPods"
+	DiskAnnotation     = capacityPrefix + "ephemeral-disk"
+	GPUTypeAnnotation  = capacityPrefix + "gpu-type"
+	GPUCountAnnotation = capacityPrefix + "gpu-count"
+	LabelsAnnotation   = capacityPrefix + "labels"
+	TaintsAnnotation   = capacityPrefix + "taints"
+	PriceAnnotation    = "cluster.x-k8s.io/machine-current-price"
 
 	// Unlimited is the MaxSize of a MachineDeployment that states none.
 	Unlimited = math.MaxInt32
@@ -72,6 +74,9 @@ func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 	read(MemoryAnnotation, required, shape.quantityParser(corev1.ResourceMemory))
 	read(MaxPodsAnnotation, required, shape.quantityParser(corev1.ResourcePods))
 	read(DiskAnnotation, optional, shape.quantityParser(corev1.ResourceEphemeralStorage))
+	if gpu := strings.TrimSpace(md.Annotations[GPUTypeAnnotation]); gpu != "" {
+		read(GPUCountAnnotation, required, shape.quantityParser(corev1.ResourceName(gpu)))
+	}
 	read(LabelsAnnotation, required, shape.parseLabels)
 	read(TaintsAnnotation, optional, shape.parseTaints)
 	read(PriceAnnotation, optional, shape.parsePrice)

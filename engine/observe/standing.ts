@@ -1,0 +1,49 @@
+import { minSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import type { Watched } from "./client.ts";
+import { deploymentLabel, type Resource } from "./objects.ts";
+import type { World } from "./world.ts";
+
+export function minSizeOf({ metadata }: Resource): number {
+  return Number(metadata.annotations?.[minSizeAnnotation]) || 0;
+}
+
+/**
+ * The world without the unclaimed Machines that a minimum size keeps, or their kubelets and Nodes.
+ * They are no leak, and no test counts them.
+ */
+export function withoutStanding(world: Omit<World, "standing">): World {
+  const standing = (): string[] =>
+    world.machineDeployments.list().flatMap((deployment) => {
+      if (minSizeOf(deployment) === 0) return [];
+      const claimed = new Set(
+        world.nodeClaims.list().flatMap(({ status }) => status?.providerID ?? []),
+      );
+      return world.machines
+        .list()
+        .filter(
+          ({ metadata, spec }) =>
+            metadata.labels?.[deploymentLabel] === deployment.metadata.name &&
+            !metadata.deletionTimestamp &&
+            !claimed.has(spec.providerID ?? ""),
+        )
+        .map(({ metadata }) => metadata.name)
+        .sort()
+        .slice(0, minSizeOf(deployment));
+    });
+  // A machine's kubelet and Node have its name.
+  const rest = <T extends Resource>(watched: Watched<T>): Watched<T> => ({
+    ...watched,
+    list() {
+      const names = standing();
+      return watched.list().filter(({ metadata }) => !names.includes(metadata.name));
+    },
+  });
+  const { machines, kubelets, nodes } = world;
+  return {
+    ...world,
+    standing,
+    machines: rest(machines),
+    kubelets: rest(kubelets),
+    nodes: rest(nodes),
+  };
+}

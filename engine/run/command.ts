@@ -1,0 +1,55 @@
+import { appendFileSync } from "node:fs";
+import { execa } from "execa";
+import { badInput, CheckFailed } from "../../lib/errors.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
+import { shorten } from "../../lib/host/logs.ts";
+import { commandScenario } from "../results.ts";
+import type { Test } from "./scenarios.ts";
+import type { TestContext } from "./test-context.ts";
+import { guarded } from "./user-test.ts";
+
+const linesQuoted = 10;
+const daySeconds = 24 * 3600;
+
+/** A command of the user's as a test, which fails unless the command exits with 0. */
+export function commandTest(
+  [file, ...args]: [string, ...string[]],
+  onLine: (line: string) => void,
+): Test {
+  async function body({ stack, evidence, signal }: TestContext): Promise<void> {
+    const { workload, management } = stack.kubeconfigs;
+    const child = execa(file, args, {
+      env: { KUBECONFIG: workload, MANAGEMENT_KUBECONFIG: management },
+      stdin: "ignore",
+      all: true,
+      buffer: false,
+      reject: false,
+      // In a process group of its own, so that its children end with it.
+      detached: true,
+    });
+    const endAll = (): void => {
+      try {
+        if (child.pid) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        // None is left.
+      }
+    };
+    child.once("exit", endAll);
+    signal.addEventListener("abort", endAll);
+    let last: string[] = [];
+    for await (const line of child.pid ? child.iterable({ from: "all" }) : []) {
+      onLine(line);
+      appendFileSync(evidence.file("command.log"), `${line}\n`);
+      last = [...last, shorten(line)].slice(-linesQuoted);
+    }
+    const { exitCode, signal: killer, code } = await child;
+    signal.removeEventListener("abort", endAll);
+    if (!child.pid)
+      throw badInput(`Cannot run ${file} (${code}). Name an executable file, or one on PATH.`);
+    if (exitCode === 0) return;
+    const ending = killer ? `was ended by ${killer}` : `ended with status ${exitCode}`;
+    throw new CheckFailed([`The command ${ending}.`, ...last].join("\n"));
+  }
+  const name = [file, ...args].map(shellQuote).join(" ");
+  return { ...guarded({ name, body, timeoutSeconds: daySeconds }), scenario: commandScenario };
+}

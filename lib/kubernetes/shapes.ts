@@ -1,0 +1,97 @@
+// A shape as its Nodes show it, and as its MachineDeployment declares it.
+import {
+  arch,
+  capacityType,
+  defaultStorage,
+  instanceType,
+  os,
+  priceOf,
+  type Shape,
+  zone,
+} from "../settings/shape.ts";
+import { amountOf } from "./quantity.ts";
+
+/** With the setting `clusterClass`: the Cluster, and the class, that the catalogue is made from. */
+export const catalogueCluster = "catalogue";
+export const memberLabel = "node.cluster.x-k8s.io/karpenter-member";
+export const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/";
+export const minSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+export const maxSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+
+const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
+const defaultMaxPods = 110;
+
+function cores(cpu: number): string {
+  return Number.isInteger(cpu) ? `${cpu}` : `${Math.round(cpu * 1000)}m`;
+}
+
+export function capacityOf(shape: Shape): Record<string, string> {
+  return {
+    cpu: cores(shape.cpu),
+    memory: shape.memory,
+    "ephemeral-storage": shape.ephemeralStorage ?? defaultStorage,
+    ...(shape.maxPods && { pods: `${shape.maxPods}` }),
+    ...shape.resources,
+  };
+}
+
+export function nodeLabelsOf(shape: Shape): Record<string, string> {
+  return {
+    [instanceType]: shape.name,
+    [zone]: shape.zone,
+    [os]: "linux",
+    [arch]: shape.arch,
+    [capacityType]: shape.capacityType,
+    ...shape.labels,
+  };
+}
+
+/** A NodeClass selects among the members by these. */
+export function memberLabelsOf(shape: Shape): Record<string, string> {
+  return { ...shape.labels, [memberLabel]: "" };
+}
+
+export function kubemarkOptionsOf(shape: Shape): object {
+  const { cpu, memory, ephemeralStorage } = shape.reserved ?? {};
+  return {
+    extendedResources: capacityOf(shape),
+    nodeLabels: nodeLabelsOf(shape),
+    registerWithTaints: [unregisteredTaint, ...(shape.taints ?? [])],
+    ...(shape.reserved && { kubeReserved: { cpu, memory, "ephemeral-storage": ephemeralStorage } }),
+  };
+}
+
+/**
+ * The scale-from-zero annotations, from which a provider learns a MachineDeployment's node. They
+ * cannot express a reserve, so they give what is allocatable. They can name one extended resource.
+ */
+export function annotationsOf(shape: Shape): Record<string, string> {
+  const { reserved = {}, resources = {}, taints = [] } = shape;
+  const less = (capacity: string, reserve: string | undefined): string =>
+    reserve ? `${Math.floor(amountOf(capacity) - amountOf(reserve))}` : capacity;
+  const names = Object.keys(resources).sort();
+  const device = names.find((name) => /gpu/i.test(name)) ?? names[0];
+  const declared = {
+    cpu: cores(shape.cpu - amountOf(reserved.cpu ?? 0)),
+    memory: less(shape.memory, reserved.memory),
+    "ephemeral-disk": less(shape.ephemeralStorage ?? defaultStorage, reserved.ephemeralStorage),
+    maxPods: `${shape.maxPods ?? defaultMaxPods}`,
+    labels: Object.entries(nodeLabelsOf(shape))
+      .map((pair) => pair.join("="))
+      .join(),
+    taints: taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`).join(),
+    "gpu-type": device,
+    "gpu-count": device && `${amountOf(resources[device] ?? 0)}`,
+  };
+  return {
+    ...Object.fromEntries(
+      Object.entries(declared).flatMap(([key, value]) =>
+        value ? [[capacityPrefix + key, value]] : [],
+      ),
+    ),
+    "cluster.x-k8s.io/machine-current-price": `${priceOf(shape)}`,
+    // Cluster API also starts `replicas` here when the object leaves it out.
+    [minSizeAnnotation]: `${shape.min ?? 0}`,
+    [maxSizeAnnotation]: `${shape.max}`,
+  };
+}

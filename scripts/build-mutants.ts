@@ -1,0 +1,20 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { projectRoot } from "../lib/paths.ts";
+import { parseSettings } from "../lib/settings/index.ts";
+import { resolveProvider } from "../lib/slots/provider.ts";
+import { go } from "../lib/toolchain/go.ts";
+
+/** Builds the mutants' binary in a folder. Returns it, and the flags that put it under test. */
+export async function buildMutants(
+  folder: string,
+  cancelSignal?: AbortSignal,
+): Promise<{ binary: string; flags: string[] }> {
+  const binary = join(folder, "mutant-provider");
+  await go(["build", "-o", binary, "./cmd/mutant-provider"], { cancelSignal });
+  const { crds, rbac } = await resolveProvider(parseSettings({}, projectRoot));
+  const manifests = join(folder, "manifests.yaml");
+  writeFileSync(manifests, stringify({ kind: "List", items: [...crds, ...rbac] }));
+  return { binary, flags: [`--provider=${binary}`, `--crds=${manifests}`, `--rbac=${manifests}`] };
+}

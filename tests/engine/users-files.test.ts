@@ -1,0 +1,149 @@
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { kinds } from "../../engine/observe/objects.ts";
+import { commandTest } from "../../engine/run/command.ts";
+import { runTests } from "../../engine/run/runner.ts";
+import { guarded } from "../../engine/run/user-test.ts";
+import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { oneOf } from "../../lib/kubernetes/selectors.ts";
+import { memberLabel } from "../../lib/kubernetes/shapes.ts";
+import { zone } from "../../lib/settings/shape.ts";
+import { outcomesOf } from "../live/support/home.ts";
+import { useFakeStack } from "./support/fake-stack.ts";
+
+const stack = useFakeStack();
+
+async function resultOf(definition) {
+  const request = await stack.request({ tests: "scale" });
+  return (await runTests([{ scenario: "mine.ts", ...definition }], request)).tests[0];
+}
+
+describe("a test of the user's", () => {
+  const own = (body, more) =>
+    resultOf(guarded({ name: "it", body, ...more }, import.meta.filename));
+
+  test.each([
+    [
+      "throws an Error",
+      "provider",
+      /^no node\nAt .*users-files.test.ts:\d+/,
+      async () => {
+        throw new Error("no node");
+      },
+    ],
+    ["has a slip", "input", /has a mistake. TypeError/, async ({ wrld }) => wrld.nodes],
+    ["hangs", "input", /within 0.5 s/, () => new Promise(() => undefined)],
+  ])("that %s is the fault of the %s", async (_, fault, reason, body) => {
+    expect(await own(body, { timeoutSeconds: 0.5 })).toMatchObject({
+      fault,
+      reason: expect.stringMatching(reason),
+    });
+  });
+
+  test("has even its unmarked objects removed, and no others", async () => {
+    const object = (name) => ({ ...kinds.deployment, metadata: { name, uid: name } });
+    stack.workload().put(object("earlier"));
+
+    const { outcome } = await own(({ world }) => world.workload.create(object("new")));
+
+    expect([outcome, stack.workload().list("Deployment")]).toEqual(["passed", [object("earlier")]]);
+  });
+});
+
+describe("a command", () => {
+  const lines = [];
+  const exec = (...words) => resultOf(commandTest(words, (line) => lines.push(line)));
+
+  test("gets both kubeconfigs, and does not wait for what it leaves running", async () => {
+    const { outcome } = await exec(
+      "sh",
+      "-c",
+      'sleep 600 & echo "$KUBECONFIG $MANAGEMENT_KUBECONFIG"',
+    );
+
+    expect(outcome).toBe("passed");
+    expect(lines.at(-1)).toBe(
+      ["workload", "management"].map((each) => stack.folder().kubeconfig(each)).join(" "),
+    );
+  });
+
+  test("that fails is quoted, and one that is missing is bad input", async () => {
+    expect(await exec("sh", "-c", "echo no node >&2; exit 4")).toMatchObject({
+      fault: "provider",
+      reason: "The command ended with status 4.\nno node",
+    });
+    expect(await exec("no-such-program")).toMatchObject({ fault: "input" });
+  });
+});
+
+describe("the user's NodeClass and NodePool", () => {
+  const runWith = (setting, object) =>
+    stack.run({ focus: "passes", [setting]: stack.write("mine.yaml", stringify(object)) });
+  const selecting = { scalableResourceSelector: { matchLabels: { team: "staging" } } };
+
+  test.each([
+    [
+      "defaultNodeclass",
+      { ...nodeClass("a"), kind: "OtherNodeClass" },
+      "does not serve the kind OtherNodeClass",
+    ],
+    [
+      "defaultNodeclass",
+      { ...nodeClass("a"), spec: selecting },
+      `These labels exist: ${memberLabel}=, team=live`,
+    ],
+    ["defaultNodepool", nodePool("a", { requirements: [oneOf(zone, "mars")] }), `${zone} In mars`],
+    [
+      "defaultNodepool",
+      nodePool("a", { requirements: [{ key: zone, operator: "in" }] }),
+      '[2].operator is "in"',
+    ],
+    [
+      "defaultNodepool",
+      nodePool("a", { taints: [{ key: "gpu", effect: "NoSchedule" }] }),
+      "the taint gpu",
+    ],
+  ])("a mistake in %s is bad input, before any test: %#", async (setting, object, message) => {
+    stack.workload().unserved.push("OtherNodeClass");
+    const labels = { [memberLabel]: "", team: "live" };
+    stack
+      .management()
+      .put({ ...kinds.machineDeployment, metadata: { name: "c02-a", labels }, spec: {} });
+
+    const { exitCode, report } = await runWith(setting, object);
+
+    expect([exitCode, outcomesOf(report)]).toEqual([2, { "Sample passes": "not-run" }]);
+    expect(report.error).toContain(message);
+  });
+
+  test("lose the server's fields, and go into a scenario's own", async () => {
+    const metadata = { name: "saved", resourceVersion: "296", uid: "1" };
+    const template = {
+      metadata: { labels: { team: "live" } },
+      spec: { requirements: [oneOf(zone, "zone-b")] },
+    };
+    const file = stack.write(
+      "saved.yaml",
+      stringify({
+        kind: "List",
+        items: [
+          { ...kinds.nodeClass, metadata, spec: selecting, status: {} },
+          { ...kinds.nodePool, metadata, spec: { template, limits: { cpu: 1 } } },
+        ],
+      }),
+    );
+    const { defaults } = (await stack.request({ defaultNodeclass: file, defaultNodepool: file }))
+      .selection;
+
+    expect(defaults.nodeClass).toEqual({
+      ...kinds.nodeClass,
+      metadata: { name: "saved" },
+      spec: selecting,
+    });
+    expect(nodeClass("scale", defaults)).toMatchObject({
+      metadata: { name: "scale" },
+      spec: selecting,
+    });
+    expect(nodePool("scale", {}, defaults).spec).toMatchObject({ template, limits: undefined });
+  });
+});

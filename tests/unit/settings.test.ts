@@ -78,7 +78,7 @@ describe("mistakes", () => {
     });
     expect(message.split("\n  - ").slice(1).sort()).toEqual([
       'nodes is "ten": use a whole number from 1 to 1000.',
-      'shapes[0].memory is "4": use a quantity from 1M to 1Ei, such as 16Gi.',
+      'shapes[0].memory is 4: use a quantity from 1M to 1Ei, such as 16Gi.',
       expect.stringMatching(/^until is "done": .*platform.*karpenter.*tests/),
     ]);
   });
@@ -100,7 +100,7 @@ describe("mistakes", () => {
     [{ shapes: [shape({ min: 3, max: 2 })] }, /min is 3: use no more than its max, 2/],
     [
       { shapes: [shape({ reserved: { cpu: 2 } })] },
-      /reserved.cpu is "2": use less than the shape has/,
+      /reserved.cpu is 2: use less than the shape has/,
     ],
     [{ shapes: [shape({ reserved: { cpu: 1 } })], kubemark: "k" }, /needs the built-in Kubemark/],
     [
@@ -108,7 +108,7 @@ describe("mistakes", () => {
       /kubernetes.io.arch.*another field/,
     ],
     [{ shapes: [shape({ resources: { cpu: 1 } })] }, /resources.cpu: name an extended resource/],
-    [{ shapes: [shape({ resources: { "a.io/b": 0.5 } })] }, /is "0.5": use a whole quantity/],
+    [{ shapes: [shape({ resources: { "a.io/b": 0.5 } })] }, /is 0.5: use a whole quantity/],
     [{ shapes: [shape({ taints: [{ key: "a", efect: "NoSchedule" }] })] }, /Did you mean effect/],
     [{ shapes: [shape({ gpus: 1 })] }, /gpus is not a setting. Use any of name, cpu/],
     [{ bananas: 1 }, /bananas is not a setting. Remove it/],

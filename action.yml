@@ -93,6 +93,8 @@ runs:
         STACK: ${{ steps.begin.outputs.stack }}
         OUT: ${{ steps.begin.outputs.out }}
         RIG_CACHE: ${{ runner.temp }}/rig-cache
+        # setup-go exports `local`, and the suite of a newer core may need a newer Go.
+        GOTOOLCHAIN: auto
       run: exec node "$GITHUB_ACTION_PATH/bin/rig.js" github run
 
     - name: Destroy what a cancelled run left

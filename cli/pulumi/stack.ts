@@ -1,3 +1,4 @@
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { EngineEvent } from "@pulumi/pulumi/automation/events.js";
@@ -6,7 +7,7 @@ import { Daemons } from "../../lib/host/daemons.ts";
 import { run } from "../../lib/host/exec.ts";
 import { writePrivate } from "../../lib/host/files.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
-import { projectRoot, rigHome, StackFolder } from "../../lib/paths.ts";
+import { projectName, projectRoot, rigHome, StackFolder } from "../../lib/paths.ts";
 import { deferVariable, type ResolvedStack, resolvedVariable } from "../../lib/stack/resolved.ts";
 import { takeStartFailure } from "../../lib/stack/start-failure.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
@@ -61,7 +62,16 @@ export class Stack {
     await this.state.claim();
     // A killed `stack init` leaves a lock, and no stack for `pulumi cancel` to find.
     this.state.removeLocks();
-    await this.quietly("stack", "init", this.name, "--no-select");
+    // `stack init` takes no --config-file, and would write its salt into the project's folder.
+    await withScratch(async (project) => {
+      const config = join(project, `Pulumi.${this.name}.yaml`);
+      writePrivate(join(project, "Pulumi.yaml"), `name: ${projectName}\nruntime: nodejs\n`);
+      if (existsSync(this.config.path)) copyFileSync(this.config.path, config);
+      const options = { ...this.options({ PULUMI_OPTION_CONFIG_FILE: config }), cwd: project };
+      const args = ["stack", "init", this.name, "--no-select", "--non-interactive"];
+      await run(this.pulumi.cli, args, options);
+      writePrivate(this.config.path, readFileSync(config, "utf8"));
+    });
   }
 
   async hasResources(): Promise<boolean> {

@@ -76,38 +76,42 @@ export class Controllers {
   private lookAt(controller: Controller): FatalError | undefined {
     const { name } = controller;
     const pid = this.daemons.running(name)?.pid;
-    const lines = controller.tail.newLines();
-    controller.recent = [...controller.recent, ...lines].slice(-linesKept);
-    const crashed = (key: string, message: string, frames: string[]): void =>
-      this.invariants.report(`${name} ${key}`, {
-        invariant: "controller-crash",
-        component: name,
-        message,
-        ...(frames.length > 0 && { frames }),
-      });
-
-    for (const { where, value, frames } of lines.filter(isPanic).map(readPanic)) {
-      const count = (controller.panics.get(where) ?? 0) + 1;
-      controller.panics.set(where, count);
-      crashed(
-        `panic ${where}`,
-        `${name} panicked ${count} time(s)${where && ` in ${where}`}, last with: ${value}`,
-        frames,
-      );
+    let refusal: string | undefined;
+    for (const lines of controller.tail.batches()) {
+      controller.recent = controller.recent.concat(lines).slice(-linesKept);
+      for (const line of lines.filter(isPanic)) this.panicked(controller, line);
+      const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];
+      this.refusals += refusals.length;
+      refusal ??= refusals[0];
     }
     if (!controller.mayBeDown && (pid === undefined || pid !== controller.pid)) {
       const message = `${name} ${pid ? "restarted" : "exited"}: ${decidingLine(controller.recent)}`;
-      crashed("exit", message, framesOfLastPanic(controller.recent));
+      this.crashed(name, "exit", message, framesOfLastPanic(controller.recent));
       return new FatalError(message, name === providerComponent ? "provider" : "rig");
     }
-    const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];
-    this.refusals += refusals.length;
-    if (refusals[0] && this.refusals >= refusalsBeforeFailing) {
+    if (refusal && this.refusals >= refusalsBeforeFailing) {
       return new FatalError(
-        `${name} repeats an error that no retry can mend: ${shorten(refusals[0])}`,
+        `${name} repeats an error that no retry can mend: ${shorten(refusal)}`,
         "provider",
       );
     }
     return undefined;
+  }
+
+  private panicked({ name, panics }: Controller, line: string): void {
+    const { where, value, frames } = readPanic(line);
+    const count = (panics.get(where) ?? 0) + 1;
+    panics.set(where, count);
+    const message = `${name} panicked ${count} time(s)${where && ` in ${where}`}, last with: ${value}`;
+    this.crashed(name, `panic ${where}`, message, frames);
+  }
+
+  private crashed(component: string, key: string, message: string, frames: string[]): void {
+    this.invariants.report(`${component} ${key}`, {
+      invariant: "controller-crash",
+      component,
+      message,
+      ...(frames.length > 0 && { frames }),
+    });
   }
 }

@@ -78,10 +78,7 @@ export class Evidence {
   /** Writes what was captured, with this test's part of each log. */
   async save(): Promise<Pick<Observations, "evidence" | "stalls">> {
     if (!this.snapshot) return {};
-    for (const [component, log] of this.logs) {
-      const lines = log.newLines();
-      if (lines.length > 0) writeFileSync(this.file(`${component}.log`), `${lines.join("\n")}\n`);
-    }
+    for (const [component, log] of this.logs) log.copyTo(this.file(`${component}.log`));
     for (const cluster of ["workload", "management"] as const) {
       const client = this.connection.world[cluster];
       if (!client) continue;

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { StackFolder } from "../paths.ts";
 import { TimeoutError, waitFor } from "../wait.ts";
 import { namesIn, readJson, writePrivate } from "./files.ts";
-import { daemonMark } from "./orphans.ts";
+import { daemonMark, familyOf, killAll } from "./orphans.ts";
 import { isRunning, type ProcessRecord, startTime } from "./process-table.ts";
 
 export interface Command {
@@ -53,7 +53,7 @@ export class Daemons {
     const log = openSync(this.folder.log(name), "a", 0o600);
     const child = spawn(file, args, {
       cwd,
-      env: { ...env, ...daemonMark(this.folder.path) },
+      env: { ...env, ...daemonMark(this.folder.path, name) },
       detached: true,
       stdio: ["ignore", log, log],
     });
@@ -73,6 +73,7 @@ export class Daemons {
         return endGroup(record, "SIGKILL", 30);
       });
     }
+    await this.endChildren(name);
     rmSync(this.recordPath(name), { force: true });
   }
 
@@ -80,6 +81,7 @@ export class Daemons {
   async kill(name: string): Promise<void> {
     const record = this.running(name);
     if (record) await endGroup(record, "SIGKILL", 30);
+    await this.endChildren(name);
   }
 
   declare(name: string, command: Command): void {
@@ -100,6 +102,11 @@ export class Daemons {
 
   async stopAll(): Promise<void> {
     await Promise.all(this.names().map((name) => this.stop(name)));
+  }
+
+  /** A child that outlived the daemon, or left its group, would run beside the next one. */
+  private async endChildren(name: string): Promise<void> {
+    if (existsSync(this.recordPath(name))) await killAll(() => familyOf(this.folder.path, name));
   }
 
   private declarationPath(name: string): string {

@@ -1,5 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { copyFrom } from "./files.ts";
 
+const batchBytes = 2 ** 20;
 const longestLine = 1200;
 const framesShown = 6;
 
@@ -15,15 +17,30 @@ export class LogTail {
     this.offset = Math.max(0, this.size() - bytesBack);
   }
 
+  /** All that it has gained, a mebibyte at a time. A longer line comes in pieces. */
+  *batches(): Generator<string[]> {
+    const end = this.size();
+    while (this.offset < end) {
+      const chunk = Buffer.alloc(Math.min(batchBytes, end - this.offset));
+      const file = openSync(this.path, "r");
+      readSync(file, chunk, 0, chunk.length, this.offset);
+      closeSync(file);
+      const length = chunk.lastIndexOf("\n") + 1 || (chunk.length < batchBytes ? 0 : batchBytes);
+      if (length === 0) return;
+      this.offset += length;
+      yield chunk.toString("utf8", 0, length).split("\n").filter(Boolean);
+    }
+  }
+
+  /** What it has gained, or the last mebibyte of that. */
   newLines(): string[] {
-    const gained = Buffer.alloc(Math.max(0, this.size() - this.offset));
-    if (gained.length === 0) return [];
-    const file = openSync(this.path, "r");
-    readSync(file, gained, 0, gained.length, this.offset);
-    closeSync(file);
-    const whole = gained.subarray(0, gained.lastIndexOf("\n") + 1);
-    this.offset += whole.length;
-    return whole.toString().split("\n").filter(Boolean);
+    this.offset = Math.max(this.offset, this.size() - batchBytes);
+    return [...this.batches()].flat();
+  }
+
+  /** Copies what it has gained, if anything. */
+  copyTo(target: string): void {
+    if (this.size() > this.offset) copyFrom(this.path, target, this.offset);
   }
 
   private size(): number {

@@ -1,4 +1,4 @@
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { sha256 } from "../hash.ts";
 import { rigHome } from "../paths.ts";
 import { waitFor } from "../wait.ts";
@@ -7,6 +7,7 @@ import { processesWith, isRunning, type ProcessRecord, startTime } from "./proce
 // A killed process cannot say what it started, so each child names its owner in a variable.
 export const runVariable = "RIG_RUN";
 const daemonVariable = "RIG_DAEMON_OF";
+const daemonNameVariable = "RIG_DAEMON";
 
 /** A name for this process that no later one will have. It is safe in a file's name. */
 export function ownTag(): string {
@@ -34,8 +35,17 @@ export function markChildren(owner: string = ownTag()): void {
 }
 
 /** Daemons outlive their run, and belong to a stack's folder. */
-export function daemonMark(folder: string): Record<string, string> {
-  return { [daemonVariable]: encodeURIComponent(folder) };
+export function daemonMark(folder: string, name: string): Record<string, string> {
+  return {
+    [daemonVariable]: encodeURIComponent(folder),
+    [daemonNameVariable]: encodeURIComponent(join(folder, name)),
+  };
+}
+
+/** One daemon, and all that it has started. */
+export function familyOf(folder: string, name: string): ProcessRecord[] {
+  const mark = daemonMark(folder, name)[daemonNameVariable];
+  return processesWith(daemonNameVariable).filter(({ value }) => value === mark);
 }
 
 function isWithin(encoded: string, folder: string): boolean {

@@ -57,6 +57,23 @@ async function tlsServer(issuer) {
   return createHttps({ cert, key }, (_, response) => response.end());
 }
 
+test("a daemon may print 200,000 lines as it starts, also after its ready line", async () => {
+  const noise = 'require("fs").writeSync(1, "serving\\n" + "a line of noise\\n".repeat(200000));';
+
+  expect(await daemon.exists(await create(`${noise} ${idle}`))).toBe(true);
+});
+
+test("a restart ends a child that has left the daemon's process group", async () => {
+  const child = `require("child_process").spawn(process.execPath, ["-e", "${idle}"], { detached: true })`;
+  await create(`console.log(${child}.pid); ${serve}`);
+  const pid = parseInt(logOf(folder, "provider"));
+  expect(startTime(pid)).toBeDefined();
+
+  await create(serve);
+
+  expect(startTime(pid)).toBeUndefined();
+});
+
 test("a daemon exists from its ready line until it is deleted", async () => {
   const state = await create(serve);
   expect(logOf(folder, "provider")).toBe("serving\n");

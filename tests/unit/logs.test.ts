@@ -23,6 +23,26 @@ describe("LogTail", () => {
     expect(tail.newLines()).toEqual([]);
   });
 
+  test("reads a large log in bounded batches, or only its end", () => {
+    const lines = Array.from({ length: 300_000 }, (_, at) => `line ${at}`);
+    const [whole, end] = [1, 2].map(() => new LogTail(scratch.path("log")));
+    scratch.write("log", `${lines.join("\n")}\n`);
+
+    const batches = [...whole.batches()];
+    const last = end.newLines();
+
+    expect(batches.flat().join()).toBe(lines.join());
+    for (const batch of [...batches, last]) expect(batch.join().length).toBeLessThan(2 ** 20);
+    expect(last.at(-1)).toBe("line 299999");
+  });
+
+  test("gets past a line that is longer than a batch", () => {
+    const tail = new LogTail(scratch.path("log"));
+    scratch.write("log", `${"x".repeat(3_000_000)}\npanic: late\n`);
+
+    expect([...tail.batches()].flat().at(-1)).toBe("panic: late");
+  });
+
   test("can begin before the log exists", () => {
     const tail = new LogTail(scratch.path("log"));
     expect(tail.newLines()).toEqual([]);

@@ -39,6 +39,8 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     const cwd = folder.workDir(name);
     const tail = new LogTail(folder.log(name));
     let lines: string[] = [];
+    let refusals: string[] = [];
+    let hasSaidReady = false;
     // The user's environment may hold credentials and proxies, so a daemon does not inherit it.
     const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
     const command = { file, args, cwd, env: { ...bare, ...env } };
@@ -47,15 +49,15 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
 
     const isReady = async (): Promise<true | string> => {
       const alive = isRunning(record);
-      lines = lines.slice(-linesKept).concat(tail.newLines());
+      for (const batch of tail.batches()) {
+        lines = lines.concat(batch).slice(-linesKept);
+        refusals = refusals.concat(batch.filter(isPermanentError)).slice(0, refusalsBeforeFailing);
+        hasSaidReady ||= "logLine" in ready && batch.some((line) => line.includes(ready.logLine));
+      }
       if (!alive) throw new CheckFailed(`${name} exited as it started: ${decidingLine(lines)}`);
-      const refusal =
-        failWhenForbidden && lines.filter(isPermanentError)[refusalsBeforeFailing - 1];
+      const refusal = failWhenForbidden && refusals[refusalsBeforeFailing - 1];
       if (refusal) throw new CheckFailed(`${name} cannot start: ${shorten(refusal)}`);
-      const seen =
-        "url" in ready
-          ? await probe(ready)
-          : lines.some((line) => line.includes(ready.logLine)) || "no sign of it in its log";
+      const seen = "url" in ready ? await probe(ready) : hasSaidReady || "no sign of it in its log";
       return seen === true || `${seen}. Its log says: ${decidingLine(lines)}`;
     };
     try {

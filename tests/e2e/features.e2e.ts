@@ -219,7 +219,7 @@ feature("expiry", "a node is replaced when it expires", 40, async (context) => {
   await replacementOf(context, old);
 });
 
-feature("repair", "a node that has long been unhealthy is replaced", 20, isRepaired, {
+feature("repair", "a node that has long been unhealthy is replaced", 80, isRepaired, {
   featureGates: ["NodeRepair"],
 });
 
@@ -321,7 +321,8 @@ async function replacementOf(context: TestContext, { metadata: { name } }: Node)
   const [node] = await nodesUnder(context, 1, ({ spec }) => spec.nodeName !== name);
   const isGone = (): true | string =>
     world.nodes.list().every(({ metadata }) => metadata.name !== name) || "it is still there";
-  await waitFor(`Node ${name} to go`, isGone, { seconds: 60, signal });
+  // Core's drain waits a minute for a pod whose kubelet has died.
+  await waitFor(`Node ${name} to go`, isGone, { seconds: 120, signal });
   await restsWith(context, 1);
   return node as Node;
 }

@@ -109,8 +109,9 @@ export class Catalogue extends pulumi.ComponentResource {
     return applyManifests(this.args.management, manifests, { parent: this, dependsOn });
   }
 
-  private machineAnnotations({ name }: Shape): Record<string, string> | undefined {
-    const isHeld = this.args.awaitNodeLabels && name !== manualDeployment;
+  private machineAnnotations({ name, min }: Shape): Record<string, string> | undefined {
+    // No NodeClaim would release a Machine that a minimum size keeps.
+    const isHeld = this.args.awaitNodeLabels && name !== manualDeployment && !min;
     return isHeld ? { "rig.karpenter.sh/await-node-labels": "true" } : undefined;
   }
 

@@ -90,6 +90,14 @@ withUntil(command("env", "print shell exports for plain pulumi and kubectl")).ac
 withStackFlag(command("status", "show what runs")).action(async (flags: Flags) => {
   exitCode = (await import("./commands/status.ts")).status(flags);
 });
+withStackFlag(
+  command(
+    "restart [component]",
+    "restart one daemon; by default the provider, with its new binary",
+  ),
+).action(async (component: string | undefined, flags: Flags) =>
+  (await import("./commands/restart.ts")).restart(component, flags),
+);
 withStackFlag(command("logs [component]", "print a component's log, or list the logs")).action(
   async (component: string | undefined, flags: Flags) =>
     (await import("./commands/logs.ts")).logs(component, flags),

@@ -4,7 +4,7 @@ import { rigHome } from "../../lib/paths.ts";
 import { ensureProgram } from "../../lib/toolchain/programs.ts";
 import { providerCheckout } from "../../tests/live/support/checkout.ts";
 import type { Measure } from "../measure.ts";
-import { destroy, upToProvider } from "../stack.ts";
+import { destroy, rig, upToProvider } from "../stack.ts";
 
 export const rebuild: Measure = {
   rounds: 3,
@@ -20,9 +20,9 @@ export const rebuild: Measure = {
       {
         what: "Rebuilt provider to running again",
         unit: "s",
-        value: await up(),
+        value: await rig(["restart"]),
         baseline: { what: "destroy and up", value: (await destroy()) + (await up()) },
-        target: { ratio: 0.333 },
+        target: { ratio: 0.2 },
       },
     ];
   },

@@ -8,6 +8,7 @@ import { OutFolder } from "../../lib/out-folder.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
+import { adoptRebuild } from "../../lib/stack/rebuild.ts";
 import { refuseWhileTested } from "../../lib/stack/test-lock.ts";
 import { ConsoleOutput } from "../console.ts";
 import { describeExistingCluster } from "../existing-cluster.ts";
@@ -27,16 +28,21 @@ export async function test(names: string[], flags: Flags): Promise<number> {
   if (flags.managementKubeconfig !== undefined) {
     throw badInput("--management-kubeconfig is for a cluster of your own. Give --kubeconfig too.");
   }
+  return testAndReport(describeStack(await claimStack(flags), names, flags));
+}
+
+/** The tests start a rebuilt provider, as they do any that is displaced. */
+async function claimStack(flags: Flags): Promise<StackFolder> {
   const name = stackName(flags.stack);
   await new StackState(name).claim();
-  return testAndReport(describeStack(StackFolder.of(name), names, flags));
+  const folder = StackFolder.of(name);
+  if (await adoptRebuild(folder)) console.log("The provider was rebuilt, and will be restarted.");
+  return folder;
 }
 
 /** Runs a command of the user's as the one test. */
 export async function exec(command: [string, ...string[]], flags: Flags): Promise<number> {
-  const name = stackName(flags.stack);
-  await new StackState(name).claim();
-  const stack = describeStack(StackFolder.of(name), [], flags);
+  const stack = describeStack(await claimStack(flags), [], flags);
   const unused = { focus: undefined, skip: undefined, shard: undefined };
   const settings = { ...stack.settings, ...unused, tests: [commandScenario] };
   return testAndReport({ ...stack, settings }, command);

@@ -1,10 +1,7 @@
-import { CheckFailed } from "../../lib/errors.ts";
 import { type Command, Daemons } from "../../lib/host/daemons.ts";
-import { probe } from "../../lib/host/health.ts";
-import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
-import { waitFor } from "../../lib/wait.ts";
+import { startAsDeclared, startDaemon } from "../../lib/stack/start-daemon.ts";
 
 /** The second daemon of a provider that runs with two replicas. */
 export const firstLeader = "provider-first-leader";
@@ -36,12 +33,10 @@ export class ProviderProcess {
 
   /** Starts the stack's own provider afresh, if a test has displaced it. That test may have been killed. */
   async restore(): Promise<void> {
-    const declared = this.daemons.declared(providerComponent);
-    if (!declared?.isDisplaced) return;
+    if (!this.daemons.declared(providerComponent)?.isDisplaced) return;
     await this.daemons.stop(firstLeader);
     await this.kill();
-    await this.start(providerComponent, declared.command);
-    this.daemons.declare(providerComponent, declared.command);
+    await startAsDeclared(this.folder, providerComponent);
   }
 
   kill(): Promise<void> {
@@ -53,14 +48,8 @@ export class ProviderProcess {
   }
 
   async start(name: string, command: Command, signal?: AbortSignal): Promise<void> {
-    const log = new LogTail(this.folder.log(name));
     const port = command.args.findLast((arg) => arg.startsWith("--health-probe-port="));
-    const url = `http://127.0.0.1:${port?.split("=")[1]}/readyz`;
-    await this.daemons.start(name, command);
-    const isReady = (): Promise<true | string> => {
-      if (this.daemons.running(name)) return probe({ url, mayLackCheck: true });
-      throw new CheckFailed(`${name} exited: ${decidingLine(log.newLines())}`);
-    };
-    await waitFor(`${name} to be ready again`, isReady, { seconds: 90, signal });
+    const ready = { url: `http://127.0.0.1:${port?.split("=")[1]}/readyz`, mayLackCheck: true };
+    await startDaemon(this.folder, name, { command, ready, failWhenForbidden: false }, signal);
   }
 }

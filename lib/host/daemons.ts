@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import type { StackFolder } from "../paths.ts";
 import { TimeoutError, waitFor } from "../wait.ts";
 import { namesIn, readJson, writePrivate } from "./files.ts";
+import type { HealthCheck } from "./health.ts";
 import { daemonMark, familyOf, killAll } from "./orphans.ts";
 import { isRunning, type ProcessRecord, startTime } from "./process-table.ts";
 
@@ -16,8 +17,13 @@ export interface Command {
 }
 
 /** How the stack says that a daemon should run. */
-interface Declaration {
+export interface Declaration {
   command: Command;
+  ready: (HealthCheck | { logLine: string }) & { seconds?: number };
+  /** Fail on a Forbidden error: its RBAC exists before it starts, so a retry cannot help. */
+  failWhenForbidden: boolean;
+  /** It has a newer binary than Pulumi's state knows of. */
+  isRebuilt?: true;
   /** A test has stopped the daemon, or runs it in another way. */
   isDisplaced?: true;
 }
@@ -84,8 +90,8 @@ export class Daemons {
     await this.endChildren(name);
   }
 
-  declare(name: string, command: Command): void {
-    writePrivate(this.declarationPath(name), JSON.stringify({ command }));
+  declare(name: string, declaration: Declaration): void {
+    writePrivate(this.declarationPath(name), JSON.stringify(declaration));
   }
 
   /** Nothing for a daemon that an earlier release started. */
@@ -95,9 +101,9 @@ export class Daemons {
 
   /** Returns the declared command, which must be started and declared again in the end. */
   displace(name: string): Command {
-    const { command } = this.declared(name) as Declaration;
-    writePrivate(this.declarationPath(name), JSON.stringify({ command, isDisplaced: true }));
-    return command;
+    const declared = this.declared(name) as Declaration;
+    this.declare(name, { ...declared, isDisplaced: true });
+    return declared.command;
   }
 
   async stopAll(): Promise<void> {

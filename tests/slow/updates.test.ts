@@ -1,5 +1,6 @@
-import { appendFileSync, copyFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
+import { contentHash } from "../../lib/hash.ts";
 import { providerCheckout } from "../live/support/checkout.ts";
 import { reportIn, useHome } from "../live/support/home.ts";
 
@@ -42,6 +43,43 @@ test("after a rebuild, up restarts only the provider and tests it again", async 
   expect(Object.keys(after).filter((name) => after[name] !== pids[name])).toEqual(["provider"]);
   expect(reportIn(out).verdict).toBe("pass");
   expect(reportIn(out).subject.sha256).not.toBe(earlier.subject.sha256);
+});
+
+test.each([
+  ["test", () => home.succeeds(["test"])],
+  ["restart", () => home.succeeds(["restart"]).then(() => home.succeeds(["test"]))],
+])(
+  "after a rebuild, rig %s starts the new binary alone, and the next up keeps it",
+  async (_, act) => {
+    rebuild((path) => appendFileSync(path, "rebuilt"));
+    const sha256 = contentHash(provider.binary);
+    const runsIt = () => home.processes().some((line) => line.includes(sha256.slice(0, 12)));
+
+    await act();
+
+    const after = home.pids();
+    expect(Object.keys(after).filter((name) => after[name] !== pids[name])).toEqual(["provider"]);
+    expect([reportIn(out).subject.sha256, runsIt()]).toEqual([sha256, true]);
+    await home.succeeds(["up"]);
+    expect([reportIn(out).subject.sha256, runsIt()]).toEqual([sha256, true]);
+  },
+);
+
+test("a rebuild that cannot start fails rig test, and up brings back the binary before it", async () => {
+  const good = readFileSync(provider.binary);
+  rebuild((path) => writeFileSync(path, "#!/bin/sh\necho no luck; exit 1\n"));
+
+  const { exitCode, all } = await home.rig([
+    "test",
+    `--core-version=${earlier.subject.karpenterVersion}`,
+  ]);
+
+  expect(exitCode, all).toBe(1);
+  expect(all).toContain("provider exited as it started: no luck");
+  rebuild((path) => writeFileSync(path, good));
+  await home.succeeds(["up"]);
+  await home.succeeds(["test"]);
+  expect(reportIn(out).subject.sha256).toBe(earlier.subject.sha256);
 });
 
 test("after an edit of the expectation file, up tests again and restarts nothing", async () => {

@@ -78,7 +78,7 @@ describe("mistakes", () => {
     });
     expect(message.split("\n  - ").slice(1).sort()).toEqual([
       'nodes is "ten": use a whole number from 1 to 1000.',
-      'shapes[0].memory is 4: use a quantity from 1M to 1Ei, such as 16Gi.',
+      "shapes[0].memory is 4: use a quantity from 1M to 1Ei, such as 16Gi.",
       expect.stringMatching(/^until is "done": .*platform.*karpenter.*tests/),
     ]);
   });

@@ -18,6 +18,7 @@ test: setup lint
 	$(LIVE_PREFIX) npx vitest run --project live --maxWorkers 2
 
 test-all: test
+	node --import tsx scripts/newest-pulumi.ts
 	$(LIVE_PREFIX) npx vitest run --project slow --maxWorkers 2
 
 mutants: setup

@@ -43,6 +43,8 @@ inputs:
     description: true reruns each failure, in turn with the reference provider.
   against:
     description: A second provider, such as a checkout of the base branch, to compare with.
+  bundle:
+    description: The path or URL of a bundle of the rig's built programs, which spares compiling them.
   args:
     description: Other flags of rig run, one to a line.
   artifact:
@@ -93,6 +95,7 @@ runs:
         STACK: ${{ steps.begin.outputs.stack }}
         OUT: ${{ steps.begin.outputs.out }}
         RIG_CACHE: ${{ runner.temp }}/rig-cache
+        RIG_BUNDLE: ${{ inputs.bundle }}
         # setup-go exports `local`, and the suite of a newer core may need a newer Go.
         GOTOOLCHAIN: auto
       run: exec node "$GITHUB_ACTION_PATH/bin/rig.js" github run

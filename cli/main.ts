@@ -113,6 +113,9 @@ command("gc", "remove what dead stacks and killed runs left")
 command("setup [programs...]", "build programs into the cache, and print their paths").action(
   async (names: string[]) => (await import("./commands/setup.ts")).setup(names),
 );
+command("bundle <file>", "pack the built programs, for a set-up with RIG_BUNDLE").action(
+  async (file: string) => (await import("./commands/bundle.ts")).bundle(file),
+);
 program
   .command("stage <folder> <out>", { hidden: true })
   .description("the last step of `pulumi up`")

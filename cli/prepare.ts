@@ -8,6 +8,7 @@ import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
 import { executablesOf, resolveSlots } from "../lib/slots/index.ts";
 import { chartOf } from "../lib/slots/provider.ts";
 import type { ResolvedStack } from "../lib/stack/resolved.ts";
+import { takeBundle } from "../lib/toolchain/bundle.ts";
 import { isBuilt } from "../lib/toolchain/programs.ts";
 import { buildMissing } from "./build.ts";
 import type { ConsoleOutput } from "./console.ts";
@@ -34,7 +35,8 @@ export async function resolveStack(
   const raw = overlay(new ConfigFile(name).read(), flags);
   const byDefault = { out: new OutFolder(name, undefined).path };
   const { settings, problems } = readSettings({ ...byDefault, ...raw }, projectRoot);
-  // A mistake should not wait for a build.
+  // A mistake should not wait for a download or a build.
+  if (problems.length === 0) await takeBundle(interruption);
   const mustBuild = chartOf(settings) && !settings.programs.helm && !isBuilt("helm");
   if (mustBuild) refuseIfAny(problems);
   if (mustBuild) await buildMissing([{ build: "helm" }]);

@@ -14,7 +14,7 @@ export async function doctor(flags: Flags): Promise<number> {
   const isCold = built < everydayPrograms.length / 2;
   const findings: host.Finding[] = [
     host.checkNode(),
-    await host.checkGo(),
+    ...(process.env.RIG_BUNDLE ? [] : [await host.checkGo()]),
     host.checkMemory(settings),
     host.checkDisk(rigHome(), host.diskNeeded.stack, "RIG_HOME"),
     host.checkDisk(rigCache(), host.diskNeeded[isCold ? "build" : "stack"], "RIG_CACHE"),

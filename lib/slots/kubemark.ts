@@ -62,7 +62,9 @@ async function upstreamRelease(source: string, settings: Settings): Promise<Kube
         "release's infrastructure-components.yaml, and set kubemark only to another image.",
     );
   }
-  return upstream(await image(reference, settings), manifests, []);
+  const floats = `The Kubemark controller's image, ${reference}, may change from run to run, and may be for amd64 alone. Pin one with --kubemark IMAGE@sha256:….`;
+  const warnings = reference.endsWith(":latest") ? [floats] : [];
+  return upstream(await image(reference, settings), manifests, warnings);
 }
 
 function hasMachineCrd(manifests: Manifest[]): boolean {

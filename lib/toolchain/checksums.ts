@@ -4,7 +4,7 @@ import { sha256 } from "../hash.ts";
 import { writePrivate } from "../host/files.ts";
 
 // Existing caches use this name.
-const checksumsFile = ".seal";
+export const checksumsFile = ".seal";
 
 type Checksums = Record<string, { stamp: string; sha256: string }>;
 

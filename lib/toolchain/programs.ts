@@ -81,6 +81,8 @@ const recipes = { ...everyday, ...occasional };
 export type ProgramName = keyof typeof recipes;
 export const programNames = Object.keys(recipes) as ProgramName[];
 export const everydayPrograms = Object.keys(everyday) as ProgramName[];
+/** A Pulumi of the user's takes the place of these. */
+export const pulumiPrograms: ProgramName[] = ["pulumi", "pulumi-language-nodejs"];
 
 /** Where the program is, or will be once built. The path changes with anything that it is made from. */
 export function programPath(name: ProgramName, os: string = goEnv.GOOS): string {

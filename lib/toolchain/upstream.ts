@@ -31,9 +31,13 @@ export async function moduleSource({ path, version }: GoModule): Promise<string>
   }
 }
 
+export function manifestFolderOf({ path, version }: GoModule): string {
+  return join(rigCache(), "manifests", `${path}@${version}`);
+}
+
 /** A copy of the YAML in one folder of a module, so that a warm cache needs no module cache. */
 async function manifestsOf(module: GoModule, folder: string): Promise<string> {
-  const cached = join(rigCache(), "manifests", `${module.path}@${module.version}`);
+  const cached = manifestFolderOf(module);
   await ensureCached(cached, async (draft) =>
     copyYaml(join(await moduleSource(module), folder), draft),
   );

@@ -1,7 +1,7 @@
 import { badInput } from "../../lib/errors.ts";
 import { selfTest } from "../../lib/settings/index.ts";
 
-const notFlags = ["args", "artifact"];
+const notFlags = ["args", "artifact", "bundle"];
 
 /** The flags of `rig run` for the action's inputs, most of which are named after one. */
 export function flagsOf(inputs: Record<string, string>): string[] {

@@ -52,6 +52,56 @@ scenarios:
     message: ^The provider offers no spot capacity
     reason: The provider offers no spot capacity.
 
+  - name: races
+    tests: &overlap [two NodeClaims whose launches overlap get a Machine each]
+    message: ^NodeClaims first and second share the provider ID
+    reason: Two launches that overlap can claim one Machine.
+  - name: races
+    tests: &deletion ["a slow deletion removes one Machine, however often it is repeated"]
+    message: was removed while its NodeClaim staying lived
+    reason: Each repeated Delete lowers replicas again.
+  - name: races
+    tests: [a NodeClaim that is deleted during its launch leaves no Machine]
+    message: "Last seen: 0 NodeClaims, 1 Machines, 1 replicas"
+    reason: Nothing removes the Machine of a NodeClaim that never had a provider ID.
+  - name: races
+    tests: ["a slow launch asks for one Machine, however often it is retried"]
+    message: ^Expected at most one replica
+    reason: Each retry of a launch adds a replica.
+  - name: races
+    tests: &burst [a burst of NodeClaims stays within a shape's maximum]
+    message: replicas; its maximum is 2
+    reason: Launches of one batch do not count each other against the maximum.
+  - name: races
+    tests: ["a NodeClaim whose NodeClass is missing goes, and holds up no pod"]
+    message: waiting for NodeClaim classless to go
+    reason: The provider does not report a missing NodeClass, so core keeps the NodeClaim.
+  - name: races
+    tests: [a NodeClass's selector reaches no MachineDeployment that is not a member]
+    message: ^It scaled manual
+    reason: A selector can override the member label.
+  - name: races
+    tests: &malformed [a malformed capacity annotation on one shape stops no launch on another]
+    message: &parse ' in resource\.MustParse,'
+    reason: The provider panics on an annotation that it cannot parse.
+  - name: races
+    tests: [a pod gets no machine of a shape whose taint it does not tolerate]
+    message: ^It launched a machine whose taint
+    reason: The provider does not read a shape's taints.
+  - name: races
+    tests: [an underused node is replaced by a cheaper shape]
+    message: Can't replace with a cheaper node
+    reason: Every price is zero.
+
+  - name: features
+    tests: ["of the shapes that fit, the cheapest is launched"]
+    message: expected 'b-dear' to be 'c-cheap'
+    reason: The provider launches the first shape that fits, by name.
+  - name: features
+    tests: [a large node under a small pod gives way to a cheaper one]
+    message: Can't replace with a cheaper node
+    reason: Every price is zero.
+
 invariants:
   - name: machine-lost
     tests: *scale
@@ -107,3 +157,28 @@ invariants:
     message: *panic
     expect: flaky
     reason: Core panics, and recovers, as it forgets a NodeClaim that shared a Machine.
+
+  # What the races provoke.
+  - name: unique-provider-id
+    tests: *overlap
+    max: 1
+    reason: Two launches that overlap can claim one Machine.
+  - name: controller-crash
+    tests: *overlap
+    message: *panic
+    max: 1
+    expect: flaky
+    reason: Core panics, and recovers, as it forgets a NodeClaim that shared a Machine.
+  - name: machine-lost
+    tests: *deletion
+    max: 1
+    reason: Each repeated Delete lowers replicas again.
+  - name: max-size
+    tests: *burst
+    max: 1
+    reason: Launches of one batch do not count each other against the maximum.
+  - name: controller-crash
+    tests: *malformed
+    message: *parse
+    max: 1
+    reason: The provider panics on an annotation that it cannot parse.

@@ -31,9 +31,11 @@ async function install(folder, source) {
   await succeeds("npm", ["install", ...quietly, source], { cwd: folder, env });
 }
 
+let tarball;
+
 beforeAll(async () => {
   const pack = ["pack", "--silent", "--pack-destination", home.path()];
-  const tarball = (await succeeds("npm", pack, { cwd: projectRoot })).split("\n").at(-1);
+  tarball = (await succeeds("npm", pack, { cwd: projectRoot })).split("\n").at(-1);
   await install(project, home.path(tarball));
 });
 
@@ -51,23 +53,28 @@ test("installed, it does the main job and writes nothing into node_modules", asy
   home.expectNothingLeft();
 });
 
-describe("the example scenarios, copied into the project", () => {
-  beforeAll(() => {
-    cpSync(join(installed, "examples", "scenario"), join(project, "e2e"), { recursive: true });
+describe("the example scenarios, copied into a project", () => {
+  // Vite cannot work in a folder that has a # in its name.
+  const cwd = home.path("provider's repository");
+  const npx = (args, env) => succeeds("npx", args, { cwd, env });
+
+  beforeAll(async () => {
+    await install(cwd, home.path(tarball));
+    cpSync(join(installed, "examples", "scenario"), join(cwd, "e2e"), { recursive: true });
   });
-  afterAll(() => succeeds("npx", [projectName, "destroy", "--remove"]));
+  afterAll(() => npx([projectName, "destroy", "--remove"]));
 
   test("type-check, and pass under the rig and under plain vitest", async () => {
     const files = ["gpu", "restart", "rollout"].map((name) => `e2e/${name}.test.ts`);
-    await succeeds(tsc, [...strictly, ...files]);
+    await succeeds(tsc, [...strictly, ...files], { cwd });
 
-    await succeeds("npx", [projectName, "up", "--tests=e2e"]);
+    await npx([projectName, "up", "--tests=e2e"]);
 
-    expect(reportIn(join(project, "out", "dev")).tests).toMatchObject(
+    expect(reportIn(join(cwd, "out", "dev")).tests).toMatchObject(
       files.map((file) => ({ scenario: basename(file), outcome: "passed" })),
     );
     const env = { NO_COLOR: "1" };
-    expect(await succeeds("npx", ["vitest", "run", "e2e"], { env })).toMatch(/Tests +3 passed \(3/);
+    expect(await npx(["vitest", "run", "e2e"], env)).toMatch(/Tests +3 passed \(3/);
   });
 
   test.each([
@@ -79,10 +86,10 @@ describe("the example scenarios, copied into the project", () => {
     const own = [`--provider-arg=--mutant=${mutant}`, `--tests=e2e/${example}.test.ts`];
 
     const run = [projectName, "run", ...flags, ...own];
-    const { exitCode, all } = await home.exec("npx", run, { cwd: project });
+    const { exitCode, all } = await home.exec("npx", run, { cwd });
 
     expect(exitCode, all).toBe(1);
-    expect(all).toContain(`${example}.test.ts`);
+    expect(all).toContain(`failed ${example}.test.ts`);
   });
 });
 

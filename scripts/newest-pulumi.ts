@@ -1,25 +1,25 @@
 // Builds the newest Pulumi CLI that the rig is tested with. `make test-all` runs the main job on it.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rigCache } from "../lib/paths.ts";
 import { ensureCached } from "../lib/toolchain/cache.ts";
 import { go } from "../lib/toolchain/go.ts";
+import { moduleSource } from "../lib/toolchain/upstream.ts";
 import { modules } from "../lib/toolchain/versions.ts";
 
 const version = "v3.277.0";
+const sdk = "github.com/pulumi/pulumi/sdk/v3";
 const folder = join(rigCache(), "programs", `pulumi-${version}`);
 
 await ensureCached(folder, async (draft) => {
-  // In a module of its own, as ours pins the oldest release that the rig supports.
-  const cwd = join(draft, "module");
-  const command = `${modules.pulumi.path}/cmd/pulumi`;
-  const stamp = `-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=${version}`;
-  mkdirSync(cwd);
-  writeFileSync(
-    join(cwd, "go.mod"),
-    `module newest\n\nrequire ${modules.pulumi.path} ${version}\n`,
-  );
-  await go(["build", "-mod=mod", `-ldflags=-s -w ${stamp}`, "-o", draft, command], { cwd });
-  rmSync(cwd, { recursive: true });
+  const cwd = await moduleSource({ path: modules.pulumi.path, version });
+  // Its own go.mod pins all that it needs, but takes the SDK from a neighbouring folder.
+  for (const file of ["go.mod", "go.sum"])
+    writeFileSync(join(draft, file), readFileSync(join(cwd, file)));
+  const modfile = `-modfile=${join(draft, "go.mod")}`;
+  await go(["mod", "edit", modfile, `-dropreplace=${sdk}`], { cwd });
+  await go(["mod", "download", modfile, sdk], { cwd });
+  const ldflags = `-ldflags=-s -w -X ${sdk}/go/common/version.Version=${version}`;
+  await go(["build", modfile, ldflags, "-o", draft, "./cmd/pulumi"], { cwd });
 });
 console.log(join(folder, "pulumi"));

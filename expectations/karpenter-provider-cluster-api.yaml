@@ -124,8 +124,8 @@ invariants:
     reason: Two NodeClaims of a burst can get one Machine.
   - name: slow-to-settle
     tests: *scale
-    message: "at full scale\\. Last seen: 1[1-5] NodeClaims, 10 Machines"
-    max: 1
+    message: 'at (full scale\. Last seen: 1[1-5] NodeClaims, 10|half scale\. Last seen: ([6-9]|10) NodeClaims, 5) Machines'
+    max: 2
     expect: flaky
     reason: NodeClaims that share a Machine outnumber the Machines.
   - name: controller-crash

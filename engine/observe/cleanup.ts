@@ -70,20 +70,21 @@ function hasMachines({ machines }: World, { metadata: { name } }: Resource): boo
 }
 
 async function sweepClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
-  let left: Leftover[] = [];
-  const isClean = async (): Promise<true | string> => {
-    left = await sweep(connection);
-    // A NodeClaim must be gone before anything takes its Machine away.
-    if (left.length === 0) left = await sweepManagement(connection);
-    return left.length === 0 || left.slice(0, 5).map(describe).join("; ");
-  };
-  const options = { ...deadline(connection, signal), everyMs: 1000 };
-  await waitFor("the tests' objects to go", isClean, options).catch((error: unknown) => {
-    // The provider removes the finalizers of these kinds, and of no other.
-    const providers = [kinds.nodePool, kinds.nodeClaim, kinds.node, connection.nodeClassKind];
-    const isProviders = left.some(({ kind }) => providers.includes(kind));
-    throw error instanceof TimeoutError && !isProviders ? new RigError(messageOf(error)) : error;
-  });
+  // The provider removes the finalizers of these kinds, and of no other.
+  const providers = [kinds.nodePool, kinds.nodeClaim, kinds.node, connection.nodeClassKind];
+  // In turn: a NodeClaim must be gone before anything takes its Machine away.
+  for (const sweepOnce of [sweep, sweepManagement]) {
+    let left: Leftover[] = [];
+    const isClean = async (): Promise<true | string> => {
+      left = await sweepOnce(connection);
+      return left.length === 0 || left.slice(0, 5).map(describe).join("; ");
+    };
+    const options = { ...deadline(connection, signal), everyMs: 1000 };
+    await waitFor("the tests' objects to go", isClean, options).catch((error: unknown) => {
+      const isProviders = left.some(({ kind }) => providers.includes(kind));
+      throw error instanceof TimeoutError && !isProviders ? new RigError(messageOf(error)) : error;
+    });
+  }
 }
 
 function describe({ kind, object: { metadata } }: Leftover): string {

@@ -20,7 +20,9 @@ async function makeE2e(...variables) {
 test("make e2e passes scale and the quick specs, reports, and leaves nothing", async () => {
   const { out, all, report } = await makeE2e();
 
-  expect(all.split("\n").length, all).toBeLessThanOrEqual(50);
+  // How many signs of life there are depends on the machine's speed.
+  const lines = all.split("\n").filter((line) => !/^Running for |, for \d+ s now$/.test(line));
+  expect(lines.length, all).toBeLessThanOrEqual(50);
   expect(all.match(/^PASS: /gm)).toHaveLength(1);
 
   expect(report).toMatchObject({

@@ -53,7 +53,7 @@ test("a binary that changes between its hash and its copy is refused", async () 
     path: stack.path("a/b"),
   };
 
-  expect(await refusal(() => binaryCopy.create(inputs))).toContain("changed during the update");
+  expect(await refusal(() => binaryCopy.create(inputs))).toContain("changed as it was read");
   expect(binaryCopy.exists(inputs)).toBe(false);
 });
 

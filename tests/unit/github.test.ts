@@ -24,7 +24,7 @@ test("each of the action's inputs is a flag of rig run", () => {
 
   const { unknown } = withStackSettingFlags(new Command()).parseOptions(flags);
 
-  expect(flags).toHaveLength(names.length - 2);
+  expect(flags).toHaveLength(names.length - 3);
   expect(unknown).toEqual([]);
 });
 

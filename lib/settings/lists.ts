@@ -1,6 +1,7 @@
 // Settings that are lists, and whose entries may be paths.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { badInput } from "../errors.ts";
 import { projectRoot } from "../paths.ts";
 import { parseYaml, readUserFile } from "./user-files.ts";
 
@@ -64,9 +65,13 @@ export function entriesOf(setting: string, list: unknown): unknown[] {
   const given = typeof list === "string" && !isFileName(list) ? parseYaml(list, setting) : [list];
   return given
     .flatMap(spread)
-    .flatMap((entry) =>
-      isFileName(entry)
-        ? parseYaml(readUserFile(entry, maxFileMiB), entry).flatMap(spread)
-        : [entry],
-    );
+    .flatMap((entry) => (isFileName(entry) ? documentsIn(entry).flatMap(spread) : [entry]));
+}
+
+function documentsIn(file: string): unknown[] {
+  const documents = parseYaml(readUserFile(file, maxFileMiB), file);
+  // A failed export leaves such a file.
+  if (documents.every((each) => each === null))
+    throw badInput(`${file} is empty. Write its entries, or [] for none.`);
+  return documents;
 }

@@ -32,6 +32,14 @@ test.each([
   expect(parse({ overlays: text }).overlays).toEqual(expected);
 });
 
+test("an empty file is refused, and an empty list is not", () => {
+  scratch.write("empty.yaml", "# Nothing.\n");
+  scratch.write("none.yaml", "[]");
+
+  expect(() => parse({ overlays: "empty.yaml" })).toThrow("empty.yaml is empty");
+  expect(parse({ overlays: "none.yaml" }).overlays).toEqual([]);
+});
+
 test("an entry of a list may be a file", () => {
   scratch.write("first.yaml", stringify(first));
 

@@ -52,6 +52,7 @@ export class Karpenter extends pulumi.ComponentResource {
           })
         : []),
     ];
+    const accounts = remote ? [account, accountOf(remote)] : [account];
     const gates = Object.entries(slot.featureGates).map(([gate, on]) => `${gate}=${on}`);
 
     const controller: Omit<ControllerArgs, "executable"> = {
@@ -62,6 +63,8 @@ export class Karpenter extends pulumi.ComponentResource {
         LOG_LEVEL: "debug",
         // A variable, not a flag, as only the reference provider knows of a bind address.
         BIND_ADDRESS: host,
+        // It reads its credentials once, so another account must restart it.
+        RIG_ACCOUNTS: accounts.map(({ namespace, name }) => `${namespace}/${name}`).join(),
       }),
       failWhenForbidden: true,
       args: ({ healthPort, metricsPort, kubeconfig }) => [

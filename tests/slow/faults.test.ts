@@ -22,12 +22,13 @@ test("the reference provider passes every race", async () => {
   expect(report.violations).toEqual([]);
 });
 
-test("a focus replays one case of faults, after the test that learns it", async () => {
+test("a focus replays one case of faults, after the tests that learn the cases", async () => {
   const name = "a deletion survives a lost reply to patch machinedeployments spec.replicas";
 
   const { report } = await home.ends(0, ["test", "faults", `--focus=^faults ${name}$`]);
 
   expect(outcomesOf(report)).toEqual({
+    "a launch with no fault shows the provider's writes": "passed",
     "a deletion with no fault shows the provider's writes": "passed",
     [name]: "passed",
   });

@@ -1,8 +1,12 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { Client } from "../../engine/observe/client.ts";
 import { kinds } from "../../engine/observe/objects.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { rbacIn } from "../../lib/kubernetes/rbac.ts";
+import { goRoot } from "../../lib/toolchain/versions.ts";
+import { providerCheckout } from "../live/support/checkout.ts";
 import { patiently } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
@@ -14,6 +18,36 @@ test("every feature works on the reference provider", async () => {
   const { report } = await home.ends(0, ["run", "--tests=features"]);
 
   expect(report.features.map(({ status }) => status)).toEqual(Array(17).fill("works"));
+});
+
+describe("the provider's account in the management cluster", () => {
+  const ownRbac = join(goRoot, "cmd", "reference-provider", "manifests", "rbac.yaml");
+  const templates = kinds.kubemarkMachineTemplate;
+
+  test("has its cluster-wide rules of any group, or else just those of --management-rbac", async () => {
+    const { path } = await providerCheckout(home.path("provider"));
+    const own = rbacIn(ownRbac);
+    const rule = {
+      apiGroups: [templates.apiVersion.split("/")[0]],
+      resources: ["*"],
+      verbs: ["list"],
+    };
+    const items = own.map((each) =>
+      each.kind === "ClusterRole" ? { ...each, rules: [...each.rules, rule] } : each,
+    );
+    const wider = home.write("wider.yaml", stringify({ kind: "List", items }));
+    const flags = ["--stack=rbac", `--provider=${path}`, `--rbac=${wider}`];
+    const listAsProvider = () =>
+      new Client(home.folder("rbac").kubeconfig("provider-management")).list(templates);
+
+    await home.ends(0, ["up", ...flags, "--until=karpenter"]);
+    expect(await listAsProvider()).not.toEqual([]);
+
+    const only = [`--management-rbac=${ownRbac}`, "--until=tests", "--tests=standalone-nodeclaim"];
+    await home.ends(0, ["up", ...flags, ...only]);
+    await expect(listAsProvider()).rejects.toThrow(/forbidden/i);
+    await home.succeeds(["destroy", "--stack=rbac"]);
+  });
 });
 
 describe("one cluster, with shapes from a file", () => {

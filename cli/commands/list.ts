@@ -1,5 +1,5 @@
 import { focusedOn } from "../../engine/run/focus.ts";
-import { unmet } from "../../engine/run/needs.ts";
+import { reasonToSkip } from "../../engine/run/needs.ts";
 import { loadTests } from "../../engine/run/scenarios.ts";
 import { select } from "../../engine/run/selection.ts";
 import { scenarios } from "../../lib/settings/index.ts";
@@ -18,11 +18,9 @@ export async function list(names: string[], flags: Flags): Promise<void> {
   const tests = focusedOn(await loadTests(selection, settings), settings.focus);
   for (const scenario of selection.scenarios) {
     output.notice(`\n${scenario}`);
-    for (const { name, job, needs = {} } of tests.filter((test) => test.scenario === scenario)) {
-      const skip =
-        selection.skips[name] ??
-        selection.skips[scenario] ??
-        unmet(needs, { subject, settings })?.reason;
+    for (const test of tests.filter((each) => each.scenario === scenario)) {
+      const { name, job } = test;
+      const skip = reasonToSkip(test, { selection, stack: { subject, settings } })?.reason;
       const time = job ? `${Math.ceil(job.seconds)} s` : "-";
       output.notice(
         `${time.padStart(8)}  ${name}${skip ? `\n${" ".repeat(10)}Skipped: ${skip}` : ""}`,

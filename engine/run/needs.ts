@@ -2,6 +2,8 @@ import semver from "semver";
 import type { Settings } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import type { TestResult } from "../results.ts";
+import type { Test } from "./scenarios.ts";
+import type { Selection } from "./selection.ts";
 
 /** What a test needs of the stack. It is skipped, with the reason, on one that lacks any of it. */
 export interface Needs {
@@ -11,10 +13,23 @@ export interface Needs {
   runtime?: Settings["runtime"];
 }
 
-export function unmet(
+type Stack = Pick<StackDescription, "subject" | "settings">;
+type Skip = Pick<TestResult, "reason" | "unsupported">;
+
+export function reasonToSkip(
+  { name, scenario, subject, needs = {} }: Test,
+  { selection, stack }: { selection: Selection; stack: Stack },
+): Skip | undefined {
+  if (subject !== "platform" && !stack.subject)
+    return { reason: "The stack has no provider (until: platform)." };
+  const reason = selection.skips[name] ?? selection.skips[scenario];
+  return reason ? { reason } : unmet(needs, stack);
+}
+
+function unmet(
   { core, featureGates = [], runtime }: Needs,
-  { subject, settings }: Pick<StackDescription, "subject" | "settings">,
-): Pick<TestResult, "reason" | "unsupported"> | undefined {
+  { subject, settings }: Stack,
+): Skip | undefined {
   const built = subject?.karpenterVersion ?? "";
   if (core && semver.valid(built) && semver.lt(built, semver.coerce(core) ?? built))
     return { reason: `The provider's core, ${built}, predates ${core}.`, unsupported: true };

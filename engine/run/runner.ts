@@ -10,7 +10,7 @@ import {
   type TestResult,
   type Violation,
 } from "../results.ts";
-import { unmet } from "./needs.ts";
+import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
@@ -110,7 +110,7 @@ class Runner {
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
     const { stack, selection, signal, progress } = this.run;
     const { scenario, name, round, job } = test;
-    const skipped = this.reasonToSkip(test);
+    const skipped = reasonToSkip(test, this.run);
     if (skipped) return { outcome: "skipped", ...skipped };
 
     signal.throwIfAborted();
@@ -148,14 +148,6 @@ class Runner {
     return endsRun ? { ...ending, fatal: true } : ending;
   }
 
-  private reasonToSkip({ name, scenario, subject, needs = {} }: Test): ReturnType<typeof unmet> {
-    const { selection, stack } = this.run;
-    if (subject !== "platform" && !stack.subject)
-      return { reason: "The stack has no provider (until: platform)." };
-    const reason = selection.skips[name] ?? selection.skips[scenario];
-    return reason ? { reason } : unmet(needs, stack);
-  }
-
   /** The first test to ask fails if the stack cannot be used, and the others are not run. */
   private pool(): Promise<Pool<StackConnection>> {
     return (
@@ -188,7 +180,9 @@ class Runner {
 
   private parallel(): number {
     const { stack } = this.run;
-    const jobs = this.tests.flatMap((test) => (this.reasonToSkip(test) ? [] : (test.job ?? [])));
+    const jobs = this.tests.flatMap((test) =>
+      reasonToSkip(test, this.run) ? [] : (test.job ?? []),
+    );
     const isCheapToCopy = stack.settings.runtime === "process";
     return stack.settings.parallel ?? (isCheapToCopy ? defaultParallel(jobs) : 1);
   }

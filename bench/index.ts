@@ -15,11 +15,13 @@ import { rebuild } from "./measures/rebuild.ts";
 import { recording } from "./measures/recording.ts";
 import { setup } from "./measures/setup.ts";
 import { up } from "./measures/up.ts";
+import { worker } from "./measures/worker.ts";
 import { renderTable } from "./table.ts";
 
 const measures: Record<string, Measure> = {
   up,
   rebuild,
+  worker,
   "hollow-node": hollowNode,
   "hundred-nodes": hundredNodes,
   recording,

@@ -1,7 +1,6 @@
 import { readTestFiles, select, type Selection } from "../engine/run/selection.ts";
 import { allChecked, RigError } from "../lib/errors.ts";
-import { checkDisk, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
-import { checkDocker } from "../lib/host/kind-clusters.ts";
+import { checkDisk, checkEngine, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
 import { OutFolder } from "../lib/out-folder.ts";
 import { projectRoot, rigHome } from "../lib/paths.ts";
 import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
@@ -56,7 +55,8 @@ export async function checkBeforeUpdate(
   await new StackState(name).claim();
   const [isFull] = complaints(checkDisk(rigHome(), diskNeeded.stack, "RIG_HOME"));
   if (isFull) throw new RigError(isFull, "host");
-  if (settings.runtime === "kind") await checkDocker();
+  const [isUnfit] = settings.runtime === "kind" ? complaints(await checkEngine(settings)) : [];
+  if (isUnfit) throw new RigError(isUnfit, "host");
   for (const warning of slots.warnings) output.notice(`Warning: ${warning}`);
   if (!hasStage(settings)) return undefined;
   out.check();

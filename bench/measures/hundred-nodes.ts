@@ -1,23 +1,24 @@
+import type { StackFolder } from "../../lib/paths.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { interruption } from "../../cli/interruption.ts";
 import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { Client } from "../../engine/observe/client.ts";
 import { isRunning, kinds, type Pod } from "../../engine/observe/objects.ts";
 import { type Measure, timed } from "../measure.ts";
-import { baselineProvider, client, destroy, upToProvider } from "../stack.ts";
+import { baselineProvider, destroy, folder, upToProvider } from "../stack.ts";
 
 export const nodes = 100;
 
 /** Not the scale test, which stops a provider that harms a node before it has a figure. */
-export async function outAndDown(...flags: string[]): Promise<{ out: number; down: number }> {
-  await upToProvider(...flags);
-  const workload = client("workload");
+export async function scaleOut(stack: StackFolder, nodes: number): Promise<number> {
+  const workload = new Client(stack.kubeconfig("workload"));
   const done = new AbortController();
   const pods = await workload.watch<Pod>(kinds.pod, done.signal);
   const allRun = (): true | string => {
     const running = pods.list().filter(isRunning).length;
     return running === nodes || `${running}`;
   };
-  const out = await timed(async () => {
+  return timed(async () => {
     const pool = nodePool("bench", {
       disruption: { consolidationPolicy: "WhenEmpty", consolidateAfter: "0s" },
     });
@@ -25,7 +26,11 @@ export async function outAndDown(...flags: string[]): Promise<{ out: number; dow
       await workload.create(object);
     await waitFor(`${nodes} Running pods`, allRun, { seconds: 600, signal: interruption });
   }).finally(() => done.abort());
-  return { out, down: await destroy() };
+}
+
+export async function outAndDown(...flags: string[]): Promise<{ out: number; down: number }> {
+  await upToProvider(...flags);
+  return { out: await scaleOut(folder(), nodes), down: await destroy() };
 }
 
 export const hundredNodes: Measure = {

@@ -3,14 +3,13 @@ import { sum } from "../../lib/host/usage.ts";
 import type { Measure, Reading } from "../measure.ts";
 import { passingRun } from "../stack.ts";
 
-const [few, many] = [50, 500];
+const [few, many] = [100, 500];
 
 async function perNode(nodes: number): Promise<Record<"s" | "MiB", number>> {
   const { scale } = await passingRun("--tests=scale", `--nodes=${nodes}`);
   if (!scale?.usage?.components.length) throw new RigError("Memory is measured only on Linux.");
   const memory = sum(scale.usage.components.map(({ memoryMiB }) => memoryMiB));
-  const seconds = sum([scale.outSeconds, scale.halfSeconds ?? NaN, scale.inSeconds ?? NaN]);
-  return { s: seconds / nodes, MiB: memory / nodes };
+  return { s: scale.outSeconds / nodes, MiB: memory / nodes };
 }
 
 export const largest: Measure = {
@@ -24,6 +23,6 @@ export const largest: Measure = {
       baseline: { what: `At ${few}`, value: small[unit] },
       target: { ratio: 1.5 },
     });
-    return [reading("time", "s"), reading("memory", "MiB")];
+    return [reading("scale-out time", "s"), reading("memory", "MiB")];
   },
 };

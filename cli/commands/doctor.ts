@@ -15,12 +15,11 @@ export async function doctor(flags: Flags): Promise<number> {
   const findings: host.Finding[] = [
     host.checkNode(),
     ...(process.env.RIG_BUNDLE ? [] : [await host.checkGo()]),
-    host.checkMemory(settings),
+    settings.runtime === "kind" ? await host.checkEngine(settings) : host.checkMemory(settings),
     host.checkDisk(rigHome(), host.diskNeeded.stack, "RIG_HOME"),
     host.checkDisk(rigCache(), host.diskNeeded[isCold ? "build" : "stack"], "RIG_CACHE"),
     await host.checkOpenFiles(settings),
     ...host.checkInotify(settings),
-    ...(settings.runtime === "kind" ? [await host.checkEngine()] : []),
     { subject: "Programs", seen: `${built} of ${everydayPrograms.length} are built` },
   ];
   for (const { subject, seen, remedy } of findings) {

@@ -70,7 +70,7 @@ export async function withBlame(
   });
   const contenders = {
     provider: new Contender(rerun("rerun"), () =>
-      canBeCopied(stack) ? workers.startWorker(signal) : Promise.resolve(stack),
+      canBeCopied(stack) ? workers.startFresh(signal) : Promise.resolve(stack),
     ),
     control: new Contender({ ...rerun("control"), selection: control.selection }, () =>
       workers.startWith("control", control.settings, control.provider, signal),

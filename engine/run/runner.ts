@@ -165,13 +165,16 @@ class Runner {
     };
     const first = await open(stack, signal);
     const copies = canBeCopied(stack) ? workers : undefined;
+    const onTrouble = (error: unknown): void =>
+      progress.notice(`Warning: a worker stack failed. ${messageOf(error)}`);
+    await copies?.takeSnapshot().catch(onTrouble);
     const pool = new Pool(first, this.parallel(), {
       start: copies && (async (until) => open(await copies.startWorker(until), until)),
       stop: (connection) => {
         if (connection === first) this.run.onUnusable?.();
         return this.disconnect(connection);
       },
-      onTrouble: (error) => progress.notice(`Warning: a worker stack failed. ${messageOf(error)}`),
+      onTrouble,
     });
     signal.addEventListener("abort", () => pool.halt(stopped));
     signal.throwIfAborted();

@@ -5,8 +5,9 @@ import { StackFolder } from "../../lib/paths.ts";
 import { externalProvider, type Settings } from "../../lib/settings/index.ts";
 import { resolveSlots, type Slots } from "../../lib/slots/index.ts";
 import type { ProviderSlot } from "../../lib/slots/provider.ts";
+import { cloneStack, type Snapshot, takeSnapshot } from "../../lib/stack/clone.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
-import { readSlots, type ResolvedStack } from "../../lib/stack/resolved.ts";
+import { readSlots, runsAScript, type ResolvedStack } from "../../lib/stack/resolved.ts";
 
 /** The engine's way to make stacks. `home` is the RIG_HOME that holds the stack. */
 export interface StackFactory {
@@ -30,6 +31,7 @@ export class Workers {
   private readonly folder: StackFolder;
   private readonly started: string[] = [];
   private resolvedAgain?: Promise<Slots>;
+  private snapshot?: Snapshot;
 
   constructor(
     private readonly main: StackDescription,
@@ -38,8 +40,21 @@ export class Workers {
     this.folder = new StackFolder(main.folder);
   }
 
+  /** Notes the main stack as it is now, with no test on it, for workers to start from. */
+  async takeSnapshot(): Promise<void> {
+    // A script runs from where it is, and may change during the run.
+    if (!runsAScript(this.folder)) this.snapshot ??= await takeSnapshot(this.main);
+  }
+
   /** A copy of the main stack, with the very programs that it runs. */
   async startWorker(signal: AbortSignal): Promise<StackDescription> {
+    if (!this.snapshot) return this.startFresh(signal);
+    const folder = StackFolder.of(this.nextName("worker"), this.folder.workers);
+    return cloneStack(this.snapshot, folder, signal);
+  }
+
+  /** Made from the main stack's settings, as the control is, so it lacks any edit by hand. */
+  async startFresh(signal: AbortSignal): Promise<StackDescription> {
     const { settings, subject } = this.main;
     const slots = readSlots(this.folder) ?? (await (this.resolvedAgain ??= resolveSlots(settings)));
     if (subject && slots.provider.subject.sha256 !== subject.sha256)
@@ -73,13 +88,17 @@ export class Workers {
     rmSync(this.folder.workers, { recursive: true, force: true });
   }
 
+  private nextName(role: string): string {
+    this.started.push(role);
+    return `${role}-${this.started.filter((each) => each === role).length}`;
+  }
+
   private async start(
     role: string,
     { settings, slots }: ResolvedStack,
     signal: AbortSignal,
   ): Promise<StackDescription> {
-    this.started.push(role);
-    const name = `${role}-${this.started.filter((each) => each === role).length}`;
+    const name = this.nextName(role);
     const until = this.main.subject ? "karpenter" : "platform";
     const { workers: home } = this.folder;
     await this.factory.create(name, home, { settings: { ...settings, until }, slots }, signal);

@@ -6,8 +6,8 @@ import { messageOf } from "../errors.ts";
 import { projectRoot } from "../paths.ts";
 import type { Settings } from "../settings/index.ts";
 import { goRoot } from "../toolchain/versions.ts";
+import { engineMemory } from "./docker.ts";
 import { run } from "./exec.ts";
-import { checkDocker } from "./kind-clusters.ts";
 
 /** One fact about this machine. It has a remedy if it would stop a run. */
 export interface Finding {
@@ -54,6 +54,7 @@ export async function checkGo(): Promise<Finding> {
 export function checkMemory(
   settings: Settings,
   bytes: number = Math.min(totalmem(), process.constrainedMemory() || Infinity),
+  remedy = "use a larger machine",
 ): Finding {
   const fitting = Math.floor((bytes - stackBytes[settings.runtime]) / nodeBytes);
   const nodes = nodesOf(settings);
@@ -62,8 +63,8 @@ export function checkMemory(
     `${inGiB(bytes)}, enough for ${Math.max(0, fitting)} nodes`,
     nodes <= fitting,
     fitting > 0
-      ? `nodes is ${nodes}. Lower it, or use a larger machine.`
-      : `A stack needs ${inGiB(stackBytes[settings.runtime])}. Use a larger machine.`,
+      ? `nodes is ${nodes}. Lower it, or ${remedy}.`
+      : `A stack needs ${inGiB(stackBytes[settings.runtime])}, so ${remedy}.`,
   );
 }
 
@@ -98,9 +99,13 @@ export function checkInotify(settings: Settings): Finding[] {
   return [finding("inotify instances", `${seen}`, seen >= needed, remedy)];
 }
 
-export function checkEngine(): Promise<Finding> {
-  return checkDocker().then(
-    () => ({ subject: "Docker", seen: "it answers" }),
+/** On kind, the stack and its nodes run in the engine's memory. */
+export function checkEngine(settings: Settings): Promise<Finding> {
+  return engineMemory().then(
+    (bytes) => ({
+      ...checkMemory(settings, bytes, "give Docker more"),
+      subject: "Docker's memory",
+    }),
     (error: unknown) => ({ subject: "Docker", seen: "no answer", remedy: messageOf(error) }),
   );
 }

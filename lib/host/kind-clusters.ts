@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { messageOf, RigError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 import type { StackFolder } from "../paths.ts";
 import { run } from "./exec.ts";
@@ -17,14 +16,6 @@ export function imagePrefix(cluster: string): string {
 
 export function nodeContainer(cluster: string): string {
   return `${cluster}-control-plane`;
-}
-
-export async function checkDocker(): Promise<void> {
-  await run("docker", ["version"]).catch((error: unknown) => {
-    throw new RigError(
-      "The kind runtime needs Docker. Start it, or use --runtime process.\n" + messageOf(error),
-    );
-  });
 }
 
 async function listed(...args: string[]): Promise<string[]> {

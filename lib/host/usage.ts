@@ -8,7 +8,7 @@ export const hollowHost = "hollow-host";
 export const hollowKubelets = "hollow-kubelets";
 
 // Linux shows CPU time in these units on every platform.
-const ticksPerSecond = 100;
+export const ticksPerSecond = 100;
 
 export interface ComponentUsage {
   name: string;

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { contentHash } from "../hash.ts";
+import { readJson } from "../host/files.ts";
 import type { StackFolder } from "../paths.ts";
 import type { Settings } from "../settings/index.ts";
 import type { OwnBinary } from "../slots/binary.ts";
@@ -17,6 +18,19 @@ export const resolvedVariable = "RIG_RESOLVED_STACK";
 /** When set, the stage only notes that the tests are due, and `rig` runs them after the update. */
 export const deferVariable = "RIG_DEFER_TESTS";
 
+function isOwnBinary(value: unknown): value is OwnBinary {
+  return value instanceof Object && "setting" in value && "isScript" in value;
+}
+
+function hasScript(value: unknown): boolean {
+  if (isOwnBinary(value)) return value.isScript;
+  return value instanceof Object && Object.values(value).some(hasScript);
+}
+
+export function runsAScript(folder: StackFolder): boolean {
+  return hasScript(readJson(folder.slots));
+}
+
 /**
  * What a running stack was made from, whatever has been rebuilt since. Absent for a stack of an
  * earlier release, or of a program that gave its `Description` no slots.
@@ -24,10 +38,9 @@ export const deferVariable = "RIG_DEFER_TESTS";
 export function readSlots(folder: StackFolder): Slots | undefined {
   if (!existsSync(folder.slots)) return undefined;
   const fromCopies = (_: string, value: unknown): unknown => {
-    if (!(value instanceof Object && "setting" in value && "isScript" in value)) return value;
-    const binary = value as OwnBinary;
-    const runsInPlace = binary.isScript && contentHash(binary.path) === binary.sha256;
-    return runsInPlace ? binary : { ...binary, path: folder.copyOf(binary) };
+    if (!isOwnBinary(value)) return value;
+    const runsInPlace = value.isScript && contentHash(value.path) === value.sha256;
+    return runsInPlace ? value : { ...value, path: folder.copyOf(value) };
   };
   return JSON.parse(readFileSync(folder.slots, "utf8"), fromCopies) as Slots;
 }

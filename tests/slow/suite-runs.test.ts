@@ -1,8 +1,14 @@
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { Client } from "../../engine/observe/client.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { namesIn } from "../../lib/host/files.ts";
+import { portsOf } from "../../lib/host/ports.ts";
 import { projectRoot } from "../../lib/paths.ts";
+import { takeSnapshot } from "../../lib/stack/clone.ts";
+import { readDescription } from "../../lib/stack/description.ts";
 import { holdASpec, patiently, sampleSuite } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
@@ -27,8 +33,26 @@ test("a scenario and a spec run under plain vitest", async () => {
   expect(stripVTControlCharacters(all)).toMatch(/Tests +2 passed/);
 });
 
-test("--parallel spreads specs over stacks, and removes the extra ones", async () => {
+/** All that tells a stack's programs where to connect. */
+async function addressesOf(folder) {
+  const { declarations, objects } = await takeSnapshot(readDescription(folder));
+  const kubeconfigs = namesIn(folder.path).filter((name) => name.endsWith(".kubeconfig"));
+  const texts = [
+    JSON.stringify(declarations),
+    ...Object.values(objects).flatMap((each) => each.map(({ value }) => atob(value))),
+    ...kubeconfigs.map((name) => home.read(join(folder.path, name))),
+  ];
+  return new Set(texts.join().match(/(?<=127\.0\.0\.1:|port=)\d+/g));
+}
+
+test("--parallel spreads specs over clones of the stack, and removes those", async () => {
   const before = home.processes().length;
+  const byHand = {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "by-hand", namespace: "default" },
+  };
+  await new Client(home.folder().kubeconfig("workload")).create(byHand);
   const { open, waiting } = await holdASpec(
     home,
     "--suite=regression",
@@ -36,6 +60,11 @@ test("--parallel spreads specs over stacks, and removes the extra ones", async (
     "--parallel=2",
   );
   await patiently(waiting).toBe(2);
+  const [worker] = home.folder().workerStacks();
+  expect(await addressesOf(worker)).toEqual(new Set(portsOf(worker.path)));
+  expect(
+    await new Client(worker.kubeconfig("workload")).get(byHand, "by-hand", "default"),
+  ).toBeDefined();
 
   const { exitCode, all, report } = await open();
 

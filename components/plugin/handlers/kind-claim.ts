@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { hasContent, writePrivate } from "../../../lib/host/files.ts";
-import { checkDocker, nodeAddress, removeKindCluster } from "../../../lib/host/kind-clusters.ts";
+import { checkDocker } from "../../../lib/host/docker.ts";
+import { nodeAddress, removeKindCluster } from "../../../lib/host/kind-clusters.ts";
 import { StackFolder } from "../../../lib/paths.ts";
 import type { Handler } from "../handler.ts";
 

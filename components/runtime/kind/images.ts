@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as docker from "@pulumi/docker";
 import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../../lib/hash.ts";
@@ -7,6 +9,8 @@ import { hostPlatform } from "../../../lib/toolchain/go.ts";
 import { rigResource } from "../../plugin/resource.ts";
 import type { KindCluster } from "./cluster.ts";
 import type { Tools } from "./tools.ts";
+
+const platform = `linux/${hostPlatform.GOARCH}`;
 
 export interface ImageArgs {
   executable: Executable;
@@ -34,8 +38,8 @@ export function provideImage(
   const loaded = tools.shell(
     `${name}-image`,
     {
-      create: '"$KIND" load docker-image --name "$NAME" "$IMAGE"',
-      environment: { NAME: into, IMAGE: image },
+      create: readFileSync(join(import.meta.dirname, "load-image.sh"), "utf8"),
+      environment: { NAME: into, IMAGE: image, PLATFORM: platform },
       triggers: [owner.instance, into, image, contentOf(executable)],
     },
     parent,
@@ -70,7 +74,7 @@ function wrap(
     name,
     {
       imageName: pulumi.interpolate`${imagePrefix(owner.kindName)}/${name}-${key}:${tag}`,
-      build: { context: context.path, platform: `linux/${hostPlatform.GOARCH}` },
+      build: { context: context.path, platform },
       skipPush: true,
     },
     { parent, provider },

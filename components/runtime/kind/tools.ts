@@ -1,6 +1,7 @@
 import * as command from "@pulumi/command";
 import * as docker from "@pulumi/docker";
 import * as pulumi from "@pulumi/pulumi";
+import { contextHost } from "../../../lib/host/docker.ts";
 import type { Binary } from "../../../lib/slots/executable.ts";
 import type { Host } from "../host.ts";
 
@@ -20,7 +21,9 @@ export class Tools {
     // The plugin connects to Docker once its settings are known. This value is unknown in the
     // preview of an empty stack, so that preview needs no Docker.
     const disableDockerDaemonCheck = host.root.id.apply(() => true);
-    this.docker = new docker.Provider("docker", { disableDockerDaemonCheck });
+    // The plugin does not read Docker's contexts, by which Colima and rootless Docker are found.
+    const engine = host.root.id.apply(contextHost) as pulumi.Output<string>;
+    this.docker = new docker.Provider("docker", { disableDockerDaemonCheck, host: engine });
   }
 
   /** A script that finds the kind program in `$KIND`. Values reach it only as variables. */

@@ -1,11 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
+import { etcdSocket } from "../../../lib/host/etcd.ts";
 import { type Certificate, loopback } from "../host.ts";
 import type { ClusterRole } from "../runtime.ts";
 
 type Flags = pulumi.Input<string>[];
-
-// Relative to etcd's private folder, to keep other users out and fit the limit on socket paths.
-const etcdSocket = "client.sock:0";
 
 export const etcdFlags: Flags = [
   "--data-dir=data",

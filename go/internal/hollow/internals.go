@@ -10,6 +10,7 @@ import (
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/kubernetes/pkg/kubelet"
+	"k8s.io/kubernetes/pkg/kubelet/lifecycle"
 	"k8s.io/kubernetes/pkg/kubelet/pluginmanager"
 	kubetypes "k8s.io/kubernetes/pkg/kubelet/types"
 	"k8s.io/kubernetes/pkg/kubelet/volumemanager"
@@ -37,6 +38,12 @@ func keepPlatform(k *kubelet.Kubelet, p platform) {
 	*setters = append(*setters, p.setOnNode)
 	if p != hostPlatform {
 		disguiseNode(k, showHostPlatform)
+	}
+	if p.os != hostPlatform.os {
+		handlers := *field[lifecycle.PodAdmitHandlers](k, "allocationManager", "admitHandlers")
+		for i, handler := range handlers {
+			handlers[i] = osAdmission{handler, p.os}
+		}
 	}
 }
 

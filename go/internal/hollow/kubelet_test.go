@@ -38,7 +38,7 @@ func TestKubeletRegistersAndRunsPods(t *testing.T) {
 	node := Node{
 		Name:     "n1",
 		RootDir:  filepath.Join(dir, strings.Repeat("long", 50)),
-		Labels:   map[string]string{corev1.LabelArchStable: "s390x"},
+		Labels:   map[string]string{corev1.LabelArchStable: "s390x", corev1.LabelOSStable: "windows"},
 		Taints:   []corev1.Taint{{Key: "example.com/new", Effect: corev1.TaintEffectNoExecute}},
 		Capacity: corev1.ResourceList{"cpu": resource.MustParse("1900m"), "ephemeral-storage": resource.MustParse("20Gi")},
 		MaxPods:  7,
@@ -76,14 +76,18 @@ func TestKubeletRegistersAndRunsPods(t *testing.T) {
 	mounting.Spec.SecurityContext = &corev1.PodSecurityContext{RunAsNonRoot: new(true)}
 	hooked := testPod("hooked", corev1.Container{Lifecycle: &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{HTTPGet: dial}}})
 	probed := testPod("probed", corev1.Container{ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: dial}}})
-	pods := []*corev1.Pod{mounting, hooked, probed}
+	// No host of this test runs Windows, as no Mac runs Linux.
+	ofItsOS := testPod("of-its-os", corev1.Container{})
+	ofItsOS.Spec.OS = &corev1.PodOS{Name: corev1.Windows}
+	ofItsOS.Labels = map[string]string{corev1.LabelOSStable: "windows"}
+	pods := []*corev1.Pod{mounting, hooked, probed, ofItsOS}
 	for _, pod := range pods {
 		apiv1.SetObjectDefaults_Pod(pod)
 		require.NoError(t, client.Tracker().Add(pod))
 	}
 	source <- kubetypes.PodUpdate{Op: kubetypes.SET, Source: kubetypes.ApiserverSource, Pods: pods}
 
-	for name, ready := range map[string]bool{"mounting": true, "hooked": true, "probed": false} {
+	for name, ready := range map[string]bool{"mounting": true, "hooked": true, "probed": false, "of-its-os": true} {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			pod, err := client.CoreV1().Pods("default").Get(t.Context(), name, metav1.GetOptions{})
 			require.NoError(c, err)

@@ -39,7 +39,7 @@ export class Pool<T> {
   private halted?: string;
 
   constructor(
-    first: T,
+    private readonly first: T,
     private readonly limit: number,
     private readonly supply: Supply<T>,
   ) {
@@ -89,6 +89,16 @@ export class Pool<T> {
       this.lend(stack, request);
     }
     this.grow();
+    this.shrink();
+  }
+
+  /** An idle stack still takes memory and CPU from the last tests, which are often the heavy ones. */
+  private shrink(): void {
+    const surplus = Math.max(0, this.idle.length - this.waiting.size);
+    for (const stack of this.idle.filter((each) => each !== this.first).slice(0, surplus)) {
+      this.idle.splice(this.idle.indexOf(stack), 1);
+      this.stop(stack);
+    }
   }
 
   private lend(stack: T, request: Request<T>): void {
@@ -104,8 +114,12 @@ export class Pool<T> {
   }
 
   private retire(stack: T, flaw: string): void {
-    this.size--;
     if (!this.supply.start || ++this.retired > maxReplacements) this.cannotGrow ??= flaw;
+    this.stop(stack);
+  }
+
+  private stop(stack: T): void {
+    this.size--;
     this.track(this.supply.stop(stack).catch(this.supply.onTrouble));
   }
 

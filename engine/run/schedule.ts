@@ -1,4 +1,5 @@
 import { availableParallelism, freemem, totalmem } from "node:os";
+import { sum } from "../../lib/host/usage.ts";
 import { maxParallel } from "../../lib/settings/index.ts";
 import { usualSeconds } from "./spec-facts.ts";
 
@@ -40,12 +41,15 @@ export function mayStart(job: Job, running: readonly Job[]): boolean {
 }
 
 function total(jobs: readonly Job[]): number {
-  return jobs.reduce((sum, { seconds }) => sum + seconds, 0);
+  return sum(jobs.map(({ seconds }) => seconds));
 }
 
-/** The jobs of a lane run one after another, so each counts for the whole lane's time. */
+/** A job's time, with that of the jobs that cannot run beside it. */
 function span(job: Job, all: readonly Job[]): number {
-  return job.lane ? total(all.filter(({ lane }) => lane === job.lane)) : job.seconds;
+  const totalOf = (lane: Job["lane"]): number => total(all.filter((each) => each.lane === lane));
+  if (job.isTight) return job.seconds + totalOf("heavy");
+  if (job.lane !== "heavy") return job.lane ? totalOf(job.lane) : job.seconds;
+  return totalOf("heavy") + Math.max(0, ...all.map((each) => (each.isTight ? each.seconds : 0)));
 }
 
 /** The job to start now: of those that may, the one that would otherwise end the run last. */
@@ -55,16 +59,15 @@ export function nextJob<T extends Job>(
 ): T | undefined {
   return waiting
     .filter((job) => mayStart(job, running))
-    .sort((a, b) => span(b, waiting) - span(a, waiting) || b.seconds - a.seconds)[0];
+    .map((job) => ({ job, span: span(job, waiting) }))
+    .sort((a, b) => b.span - a.span || b.job.seconds - a.job.seconds)[0]?.job;
 }
 
-/** The least time in which this many stacks could do the jobs. */
-function wallSeconds(jobs: readonly Job[], stacks: number): number {
-  return Math.max(total(jobs) / stacks, ...jobs.map((job) => span(job, jobs)));
+/** A short test takes about a quarter of a core. A long one spends the rest of its time waiting. */
+function cpuSeconds({ seconds }: Job): number {
+  return Math.min(seconds / 4, 20);
 }
 
-// A stack that only waits, as most specs do, takes a tenth of a core.
-const stacksPerCore = 4;
 const bytesPerStack = 1.5 * 2 ** 30;
 // For less work than this, starting a stack takes more time than it saves.
 const leastSecondsPerStack = 120;
@@ -81,11 +84,11 @@ export function defaultParallel(
   jobs: readonly Job[],
   { cores, freeBytes } = thisMachine(),
 ): number {
-  const useful = Math.ceil(
-    total(jobs) / Math.max(wallSeconds(jobs, Infinity), leastSecondsPerStack),
-  );
+  const busySeconds = sum(jobs.map(cpuSeconds)) / cores;
+  const longest = Math.max(...jobs.map((job) => span(job, jobs)));
+  const useful = Math.ceil(total(jobs) / Math.max(longest, busySeconds, leastSecondsPerStack));
   const fitting = Math.floor(freeBytes / bytesPerStack);
-  return Math.max(1, Math.min(useful, fitting, cores * stacksPerCore, maxParallel));
+  return Math.max(1, Math.min(useful, fitting, maxParallel));
 }
 
 /** Gives each spec, longest first, to the shard with the least work. Every machine gets the same result. */

@@ -64,3 +64,14 @@ test("when no more stacks start, the tests go on with those that there are", asy
   expect(stacks.onTrouble).toHaveBeenCalledWith(new Error("out of memory"));
   expect(stacks.start).toHaveBeenCalledTimes(1);
 });
+
+test("a worker that no test waits for is stopped, and the first stack never is", async () => {
+  const stacks = supply();
+  const pool = new Pool("first", 3, stacks);
+  const leases = await Promise.all([3, 2, 1].map((seconds) => pool.lease({ seconds })));
+
+  leases[0].release();
+  leases[2].release();
+
+  expect(stacks.stop.mock.calls).toEqual([["worker-2"]]);
+});

@@ -33,10 +33,21 @@ test("the longest job starts first, and a lane counts as one job", () => {
   expect(nextJob([long, inLane, { ...inLane }], [])).toBe(inLane);
 });
 
+test("a heavy job and a tight one count as one, so that neither is left to the end", () => {
+  const [heavy, tight] = [
+    { seconds: 30, lane: "heavy" },
+    { seconds: 25, isTight: true },
+  ];
+  const waiting = [{ seconds: 50 }, tight, heavy];
+  expect(nextJob(waiting, [])).toBe(heavy);
+  expect(nextJob(waiting, [{ seconds: 9, isTight: true }])).toBe(tight);
+});
+
 test("the default number of stacks follows the work, the cores and the memory", () => {
   const many = Array(100).fill({ seconds: 100 });
   expect(defaultParallel([{ seconds: 900 }, { seconds: 5 }], roomy)).toBe(2);
   expect(defaultParallel([], roomy)).toBe(1);
-  expect(defaultParallel(many, roomy)).toBe(8);
+  expect(defaultParallel(many, roomy)).toBe(10);
+  expect(defaultParallel(Array(500).fill({ seconds: 20 }), roomy)).toBe(8);
   expect(defaultParallel(many, { ...roomy, freeBytes: 3 * 2 ** 30 })).toBe(2);
 });

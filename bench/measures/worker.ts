@@ -1,7 +1,6 @@
 import { interruption } from "../../cli/interruption.ts";
 import { RigError } from "../../lib/errors.ts";
-import { statFields } from "../../lib/host/process-table.ts";
-import { sum, ticksPerSecond, usageOf } from "../../lib/host/usage.ts";
+import { processOf, sum, usageOf } from "../../lib/host/usage.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { cloneStack, takeSnapshot } from "../../lib/stack/clone.ts";
 import { readDescription } from "../../lib/stack/description.ts";
@@ -11,7 +10,8 @@ import { scaleOut } from "./hundred-nodes.ts";
 
 /** This process's CPU time, with that of the children that have ended. */
 function ownCpuSeconds(): number {
-  return sum(statFields(process.pid).slice(11, 15).map(Number)) / ticksPerSecond;
+  const { cpuSeconds, reapedCpuSeconds } = processOf(process.pid);
+  return cpuSeconds + reapedCpuSeconds;
 }
 
 /** The CPU time until a stack has run one pod, as its controllers still work once they are ready. */

@@ -8,7 +8,7 @@ export const hollowHost = "hollow-host";
 export const hollowKubelets = "hollow-kubelets";
 
 // Linux shows CPU time in these units on every platform.
-export const ticksPerSecond = 100;
+const ticksPerSecond = 100;
 
 export interface ComponentUsage {
   name: string;
@@ -31,12 +31,10 @@ interface Process {
   reapedCpuSeconds: number;
 }
 
-function processes(): Process[] {
-  return allPids().map((pid) => {
-    const fields = statFields(pid).map(Number);
-    const seconds = (from: number): number => sum(fields.slice(from, from + 2)) / ticksPerSecond;
-    return { pid, parent: fields[1] ?? 0, cpuSeconds: seconds(11), reapedCpuSeconds: seconds(13) };
-  });
+export function processOf(pid: number): Process {
+  const fields = statFields(pid).map(Number);
+  const seconds = (from: number): number => sum(fields.slice(from, from + 2)) / ticksPerSecond;
+  return { pid, parent: fields[1] ?? 0, cpuSeconds: seconds(11), reapedCpuSeconds: seconds(13) };
 }
 
 /** The proportional set size: a page that many kubelets share counts once. */
@@ -52,7 +50,7 @@ export function sum(values: number[]): number {
 export function usageOf(folder: StackFolder): ComponentUsage[] {
   if (process.platform !== "linux") return [];
   const daemons = new Daemons(folder);
-  const all = processes();
+  const all = allPids().map(processOf);
   return daemons.names().flatMap((name) => {
     const leader = daemons.running(name)?.pid;
     const daemon = all.filter(({ pid }) => pid === leader);

@@ -1,6 +1,7 @@
 // Copies a running stack of processes, at a fraction of what a Pulumi update costs.
 import { readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
+import { allChecked } from "../errors.ts";
 import { Daemons, type Declaration } from "../host/daemons.ts";
 import { type KeyValue, readObjects, writeObjects } from "../host/etcd.ts";
 import { filesBelow, writePrivate } from "../host/files.ts";
@@ -109,8 +110,7 @@ export async function cloneStack(
   for (const step of [0, 1, 2, 3]) {
     const daemons = Object.entries(declarations).filter(([name]) => stepOf(name) === step);
     // All must end first, or a daemon could start after the folder has been removed.
-    const failed = (await Promise.allSettled(daemons.map(start))).find((each) => "reason" in each);
-    if (failed) throw failed.reason;
+    await allChecked(daemons.map((each) => () => start(each)));
   }
 
   const { kubeconfigs, hollowPods } = relocation.values(stack);

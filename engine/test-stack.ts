@@ -110,7 +110,9 @@ async function runAndJudge(request: TestRequest, workers: Workers): Promise<Repo
       onResult,
       onViolation: (violation) => failFast.onViolation(violation),
     };
-    const { findings: first, rest } = await learn(declared, watched);
+    const { findings: first, rest, warnings } = await learn(declared, watched);
+    for (const warning of warnings) progress.notice(`Warning: ${warning}`);
+    blank.warnings = [...selection.warnings, ...warnings];
     const { found, earlier, measured } = await runAll(rest, blank.subject, {
       ...watched,
       onResult: (soFar, index) => onResult(joined([first, soFar]), first.tests.length + index),

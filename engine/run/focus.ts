@@ -23,3 +23,7 @@ export function focusedOn<T extends Named>(tests: T[], focus: string | undefined
   const narrowed = new Set(matching.map(({ scenario }) => scenario));
   return tests.filter((test) => matching.includes(test) || !narrowed.has(test.scenario));
 }
+
+export function unusedFocusWarning(focus: string): string {
+  return `--focus ${focus} matches no test, so all of them run. It is a case-sensitive regular expression.`;
+}

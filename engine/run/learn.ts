@@ -1,24 +1,41 @@
 import type { Findings } from "../results.ts";
-import { focusedOn } from "./focus.ts";
+import { focusedOn, matchesFocus, unusedFocusWarning } from "./focus.ts";
 import { runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";
+import { guarded } from "./user-test.ts";
 
-/** Runs, once, the tests from which others are learned. Returns their findings, and the tests still to run. */
-export async function learn(
-  tests: Test[],
-  run: TestRun,
-): Promise<{ findings: Findings; rest: Test[] }> {
+interface Lesson {
+  findings: Findings;
+  /** The tests still to run. */
+  rest: Test[];
+  warnings: string[];
+}
+
+/** Runs, once, the tests from which others are learned. */
+export async function learn(tests: Test[], run: TestRun): Promise<Lesson> {
   const { settings } = run.stack;
+  const { focus } = settings;
   const learners = tests.filter(({ learned }) => learned);
   const stack = { ...run.stack, settings: { ...settings, repeat: 1 } };
   const findings: Findings =
     learners.length > 0
       ? await runTests(learners, { ...run, stack })
       : { tests: [], violations: [] };
-  const all = tests.flatMap(
-    (test) =>
-      test.learned?.map((each) => ({ ...each, scenario: test.scenario, file: test.file })) ?? test,
-  );
-  const isOver = findings.error ?? findings.tests.some(({ fatal }) => fatal);
-  return { findings, rest: isOver ? [] : focusedOn(all, settings.focus) };
+  if (findings.error ?? findings.tests.some(({ fatal }) => fatal))
+    return { findings, rest: [], warnings: [] };
+
+  // The focus may name a learner, which has run by now.
+  const all = tests.flatMap((test) => [test, ...learnedBy(test)]);
+  const rest = focusedOn(all, focus).filter((test) => !learners.includes(test));
+  // With learners, the selection could not tell.
+  const isUnused =
+    focus &&
+    learners.length > 0 &&
+    !run.selection.core &&
+    !all.some((test) => matchesFocus(test, focus));
+  return { findings, rest, warnings: isUnused ? [unusedFocusWarning(focus)] : [] };
+}
+
+function learnedBy({ learned = [], scenario, file }: Test): Test[] {
+  return learned.map((each) => ({ ...(file ? guarded(each, file) : each), scenario, file }));
 }

@@ -13,7 +13,7 @@ import { type Measured, measuredIn } from "../judge/baseline.ts";
 import { type Expectations, matchExpectations, noExpectations } from "../judge/expectation-file.ts";
 import { knownFailures, tooWide } from "../judge/expectations.ts";
 import { readReport } from "../report/read.ts";
-import { matchesFocus } from "./focus.ts";
+import { matchesFocus, unusedFocusWarning } from "./focus.ts";
 import type { Progress } from "./progress.ts";
 import { readScenarios } from "./scenario-files.ts";
 import { loadTests, type Test } from "./scenarios.ts";
@@ -125,10 +125,7 @@ export async function select(
     }),
   };
   const warnings = [...(specs?.warnings ?? []), ...tooWide(expectations)];
-  if (focus && !specs && !isFocusUsed)
-    warnings.push(
-      `--focus ${focus} matches no test, so all of them run. It is a case-sensitive regular expression.`,
-    );
+  if (focus && !specs && !isFocusUsed) warnings.push(unusedFocusWarning(focus));
   progress.notice(`Selected: ${describeSelection(summary)}`);
   for (const warning of warnings) progress.notice(`Warning: ${warning}`);
   const isFirstShard = (shardOf(settings)?.index ?? 1) === 1;

@@ -27,13 +27,19 @@ export async function learn(tests: Test[], run: TestRun): Promise<Lesson> {
   // The focus may name a learner, which has run by now.
   const all = tests.flatMap((test) => [test, ...learnedBy(test)]);
   const rest = focusedOn(all, focus).filter((test) => !learners.includes(test));
+  const warnings = findings.tests
+    .filter(({ outcome }, index) => outcome === "failed" && !learners[index]?.learned?.length)
+    .map(({ name }) => `"${name}" failed, so the tests that are learned from it did not run.`);
   // With learners, the selection could not tell.
   const isUnused =
     focus &&
     learners.length > 0 &&
     !run.selection.core &&
     !all.some((test) => matchesFocus(test, focus));
-  return { findings, rest, warnings: isUnused ? [unusedFocusWarning(focus)] : [] };
+  if (!isUnused) return { findings, rest, warnings };
+  // The focus may name a test that was not learned this time.
+  if (warnings.length > 0) return { findings, rest: [], warnings };
+  return { findings, rest, warnings: [unusedFocusWarning(focus)] };
 }
 
 function learnedBy({ learned = [], scenario, file }: Test): Test[] {

@@ -1,16 +1,23 @@
 import { expect, test } from "vitest";
+import { CheckFailed } from "../../lib/errors.ts";
 import { outcomesOf } from "../live/support/home.ts";
 import { useFakeStack } from "./support/fake-stack.ts";
 
 const stack = useFakeStack();
 
 /** Runs a scenario whose test `learner` returns these tests, beside one that is declared outright. */
-async function run(learned, settings = {}) {
+async function run(learned, settings = {}, learner = {}) {
   const request = await stack.request({ tests: "scale", ...settings });
   const place = { scenario: "mine.ts", file: import.meta.filename, subject: "platform" };
   const body = async () => undefined;
   const ownTests = [
-    { ...place, name: "learner", body, learned: learned.map((each) => ({ body, ...each })) },
+    {
+      ...place,
+      name: "learner",
+      body,
+      learned: learned.map((each) => ({ body, ...each })),
+      ...learner,
+    },
     { ...place, name: "declared", body },
   ];
   const selection = { ...request.selection, scenarios: ["mine.ts"], ownTests, warnings: [] };
@@ -35,6 +42,18 @@ test("a focus that matches no learned test gets a warning", async () => {
   const { warnings } = await run(cases, { focus: "third case" });
 
   expect(warnings).toEqual([expect.stringContaining("--focus third case matches no test")]);
+});
+
+test.each([
+  [undefined, ["learner", "declared"]],
+  ["second case", ["learner"]],
+])("a learner that fails says what is missing, and the focus %s runs %j", async (focus, names) => {
+  const body = () => Promise.reject(new CheckFailed("A Machine was lost."));
+
+  const report = await run([], { focus }, { body });
+
+  expect(Object.keys(outcomesOf(report))).toEqual(names);
+  expect(report.warnings).toEqual([expect.stringMatching(/^"learner" failed, so the tests/)]);
 });
 
 test("a learned test of the user's has its deadline", async () => {

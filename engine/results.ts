@@ -67,7 +67,7 @@ export interface Stall {
   detail: string;
 }
 
-/** One write to a NodeClaim, Node, Machine, MachineSet or MachineDeployment. */
+/** One write to a NodeClaim, Node, Machine, MachineSet or MachineDeployment, or a fault that the test caused. */
 export interface Write {
   at: string;
   actor: string;

@@ -1,8 +1,12 @@
 import type { StackConnection } from "../observe/connection.ts";
 import type { Controllers } from "../observe/controllers.ts";
+import type { Write } from "../results.ts";
 import { MachineFaults } from "./machines.ts";
 import { ProviderFaults } from "./provider.ts";
 import { UndoList } from "./undo.ts";
+
+/** Puts a fault into the test's history, such as ("provider", "killed"). */
+export type Note = (object: string, change: string) => void;
 
 export interface FaultContext extends Pick<StackConnection, "stack" | "folder" | "world"> {
   signal: AbortSignal;
@@ -13,14 +17,23 @@ export interface FaultContext extends Pick<StackConnection, "stack" | "folder" |
 export class Faults {
   readonly machines: MachineFaults;
   readonly provider: ProviderFaults;
+  /** When each fault began and ended, up to the end of the test. */
+  readonly history: Write[] = [];
   private readonly undo = new UndoList();
+  private isOver = false;
 
   constructor(context: FaultContext, controllers: Controllers) {
-    this.machines = new MachineFaults(context, this.undo);
-    this.provider = new ProviderFaults(context, this.undo, controllers);
+    const note: Note = (object, change) => {
+      if (this.isOver) return;
+      const at = new Date().toISOString();
+      this.history.push({ at, actor: "test", verb: "fault", object, change, deciding: true });
+    };
+    this.machines = new MachineFaults(context, this.undo, note);
+    this.provider = new ProviderFaults(context, this.undo, note, controllers);
   }
 
   undoAll(): Promise<void> {
+    this.isOver = true;
     return this.undo.undoAll();
   }
 }

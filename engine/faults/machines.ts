@@ -3,7 +3,7 @@ import { type Condition, waitFor } from "../../lib/wait.ts";
 import type { Client } from "../observe/client.ts";
 import { hasCondition, kinds, type Node, type Resource } from "../observe/objects.ts";
 import { owned } from "../steps/builders.ts";
-import type { FaultContext } from "./faults.ts";
+import type { FaultContext, Note } from "./faults.ts";
 import { holds, isHeld, releaseHold, setHold, setPaused } from "./marks.ts";
 import type { Release, UndoList } from "./undo.ts";
 
@@ -14,13 +14,17 @@ export class MachineFaults {
   constructor(
     private readonly context: FaultContext,
     private readonly undo: UndoList,
+    private readonly note: Note,
   ) {}
 
   /** Nothing acts on `replicas`, and no Machine comes or goes. */
   async pauseClusterApi(): Promise<Release> {
     const { management } = this;
     const { machineDeployments, machineSets, machines } = this.context.world;
-    const release = this.undo.add(() => setPaused(management, false));
+    const release = this.undo.add(() => {
+      this.note("Cluster API", "resumed");
+      return setPaused(management, false);
+    });
     await setPaused(management, true);
     await this.inForce("Cluster API to pause", () =>
       all(
@@ -30,17 +34,18 @@ export class MachineFaults {
         (each) => hasCondition(each, "Paused"),
       ),
     );
+    this.note("Cluster API", "paused");
     return release;
   }
 
   /** Machines are created, but get no provider ID and no kubelet. It pauses those that exist too. */
   holdLaunches(): Promise<Release> {
-    return this.hold(holds.launch);
+    return this.hold("launches", holds.launch);
   }
 
   /** A deleted Machine stays, with its kubelet. */
   holdDeletions(): Promise<Release> {
-    return this.hold(holds.deletion);
+    return this.hold("deletions", holds.deletion);
   }
 
   /** Machines come up, but the API server refuses their Nodes. */
@@ -67,6 +72,7 @@ export class MachineFaults {
       spec: { policyName: metadata.name, validationActions: ["Deny"] },
     };
     const release = this.undo.add(async () => {
+      this.note("new Nodes", "taken again");
       for (const object of [binding, policy]) await workload.delete(object, object);
     });
     for (const object of [policy, binding]) await workload.create(owned(object));
@@ -76,6 +82,7 @@ export class MachineFaults {
         (error: unknown) => messageOf(error).includes(refusal) || messageOf(error),
       ),
     );
+    this.note("new Nodes", "refused");
     return release;
   }
 
@@ -87,6 +94,7 @@ export class MachineFaults {
       .list()
       .find(({ metadata }) => metadata.name === machine.metadata.name);
     if (!pod) throw new RigError(`Machine ${machine.metadata.name} has no hollow pod to end.`);
+    this.note(`Machine/${machine.metadata.name}`, "kubelet ended");
     await kubelets.delete(kinds.pod, pod);
   }
 
@@ -114,15 +122,19 @@ export class MachineFaults {
     });
   }
 
-  private async hold(hold: string): Promise<Release> {
+  private async hold(what: string, hold: string): Promise<Release> {
     const { management } = this;
     const { world, stack, skip } = this.context;
     if (stack.settings.clusterClass) skip("A ClusterClass would undo the hold on its Machines.");
-    const release = this.undo.add(() => releaseHold(management, hold));
+    const release = this.undo.add(() => {
+      this.note("Machines", `${what} released`);
+      return releaseHold(management, hold);
+    });
     await setHold(management, hold, true);
     await this.inForce(`every Machine to have ${hold}`, () =>
       all(world.machines.list(), ({ metadata }) => isHeld(metadata, hold)),
     );
+    this.note("Machines", `${what} held`);
     return release;
   }
 

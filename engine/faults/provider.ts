@@ -9,7 +9,7 @@ import { providerComponent } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { Controllers } from "../observe/controllers.ts";
 import { kinds, type Resource } from "../observe/objects.ts";
-import type { FaultContext } from "./faults.ts";
+import type { FaultContext, Note } from "./faults.ts";
 import { firstLeader, ProviderProcess } from "./provider-process.ts";
 import { ApiProxy } from "./proxy.ts";
 import { type Match, RequestFaults, type Rule } from "./requests.ts";
@@ -35,6 +35,7 @@ export class ProviderFaults {
   constructor(
     private readonly context: FaultContext,
     private readonly undo: UndoList,
+    private readonly note: Note,
     private readonly controllers: Controllers,
   ) {
     this.process = new ProviderProcess(context.stack);
@@ -47,16 +48,14 @@ export class ProviderFaults {
 
   /** Ends it with SIGKILL. That is no crash. */
   async kill(): Promise<void> {
-    this.takeOver();
-    this.controllers.ignoreExit();
-    await this.process.kill();
+    await this.end();
+    this.note(providerComponent, "killed");
   }
 
   /** Starts it, after killing it if it runs, and waits until it is ready. */
   async restart(): Promise<void> {
     await this.kill();
-    await this.process.start(providerComponent, this.takeOver(), this.context.signal);
-    this.controllers.watchAgain();
+    await this.start();
   }
 
   /** Restarts it behind a proxy to each API server, and returns the faults for its requests. */
@@ -90,7 +89,7 @@ export class ProviderFaults {
       return waitFor(`${name} to take the Lease ${leaseName}`, isNew, { seconds: 40, signal });
     };
 
-    await this.kill();
+    await this.end();
     await world.workload.delete(kinds.lease, { metadata: { name: leaseName, namespace } });
     const ports = [
       `--health-probe-port=${await getPort({ host: "127.0.0.1" })}`,
@@ -100,12 +99,24 @@ export class ProviderFaults {
     await this.process.start(firstLeader, first, signal);
     await leads(firstLeader, undefined);
     this.command = { ...single, args: [...single.args, ...election] };
-    await this.restart();
+    await this.start();
     return async () => {
       const before = await holder();
+      this.note(providerComponent, "leader stopped");
       await this.process.stop(firstLeader);
       await leads(providerComponent, before);
     };
+  }
+
+  private async end(): Promise<void> {
+    this.takeOver();
+    this.controllers.ignoreExit();
+    await this.process.kill();
+  }
+
+  private async start(): Promise<void> {
+    await this.process.start(providerComponent, this.takeOver(), this.context.signal);
+    this.controllers.watchAgain();
   }
 
   /** From the first call on, the test decides how the provider runs. */
@@ -126,7 +137,7 @@ export class ProviderFaults {
 
   private async startBehindProxies(): Promise<RequestFaults> {
     const { folder, stack } = this.context;
-    const requests = new RequestFaults(this.undo);
+    const requests = new RequestFaults(this.undo, (what) => this.note(providerComponent, what));
     const proxied = new Map<string, string>();
     const names = {
       workload: providerComponent,
@@ -159,7 +170,8 @@ export class ProviderFaults {
     const { args, env, ...rest } = this.takeOver();
     const KUBECONFIG = rerouted(env.KUBECONFIG ?? "");
     this.command = { ...rest, args: args.map(rerouted), env: { ...env, KUBECONFIG } };
-    await this.restart();
+    await this.end();
+    await this.start();
     return requests;
   }
 }

@@ -13,11 +13,13 @@ export interface Rule {
   ended(): Promise<void>;
 }
 
+type Act = (exchange: Exchange, released: Promise<void>) => Promise<void> | void;
+
 interface ActiveRule {
   match: Match;
   times: number;
   hits: ApiRequest[];
-  act: (exchange: Exchange, released: Promise<void>) => Promise<void> | void;
+  act: Act;
   released: Promise<void>;
 }
 
@@ -27,31 +29,42 @@ export function writesTo(...resources: string[]): Match {
     !["get", "list", "watch"].includes(verb) && resources.includes(resource.replace(/\/.*/, ""));
 }
 
+function describe({ verb, resource, name }: ApiRequest): string {
+  return [verb, resource, name].filter(Boolean).join(" ");
+}
+
 /** What can be done to the provider's requests. Of two rules that match a request, the older acts. */
 export class RequestFaults {
   private readonly rules = new Set<ActiveRule>();
   private readonly watchHolds = new Set<Promise<void>>();
 
-  constructor(private readonly undo: UndoList) {}
+  constructor(
+    private readonly undo: UndoList,
+    private readonly note: (what: string) => void,
+  ) {}
 
   /** Keeps each request from the API server until the rule is released. */
   hold(match: Match, times = Infinity): Rule {
-    return this.add(match, times, (exchange, released) => released.then(() => exchange.reply()));
+    const act: Act = (exchange, released) => released.then(() => exchange.reply());
+    return this.add(match, times, this.noting("held its", act));
   }
 
   delay(match: Match, seconds: number): Rule {
-    return this.add(match, Infinity, (exchange) =>
-      pause(seconds * 1000).then(() => exchange.reply()),
-    );
+    const act: Act = (exchange) => pause(seconds * 1000).then(() => exchange.reply());
+    return this.add(match, Infinity, this.noting(`delayed by ${seconds} s its`, act));
   }
 
   refuse(match: Match, code: 409 | 429 | 500, times = 1): Rule {
-    return this.add(match, times, (exchange) => exchange.refuse(code));
+    const act: Act = (exchange) => exchange.refuse(code);
+    return this.add(match, times, this.noting(`answered ${code} to its`, act));
   }
 
   /** The first such request that succeeds is applied, and its connection is then cut. */
   loseReply(match: Match): Rule {
-    return this.afterSuccess(match, (exchange) => exchange.drop());
+    return this.afterSuccess(match, (exchange) => {
+      this.note(`lost the reply to its ${describe(exchange.request)}`);
+      exchange.drop();
+    });
   }
 
   /** Runs `act` once, when the API server has taken such a request and before the provider hears of it. */
@@ -81,7 +94,11 @@ export class RequestFaults {
 
   /** The provider's watches deliver nothing until this is released, so its caches go stale. */
   holdWatches(): Release {
-    const [ended, release] = this.untilReleased(() => this.watchHolds.delete(ended));
+    const [ended, release] = this.untilReleased(() => {
+      this.watchHolds.delete(ended);
+      this.note("released its watches");
+    });
+    this.note("held its watches");
     this.watchHolds.add(ended);
     return release;
   }
@@ -107,7 +124,17 @@ export class RequestFaults {
 
   readonly beforeEvent = (): Promise<unknown> => Promise.all(this.watchHolds);
 
-  private add(match: Match, times: number, act: ActiveRule["act"]): Rule {
+  /** Notes only the first request, as more would crowd the writes out of a history. */
+  private noting(what: string, act: Act): Act {
+    let isNoted = false;
+    return (exchange, released) => {
+      if (!isNoted) this.note(`${what} ${describe(exchange.request)}`);
+      isNoted = true;
+      return act(exchange, released);
+    };
+  }
+
+  private add(match: Match, times: number, act: Act): Rule {
     const [released, release] = this.untilReleased(() => this.rules.delete(rule));
     const rule: ActiveRule = { match, times, act, released, hits: [] };
     this.rules.add(rule);

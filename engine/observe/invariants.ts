@@ -139,10 +139,10 @@ export class Invariants {
     }
   }
 
-  /** Reports each Machine that no NodeClaim has, and each Node that no Machine has. Returns how many. */
-  private reportLeftovers(when: string): number {
+  /** Each Machine that no NodeClaim has, and each Node that no Machine has. */
+  leftovers(): { leaked: string[]; orphans: string[] } {
     const { nodeClaims, machines, nodes, management } = this.world;
-    if (!management) return 0;
+    if (!management) return { leaked: [], orphans: [] };
     const staying = <T extends Resource>(objects: readonly T[]): T[] =>
       objects.filter(
         (each) => !each.metadata.deletionTimestamp && !this.preexisting.has(nameOf(each)),
@@ -155,22 +155,23 @@ export class Invariants {
       .slice(launching);
     const backed = new Set(machines.list().map(({ spec }) => spec.providerID));
     const orphans = staying(nodes.list()).filter(({ spec }) => !backed.has(spec?.providerID));
-    for (const name of leaked.map(nameOf))
+    return { leaked: leaked.map(nameOf), orphans: orphans.map(nameOf) };
+  }
+
+  /** Returns how many there are. */
+  private reportLeftovers(when: string): number {
+    const { machines, nodes } = this.world;
+    const { leaked, orphans } = this.leftovers();
+    for (const name of leaked)
       this.report(
         name,
-        {
-          invariant: "machine-leaked",
-          message: `Machine ${name} has no NodeClaim ${when}.`,
-        },
+        { invariant: "machine-leaked", message: `Machine ${name} has no NodeClaim ${when}.` },
         whileThere("Machine", machines, name),
       );
-    for (const name of orphans.map(nameOf))
+    for (const name of orphans)
       this.report(
         name,
-        {
-          invariant: "node-orphaned",
-          message: `Node ${name} has no Machine ${when}.`,
-        },
+        { invariant: "node-orphaned", message: `Node ${name} has no Machine ${when}.` },
         whileThere("Node", nodes, name),
       );
     return leaked.length + orphans.length;

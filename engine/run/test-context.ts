@@ -157,7 +157,7 @@ export async function runTest(
   let history: History | undefined;
   const save = async (): Promise<Partial<Observations>> => {
     if (!evidence.isWanted) return {};
-    history = await recorder.history();
+    history = await recorder.history(faults.history);
     writeFileSync(evidence.file("history.txt"), `${historyLines(history.writes).join("\n")}\n`);
     return evidence.save();
   };

@@ -39,3 +39,4 @@ export { checkSuiteCanRun, expectSignOfLife, providerLog } from "../run/prefligh
 export { vacuity } from "../run/spec-facts.ts";
 export { KubeadmCluster } from "./kubeadm.ts";
 export { adoptedCluster } from "./management.ts";
+export { hasWholeNodes } from "./provisioning.ts";

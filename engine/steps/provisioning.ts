@@ -93,17 +93,22 @@ export async function answerTo(
 }
 
 /** Waits until just this many nodes are left, each with its NodeClaim and Machine. */
-export function restsWith(
-  { world, invariants, signal }: TestContext,
-  nodes: number,
-  seconds = 30,
-): Promise<void> {
-  const expected = machineCounts(nodes, true);
-  const isAtRest = (): true | string => {
-    invariants.throwIfBroken();
-    return countsAre(world, expected);
-  };
-  return waitFor(describeCounts(expected), isAtRest, { seconds, signal });
+export function restsWith(context: TestContext, nodes: number, seconds = 30): Promise<void> {
+  const what = describeCounts(machineCounts(nodes, true));
+  return waitFor(what, () => hasWholeNodes(context, nodes), { seconds, signal: context.signal });
+}
+
+/** Whether there are just this many nodes, and if not, what is left over. Throws if an invariant is broken. */
+export function hasWholeNodes({ world, invariants }: TestContext, nodes: number): true | string {
+  invariants.throwIfBroken();
+  const counts = countsAre(world, machineCounts(nodes, true));
+  if (counts === true) return true;
+  const { leaked, orphans } = invariants.leftovers();
+  const left = [
+    ...leaked.map((name) => `Machine ${name} has no NodeClaim`),
+    ...orphans.map((name) => `Node ${name} has no Machine`),
+  ];
+  return [counts, ...left.slice(0, 3)].join("; ");
 }
 
 /** Deletes the pods and NodeClaims, and waits until their machines are gone. */

@@ -4,7 +4,6 @@ import {
   CheckFailed,
   Claims,
   count,
-  countsAre,
   createNodePool,
   describeCounts,
   hasCondition,
@@ -13,7 +12,6 @@ import {
   isRunning,
   kinds,
   lonePods,
-  machineCounts,
   type Match,
   nodesUnder,
   oneOf,
@@ -26,7 +24,7 @@ import {
   writesTo,
 } from "../../engine/testing.ts";
 
-const { describeWrite, isRecordedWrite, learnedFrom, matching } = advanced;
+const { describeWrite, hasWholeNodes, isRecordedWrite, learnedFrom, matching } = advanced;
 
 /** Prepares a change beside a node that must not be harmed, and returns the step that makes it. */
 type Operation = (context: TestContext) => Promise<Change>;
@@ -167,14 +165,14 @@ async function launchBystander(context: TestContext): Promise<void> {
 }
 
 /** A lost reply can make core create a second NodeClaim, so any number of whole nodes is a rest. */
-function isAtRest({ world, invariants }: TestContext): true | string {
-  invariants.throwIfBroken();
+function isAtRest(context: TestContext): true | string {
+  const { world } = context;
   const claims = world.nodeClaims.list();
   const busy = claims.find(
     (claim) => claim.metadata.deletionTimestamp ?? !hasCondition(claim, "Initialized"),
   );
   const waiting = world.pods.list().find((pod) => !isRunning(pod));
-  const counts = countsAre(world, machineCounts(claims.length, true));
+  const counts = hasWholeNodes(context, claims.length);
   if (counts !== true) return counts;
   if (busy) return `NodeClaim ${busy.metadata.name} is on its way`;
   return !waiting || `pod ${waiting.metadata.name} is not running`;

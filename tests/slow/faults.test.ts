@@ -35,6 +35,27 @@ test("a focus replays one case of faults, after the tests that learn the cases",
   expect(isProxied()).toBe(false);
 });
 
+test("a failure's history has the test's faults, and none of the rig's undoing", async () => {
+  const scenario = home.write(
+    "faulty.test.ts",
+    `import { test } from "karpenter-capi-rig/testing";
+    test("fails", async ({ faults }) => {
+      await faults.provider.intercept();
+      await faults.machines.pauseClusterApi();
+      await faults.provider.restart();
+      throw new Error("on purpose");
+    });`,
+  );
+
+  const { report } = await home.ends(1, ["test", scenario]);
+
+  const faults = report.tests[0].history.filter(({ verb }) => verb === "fault");
+  expect(faults.map(({ object, change }) => `${object}: ${change}`)).toEqual([
+    "Cluster API: paused",
+    "provider: killed",
+  ]);
+});
+
 test.each([
   ["a paused Cluster", "races", "slow launch", isPaused],
   ["a provider behind its proxies", "faults", "survives a 429", isProxied],

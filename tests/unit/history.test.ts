@@ -55,6 +55,17 @@ describe("a shared Machine", () => {
   });
 });
 
+test("a fault is in the history of any object, in its place in time", () => {
+  const killed = { at: at(2), actor: "test", verb: "fault", object: "provider", change: "killed" };
+  const versions = [1, 3].map((second) =>
+    version(second, "cluster-api", "create", `Machine/m${second}`, { providerID: "id" }),
+  );
+
+  const writes = new History(new Map(), versions, [killed]).before(at(3), ["Machine/m1"]);
+
+  expect(brief(writes)).toEqual(["Machine/m1: created", "provider: killed", "Machine/m3: created"]);
+});
+
 test("replies that were logged out of order are compared in the order of their writes", () => {
   const scaled = (second, resourceVersion, replicas) => ({
     ...version(second, "provider", "patch", "MachineDeployment/d", { replicas }),

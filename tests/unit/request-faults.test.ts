@@ -13,7 +13,7 @@ import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
 const machine = "/apis/cluster.x-k8s.io/v1beta2/namespaces/default/machines/m";
-let api, proxy, url, client, undo, faults, applied, watchers;
+let api, proxy, url, client, undo, faults, applied, watchers, notes;
 
 async function issue(name, usage, issuer) {
   const path = scratch.path(name);
@@ -34,7 +34,7 @@ beforeEach(async () => {
   };
   const serving = await pair("server");
   client = await pair("client");
-  [applied, watchers] = [[], []];
+  [applied, watchers, notes] = [[], [], []];
   api = createServer({ ...serving, requestCert: true }, async (incoming, outgoing) => {
     if (incoming.url.includes("watch"))
       return void (outgoing.flushHeaders(), watchers.push(outgoing));
@@ -44,7 +44,7 @@ beforeEach(async () => {
   });
   await once(api.listen(0, "127.0.0.1"), "listening");
   undo = new UndoList();
-  faults = new RequestFaults(undo);
+  faults = new RequestFaults(undo, (note) => notes.push(note));
   const server = new URL(`https://127.0.0.1:${api.address().port}`);
   proxy = new ApiProxy({
     server,
@@ -111,6 +111,13 @@ test("only the reply to the first write that succeeds is lost", async () => {
   await expect(patch("lost")).rejects.toThrow("socket hang up");
   expect(await patch("next")).toMatch(/^200/);
   expect(applied).toEqual(["conflicting", "lost", "next"]);
+  expect(notes).toEqual(["lost the reply to its patch machines m"]);
+});
+
+test("a fault on many requests is noted once", async () => {
+  faults.refuse(writesTo("machines"), 429, 2);
+  for (const body of ["one", "two"]) expect(await patch(body)).toMatch(/^429/);
+  expect(notes).toEqual(["answered 429 to its patch machines m"]);
 });
 
 test("a held watch delivers nothing, and then everything in order", async () => {
@@ -126,6 +133,7 @@ test("a held watch delivers nothing, and then everything in order", async () => 
   await release();
 
   await eventually(() => seen).toBe("ab");
+  expect(notes).toEqual(["held its watches", "released its watches"]);
 });
 
 test("an undo that fails leaves no other fault in place", async () => {

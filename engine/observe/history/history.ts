@@ -13,8 +13,12 @@ export class History {
   private readonly providerIds = new Map<string, Set<string>>();
   private readonly deployments = new Map<string, string>();
 
-  /** `initial` has the objects that existed before the first of the versions. */
-  constructor(initial: Map<string, Facts>, versions: Version[]) {
+  /** `initial` has the objects that existed before the first of the versions. `faults` are the test's own. */
+  constructor(
+    initial: Map<string, Facts>,
+    versions: Version[],
+    private readonly faults: Write[] = [],
+  ) {
     const current = new Map(initial);
     for (const [object, facts] of initial) this.link(object, facts);
     for (const version of inStoredOrder(versions)) {
@@ -32,6 +36,7 @@ export class History {
       const deciding = isDeciding(version, before, after);
       this.writes.push({ at, actor, verb, object, change, ...(deciding && { deciding }) });
     }
+    this.writes.push(...faults);
     this.writes.sort((a, b) => a.at.localeCompare(b.at));
   }
 
@@ -39,7 +44,9 @@ export class History {
   before(time: string, objects?: string[]): Write[] {
     const involved = objects && this.withRelatives(objects);
     const candidates = this.writes.filter(
-      ({ at, object }) => at <= time && (!involved || involved.has(object)),
+      (write) =>
+        write.at <= time &&
+        (!involved || involved.has(write.object) || this.faults.includes(write)),
     );
     const rank = ({ deciding, actor }: Write): number =>
       deciding ? 2 : Number(actor === "provider");

@@ -1,4 +1,5 @@
 import { existsSync, truncateSync } from "node:fs";
+import type { Write } from "../../results.ts";
 import type { Watched } from "../client.ts";
 import type { StackConnection } from "../connection.ts";
 import type { Resource } from "../objects.ts";
@@ -33,10 +34,10 @@ export class Recorder {
     }
   }
 
-  async history(): Promise<History> {
+  async history(faults: Write[]): Promise<History> {
     const versions = [...this.watched];
     for (const path of this.auditLogs)
       for await (const version of versionsIn(path)) versions.push(version);
-    return new History(this.initial, versions);
+    return new History(this.initial, versions, faults);
   }
 }

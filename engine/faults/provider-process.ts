@@ -39,6 +39,13 @@ export class ProviderProcess {
     await startAsDeclared(this.folder, providerComponent);
   }
 
+  /** Makes it forget all that it holds in memory, where the rig can restart it. */
+  async restartIfInReach(): Promise<void> {
+    if (this.whyOutOfReach()) return;
+    this.displace();
+    await this.restore();
+  }
+
   kill(): Promise<void> {
     return this.daemons.kill(providerComponent);
   }

@@ -69,6 +69,10 @@ export class Controllers {
     }
   }
 
+  providerHasPanicked(): boolean {
+    return this.providers().some(({ panics }) => panics.size > 0);
+  }
+
   private providers(): Controller[] {
     return this.controllers.filter(({ name }) => name === providerComponent);
   }

@@ -4,6 +4,7 @@ import { CheckFailed, faultOf, isHostTrouble, messageOf } from "../../lib/errors
 import { providerComponent } from "../../lib/stack/description.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { Faults } from "../faults/faults.ts";
+import { ProviderProcess } from "../faults/provider-process.ts";
 import { runErrorOf } from "../judge/verdict.ts";
 import { Activity } from "../observe/activity.ts";
 import { emptyAtOnce, leaveEmpty } from "../observe/cleanup.ts";
@@ -130,10 +131,10 @@ export async function runTest(
     if (!skipped) evidence.captureFailure();
   }
   const wasStopped = stopped.aborted && errors.length > 0;
+  // The next run cleans up after one that was cut short.
+  const isCutShort = signal.aborted || errors[0] instanceof FatalError;
+  const resets = !isCutShort && test.resetsOnFailure && errors.length > 0;
   const cleanUp = async (): Promise<void> => {
-    // The next run cleans up after one that was cut short.
-    const isCutShort = signal.aborted || errors[0] instanceof FatalError;
-    const resets = !isCutShort && test.resetsOnFailure && errors.length > 0;
     if (resets) invariants.stop();
     if (resets) faults.provider.restartAfterTest();
     await faults.undoAll();
@@ -162,6 +163,11 @@ export async function runTest(
     return evidence.save();
   };
   const saved = await save().catch((error: unknown) => void errors.unshift(error));
+  // A provider can keep damaged state, and panic over it in a later test or run.
+  if (!isFatal && !stopped.aborted && (resets || controllers.providerHasPanicked()))
+    await new ProviderProcess(connection.stack)
+      .restartIfInReach()
+      .catch((error: unknown) => (flaw ??= messageOf(error)));
   const writesUntil = (time: number, objects?: string[]): Write[] | undefined =>
     history?.before(new Date(time + auditLagMs).toISOString(), objects);
   const isOfProvider = test.subject !== "platform" && !evidence.showsBrokenKubelet();

@@ -56,6 +56,22 @@ test("a failure's history has the test's faults, and none of the rig's undoing",
   ]);
 });
 
+test("a provider that panicked is restarted, so the next run does not inherit its state", async () => {
+  const scenario = home.write(
+    "panics.test.ts",
+    `import { appendFileSync } from "node:fs";
+    import { test } from "karpenter-capi-rig/testing";
+    test("panics", async ({ folder }) => appendFileSync(folder.log("provider"), "Observed a panic\\n"));`,
+  );
+  const before = home.pids();
+
+  const { report } = await home.ends(1, ["test", scenario]);
+
+  expect(report.violations).toMatchObject([{ invariant: "controller-crash" }]);
+  expect(home.pids()).toEqual({ ...before, provider: expect.any(Number) });
+  expect(home.pids().provider).not.toBe(before.provider);
+});
+
 test.each([
   ["a paused Cluster", "races", "slow launch", isPaused],
   ["a provider behind its proxies", "faults", "survives a 429", isProxied],

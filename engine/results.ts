@@ -97,6 +97,8 @@ export interface Observations {
   samples?: Sample[];
   /** The writes that led to its failure. */
   history?: Write[];
+  /** The host's load average for each core, if one of its waits timed out. */
+  loadPerCore?: number;
 }
 
 export interface TestResult extends Observations {

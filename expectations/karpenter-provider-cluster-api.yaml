@@ -93,6 +93,15 @@ scenarios:
     message: Can't replace with a cheaper node
     reason: Every price is zero.
 
+  - name: faults
+    tests: [a launch survives a crash after update machines]
+    message: '; Machine \S+ has no NodeClaim'
+    reason: A Machine is marked as taken before its NodeClaim names it, so a crash in between leaks it.
+  - name: faults
+    message: &bystander was removed while its NodeClaim beside-deletion-
+    expect: flaky
+    reason: &twice Two Deletes of one NodeClaim can overlap, and then Cluster API removes another Machine.
+
   - name: features
     tests: ["of the shapes that fit, the cheapest is launched"]
     message: expected 'b-dear' to be 'c-cheap'
@@ -182,3 +191,11 @@ invariants:
     message: *parse
     max: 1
     reason: The provider panics on an annotation that it cannot parse.
+
+  # What a deletion in the scenario faults can do, with or without its fault.
+  - name: machine-lost
+    tests: faults
+    message: *bystander
+    max: 1
+    expect: flaky
+    reason: *twice

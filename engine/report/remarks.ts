@@ -4,6 +4,9 @@ import { describeSelection } from "../run/selection.ts";
 import { identityOf, type Report, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";
 
+/** The rig's own stacks keep two cores at about 10. The reference provider has timed out at 35. */
+const overloadPerCore = 15;
+
 /** What a reader should know beside the verdict, a sentence or two each. */
 export function remarks(report: Report): string[] {
   const { subject, tests, timings, suite, shard, selection, control, warnings = [] } = report;
@@ -28,6 +31,12 @@ export function remarks(report: Report): string[] {
     ...[...subject.warnings, ...warnings].map((warning) => `Warning: ${warning}`),
     figures.filter(Boolean).join(" "),
     saturationWarning(report.scale),
+    report.verdict !== "pass" &&
+      named(
+        "Warning: the host was overloaded when these timed out, so check them with --blame",
+        ({ loadPerCore = 0, outcome }) =>
+          loadPerCore >= overloadPerCore && outcome !== "known-failure",
+      ),
     ...excuses(report),
     differences.length > 0 && `The control is not quite alike: ${differences.join("; ")}.`,
     ...comparisonRemarks(report),

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
 import { CheckFailed, faultOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
+import { loadPerCore } from "../../lib/host/usage.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
-import { secondsSince } from "../../lib/wait.ts";
+import { secondsSince, TimeoutError } from "../../lib/wait.ts";
 import { Faults } from "../faults/faults.ts";
 import { ProviderProcess } from "../faults/provider-process.ts";
 import { runErrorOf } from "../judge/verdict.ts";
@@ -174,6 +175,9 @@ export async function runTest(
   const failure = errors.length > 0 && !wasStopped ? classify(errors, isOfProvider) : undefined;
   const fault = failure?.fault ?? (isOfProvider ? "provider" : "rig");
   const hasOwnHistory = failure && !(errors[0] instanceof InvariantBroken);
+  const hasTimedOut =
+    errors.some((error) => error instanceof TimeoutError) ||
+    sightings.some(({ violation }) => violation.invariant === "slow-to-settle");
   const { scale, ...own } = observations;
   return {
     ending: {
@@ -188,6 +192,7 @@ export async function runTest(
       history: hasOwnHistory ? writesUntil(evidence.failedAt ?? Date.now()) : undefined,
       stack: connection.stack.stack,
       samples: activity.samples,
+      ...(hasTimedOut && { loadPerCore: loadPerCore() }),
       ...own,
       ...saved,
     },

@@ -1,4 +1,4 @@
-import { cpus } from "node:os";
+import { cpus, loadavg } from "node:os";
 import type { StackFolder } from "../paths.ts";
 import { Daemons } from "./daemons.ts";
 import { allPids, fromProc, statFields } from "./process-table.ts";
@@ -66,6 +66,11 @@ export function usageOf(folder: StackFolder): ComponentUsage[] {
     if (name !== hollowHost) return total(name, family, family);
     return [total(name, daemon, []), total(hollowKubelets, children, family)];
   });
+}
+
+/** The host's load average for each core, over the last minute. */
+export function loadPerCore(): number {
+  return Math.round((loadavg()[0] ?? 0) / Math.max(1, cpus().length));
 }
 
 function hostTime(): { idle: number; all: number } {

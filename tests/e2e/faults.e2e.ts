@@ -42,14 +42,14 @@ const staleSeconds = 7;
 const operations = {
   async launch(context) {
     const { world } = context;
-    await launchBystander(context);
+    await launchBystander(context, "launch");
     return {
       begin: () => world.workload.patch(kinds.deployment, pods, { spec: { replicas: 2 } }),
       isDone: () => world.pods.list().filter(isRunning).length === 2,
     };
   },
   async deletion(context) {
-    await launchBystander(context);
+    await launchBystander(context, "deletion");
     const claims = await Claims.of(context);
     await claims.launch("leaving");
     return { begin: () => claims.delete("leaving"), isDone: () => !claims.get("leaving") };
@@ -124,7 +124,7 @@ test(
   "a pod runs again after its machine fails and the cloud removes its Node",
   async (context) => {
     const { world, faults } = context;
-    await launchBystander(context);
+    await launchBystander(context, "failure");
     const [machine] = world.machines.list();
     if (!machine) throw new CheckFailed("A pod runs, and there is no Machine.");
     faults.machines.removeNodesOfGoneMachines();
@@ -149,16 +149,21 @@ async function survives(
   const change = await operation(context);
   const [bystander] = context.world.pods.list();
   const rule = await inject(context, matching(write));
-  await comesToRest(context, change, rule);
+  await comesToRest(context, change, rule).catch((error: unknown) => {
+    if (error instanceof CheckFailed && rule.hits.length === 0)
+      error.message += "\nThe fault had not been injected yet, so it is not the cause.";
+    throw error;
+  });
   if (!context.world.pods.list().some(({ metadata }) => metadata.uid === bystander?.metadata.uid))
     throw new CheckFailed(`Pod ${bystander?.metadata.name}, on another node, was removed.`);
   if (rule.hits.length === 0) context.skip("The provider did not make that write this time.");
 }
 
-async function launchBystander(context: TestContext): Promise<void> {
+/** Its NodeClaim is named for the operation, so that an expectation can excuse its loss in one alone. */
+async function launchBystander(context: TestContext, operation: string): Promise<void> {
   const { world, signal } = context;
   const shape = oneOf(instanceType, plainShape(context).name);
-  await createNodePool(context, "faults", { requirements: [shape] });
+  await createNodePool(context, `beside-${operation}`, { requirements: [shape] });
   await world.workload.create(pods);
   await nodesUnder(context, 1);
   await allow(() => isAtRest(context) === true, { seconds: 30, signal });

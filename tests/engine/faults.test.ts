@@ -40,6 +40,11 @@ describe("whose fault a failed test is", () => {
     expect(await outcomeOf(body)).toMatchObject({ outcome: "failed", fault, decides: fault });
   });
 
+  test("only a timeout has the host's load", async () => {
+    expect((await outcomeOf(never)).loadPerCore).toBeGreaterThanOrEqual(0);
+    expect(await outcomeOf(throwing(new CheckFailed("no")))).not.toHaveProperty("loadPerCore");
+  });
+
   test("a test of the platform never blames the provider", async () => {
     expect(await outcomeOf(never, { subject: "platform" })).toMatchObject({ decides: "rig" });
   });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { renderJunit } from "../../engine/report/junit.ts";
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { problems } from "../../engine/report/problems.ts";
+import { remarks } from "../../engine/report/remarks.ts";
 import { headline, tally } from "../../engine/report/report.ts";
 import { fenced, plain, renderSummary } from "../../engine/report/summary.ts";
 import { awkwardText, check } from "./support/property.ts";
@@ -19,6 +20,16 @@ const result = (outcome, fields) => ({
 const results = (...outcomes) => outcomes.map((outcome) => result(outcome, { name: outcome }));
 const tooBig = { invariant: "max-size", message: "4 of 3" };
 const crash = (component) => ({ invariant: "controller-crash", message: "exited", component });
+
+test.each([
+  ["failed", 40, true],
+  ["failed", 3, false],
+  ["known-failure", 40, false],
+])("a timeout that %s at a load of %i a core gets a warning: %s", (outcome, loadPerCore, warns) => {
+  const said = remarks(report({ tests: [result(outcome, { loadPerCore })] }));
+
+  expect(said.some((remark) => /overloaded when these timed out.*: a\.$/.test(remark))).toBe(warns);
+});
 
 describe("the verdict", () => {
   test.each([

@@ -39,8 +39,16 @@ export async function setHold(management: Client, hold: string, isOn: boolean): 
   }
 }
 
-/** Cluster API no longer updates a Machine that is being deleted, so those are released one by one. */
 export async function releaseHold(management: Client, hold: string): Promise<void> {
+  const releaseEach = async (isChosen: (machine: Resource) => boolean): Promise<void> => {
+    for (const kind of [kinds.machine, kinds.kubemarkMachine])
+      for (const machine of await management.list(kind))
+        if (isHeld(machine.metadata, hold) && isChosen(machine))
+          await management.patch(kind, machine, { metadata: { annotations: { [hold]: null } } });
+  };
+  // Cluster API no longer updates a Machine that is being deleted. On a busy host the templates take
+  // long enough to change that a waiting launch would be retried, so these go first.
+  await releaseEach(({ metadata }) => Boolean(metadata.deletionTimestamp));
   await setHold(management, hold, false);
   const isReleased = async (): Promise<true | string> => {
     const sets = await management.list<MachineDeployment>(kinds.machineSet);
@@ -52,10 +60,7 @@ export async function releaseHold(management: Client, hold: string): Promise<voi
       throw new RigError(messageOf(error));
     },
   );
-  for (const kind of [kinds.machine, kinds.kubemarkMachine])
-    for (const machine of await management.list(kind))
-      if (isHeld(machine.metadata, hold))
-        await management.patch(kind, machine, { metadata: { annotations: { [hold]: null } } });
+  await releaseEach(() => true);
 }
 
 export async function removeMarks(management: Client): Promise<void> {

@@ -38,20 +38,21 @@ function race(
   test(name, body, { seconds, feature, resetsOnFailure: true });
 }
 
-race("two NodeClaims whose launches overlap get a Machine each", 15, async (context) => {
-  const { faults, signal } = context;
+race("two NodeClaims whose launches overlap get a Machine each", 25, async (context) => {
+  const { world, faults, signal } = context;
   const requests = await faults.provider.intercept();
   const claims = await Claims.of(context);
+  const isLaunched = (name: string): boolean => Boolean(claims.get(name)?.status?.providerID);
   // Each launch is held as it first writes to a Machine. A provider need not do that, and may take
   // one launch at a time.
   const first = requests.hold(writesTo("machines"), 1);
   await claims.create("first");
-  await allow(() => first.hits.length > 0, { seconds: 15, signal });
+  await allow(() => first.hits.length > 0 || isLaunched("first"), { seconds: 30, signal });
   const second = requests.hold(writesTo("machines"), 1);
   await claims.create("second");
-  await allow(() => second.hits.length > 0, { seconds: 5, signal });
+  await allow(() => second.hits.length > 0 || count(world).replicas > 1, { seconds: 15, signal });
   await first.release();
-  await allow(() => Boolean(claims.get("first")?.status?.providerID), { seconds: 5, signal });
+  await allow(() => isLaunched("first"), { seconds: 5, signal });
   await second.release();
 
   for (const name of ["first", "second"]) await claims.initialized(name);

@@ -19,10 +19,14 @@ export function client(cluster: string): Client {
 }
 
 /** Runs a command that must succeed, and returns its seconds. */
-export function rig(args: string[], variables: Record<string, string> = {}): Promise<number> {
+export function rig(
+  args: string[],
+  variables: Record<string, string> = {},
+  script: string = rigScript,
+): Promise<number> {
   const env = { TEST_SUITE: "", KARPENTER_CORE_DIR: "", RIG_STACK: "", ...variables };
   const options = { cwd: rigHome(), env, cancelSignal: interruption };
-  return timed(() => run(process.execPath, [rigScript, ...args], options));
+  return timed(() => run(process.execPath, [script, ...args], options));
 }
 
 export function upToProvider(...flags: string[]): Promise<number> {

@@ -1,15 +1,27 @@
 import { join } from "node:path";
-import { rigHome } from "../../lib/paths.ts";
+import { rigHome, rigScript } from "../../lib/paths.ts";
+import { firstRelease, unpackFirstRelease } from "../../scripts/first-release.ts";
 import type { Measure } from "../measure.ts";
 import { rig } from "../stack.ts";
+
+async function coldMinutes(script: string, caches: string): Promise<number> {
+  const empty = { RIG_CACHE: join(caches, "rig"), GOCACHE: join(caches, "go"), RIG_BUNDLE: "" };
+  return (await rig(["setup"], empty, script)) / 60;
+}
 
 export const setup: Measure = {
   rounds: 1,
   async round() {
-    const empty = { RIG_CACHE: join(rigHome(), "cache"), GOCACHE: join(rigHome(), "go-cache") };
-    const minutes = (await rig(["setup"], empty)) / 60;
+    const home = rigHome();
+    const before = await coldMinutes(await unpackFirstRelease(home), join(home, "before"));
     return [
-      { what: "Cold set-up, less downloads", unit: "min", value: minutes, target: { value: 18 } },
+      {
+        what: "Cold set-up, less downloads",
+        unit: "min",
+        value: await coldMinutes(rigScript, join(home, "now")),
+        baseline: { what: firstRelease, value: before },
+        target: { ratio: 0.75 },
+      },
     ];
   },
 };

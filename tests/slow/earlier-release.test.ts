@@ -1,30 +1,19 @@
-import { mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { filesBelow } from "../../lib/host/files.ts";
-import { projectRoot } from "../../lib/paths.ts";
+import { firstRelease as release, unpackFirstRelease } from "../../scripts/first-release.ts";
 import { sampleSuite } from "../live/support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "../live/support/home.ts";
 
-/** It released report 1, expectation file 1, saved preview 1 and the first stack layout. */
-const release = "d50ce39";
 const home = useHome();
-const checkout = home.path(release);
+let oldRig;
 
 async function old(expectedExitCode, ...args) {
-  const { exitCode, all } = await home.exec(process.execPath, [
-    join(checkout, "bin/rig.js"),
-    ...args,
-  ]);
+  const { exitCode, all } = await home.exec(process.execPath, [oldRig, ...args]);
   expect(exitCode, all).toBe(expectedExitCode);
 }
 
 beforeAll(async () => {
-  mkdirSync(checkout);
-  const unpack = 'git -C "$0" archive --output "$2/all.tar" "$1" && tar -xf "$2/all.tar" -C "$2"';
-  const { exitCode, all } = await home.exec("sh", ["-c", unpack, projectRoot, release, checkout]);
-  expect(exitCode, `This test needs the repository's history. ${all}`).toBe(0);
-  symlinkSync(join(projectRoot, "node_modules"), join(checkout, "node_modules"));
+  oldRig = await unpackFirstRelease(home.path("."));
 });
 
 test(`a stack, a report and an expectation file of ${release} still work`, async () => {

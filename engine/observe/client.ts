@@ -2,7 +2,6 @@ import {
   ApiException,
   CoreV1Api,
   type Informer,
-  KubeConfig,
   KubernetesObjectApi,
   type ListPromise,
   makeInformer,
@@ -12,6 +11,7 @@ import {
 } from "@kubernetes/client-node";
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor } from "../../lib/wait.ts";
+import { ResumingKubeConfig } from "./kube-config.ts";
 import type { Kind, Resource } from "./objects.ts";
 
 /** Every object of one kind, kept current by a watch. */
@@ -34,7 +34,7 @@ class DiscoveringApi extends KubernetesObjectApi {
 
 /** An admin's access to one cluster. */
 export class Client {
-  private readonly config = new KubeConfig();
+  private readonly config = new ResumingKubeConfig();
   private readonly api: DiscoveringApi;
 
   constructor(kubeconfig: string) {

@@ -32,13 +32,15 @@ export function allPids(): number[] {
   return readdirSync("/proc").map(Number).filter(Boolean);
 }
 
+let bootId: string | undefined;
+
 /** When the process began, in the system's own terms; nothing if it has ended. */
 export function startTime(pid: number): string | undefined {
   if (process.platform !== "linux")
     return /^[^Z]\S*\s+(.+)/.exec(ps("-o", "state=,lstart=", "-p", `${pid}`).trim())?.[1];
   const fields = statFields(pid);
-  const boot = fromProc("sys", "kernel/random/boot_id").trim();
-  return fields[0] && fields[0] !== "Z" ? `${boot}/${fields[19]}` : undefined;
+  bootId ??= fromProc("sys", "kernel/random/boot_id").trim();
+  return fields[0] && fields[0] !== "Z" ? `${bootId}/${fields[19]}` : undefined;
 }
 
 export function isRunning({ pid, started }: ProcessRecord): boolean {

@@ -1,35 +1,23 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { certificate } from "../../components/plugin/handlers/certificate.ts";
 import { ApiProxy, parseRequest } from "../../engine/faults/proxy.ts";
 import { RequestFaults, writesTo } from "../../engine/faults/requests.ts";
 import { UndoList } from "../../engine/faults/undo.ts";
 import { describeWrite, learnedFrom, matching } from "../../engine/faults/writes.ts";
 import { eventually } from "./support/daemons.ts";
 import { useScratch } from "./support/scratch.ts";
+import { issue } from "./support/tls.ts";
 
 const scratch = useScratch();
 const machine = "/apis/cluster.x-k8s.io/v1beta2/namespaces/default/machines/m";
 let api, proxy, url, client, undo, faults, applied, watchers, notes;
 
-async function issue(name, usage, issuer) {
-  const path = scratch.path(name);
-  const made = await certificate.create({
-    path,
-    commonName: issuer ? "127.0.0.1" : name,
-    usage,
-    issuer,
-  });
-  return { path, ...made, cert: made.certificate, key: readFileSync(`${path}/tls.key`) };
-}
-
 beforeEach(async () => {
-  const authority = await issue("ca", "authority");
+  const authority = await issue(scratch.path("ca"), "authority");
   const pair = async (usage) => {
-    const { cert, key } = await issue(usage, usage, authority);
+    const { cert, key } = await issue(scratch.path(usage), usage, authority);
     return { cert, key, ca: authority.cert };
   };
   const serving = await pair("server");

@@ -1,7 +1,8 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { afterEach, expect, test } from "vitest";
+import { programPath } from "../../lib/toolchain/programs.ts";
 import { providerCheckout } from "../live/support/checkout.ts";
 import { edit, patiently, sampleSuite } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
@@ -31,6 +32,27 @@ test("a run that cannot write its reports says so, and destroys its stack", asyn
   const { exitCode, all } = await running;
   expect([exitCode, all]).toEqual([3, expect.stringContaining("Cannot write")]);
   expect(all).not.toMatch(/^\s+at /m);
+});
+
+test("a provider that logs 600 MB and then dies is failed with its last words", async () => {
+  const gate = mkdtempSync(home.path("gate-"));
+  const { path, binary } = await providerCheckout(home.path("noisy"));
+  const script = [
+    "#!/bin/sh",
+    `${programPath("reference-provider")} "$@" &`,
+    `until [ -n "$(ls ${gate})" ]; do sleep 0.1; done`,
+    `yes '${"reconciling ".repeat(20)}' | head -n 2500000`,
+    "echo 'error: out of patience'",
+    "kill -9 $!",
+  ];
+  writeFileSync(binary, script.join("\n"));
+  const args = ["run", "--provider", path, "--tests=core", ...sampleSuite, "--focus=waits"];
+
+  const { out, report } = await home.ends(1, args, { env: { SAMPLE_GATE: gate } });
+
+  const [spec] = report.tests;
+  expect(spec.reason).toBe("provider exited: error: out of patience");
+  expect(statSync(join(out, spec.evidence, "provider.log")).size).toBeGreaterThan(600e6);
 });
 
 test("a provider that cannot create NodeClaims turns scale red, and ends the run", async () => {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { rigHome } from "../../lib/paths.ts";
 import { firstRelease, unpackFirstRelease } from "../../scripts/first-release.ts";
 import { type Measure, timed } from "../measure.ts";

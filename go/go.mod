@@ -513,3 +513,6 @@ replace (
 	k8s.io/sample-cli-plugin => k8s.io/sample-cli-plugin v0.35.4
 	k8s.io/sample-controller => k8s.io/sample-controller v0.35.4
 )
+
+// The reason is in plugin-sdk/go/kubernetes/untyped.go.
+replace github.com/pulumi/pulumi-kubernetes/sdk/v4 => ./plugin-sdk

@@ -11,13 +11,7 @@ export const goEnv = {
   ...hostPlatform,
   CGO_ENABLED: "0",
   GOWORK: "off",
-  GOFLAGS: [
-    "-buildvcs=false",
-    "-trimpath",
-    "-gcflags=all=-dwarf=false",
-    // Optimising this generated SDK takes minutes, and the plugin hardly calls it.
-    "'-gcflags=github.com/pulumi/pulumi-kubernetes/sdk/...=-dwarf=false -N -l'",
-  ].join(" "),
+  GOFLAGS: "-buildvcs=false -trimpath -gcflags=all=-dwarf=false",
 };
 
 export function go(args: string[], options: RunOptions = {}): Promise<string> {

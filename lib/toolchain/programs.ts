@@ -49,7 +49,8 @@ const everyday = {
   "reference-provider": own("reference-provider", "provider"),
   "regression-suite": { package: `${modules.karpenter.path}/test/suites/regression`, isTest: true },
   "pulumi-resource-kubernetes": {
-    ...own("pulumi-resource-kubernetes"),
+    package: "./cmd/pulumi-resource-kubernetes",
+    sources: ["cmd/pulumi-resource-kubernetes", "plugin-sdk"],
     stamps: {
       "github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version":
         pluginVersion("kubernetes"),

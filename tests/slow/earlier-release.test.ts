@@ -1,5 +1,8 @@
 import { beforeAll, expect, test } from "vitest";
+import { Client } from "../../engine/observe/client.ts";
+import { kinds } from "../../engine/observe/objects.ts";
 import { filesBelow } from "../../lib/host/files.ts";
+import { programPath } from "../../lib/toolchain/programs.ts";
 import { firstRelease as release, unpackFirstRelease } from "../../scripts/first-release.ts";
 import { sampleSuite } from "../live/support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "../live/support/home.ts";
@@ -10,6 +13,22 @@ let oldRig;
 async function old(expectedExitCode, ...args) {
   const { exitCode, all } = await home.exec(process.execPath, [oldRig, ...args]);
   expect(exitCode, all).toBe(expectedExitCode);
+}
+
+/** A cluster that was made anew would have other UIDs. */
+async function uids() {
+  const listed = await Promise.all([
+    new Client(home.folder().kubeconfig("management")).list(kinds.machineDeployment),
+    new Client(home.folder().kubeconfig("workload")).list({ apiVersion: "v1", kind: "Namespace" }),
+  ]);
+  for (const objects of listed) expect(objects).not.toEqual([]);
+  return listed.flat().map(({ metadata }) => metadata.uid);
+}
+
+function etcd() {
+  const pid = home.pids()["workload-etcd"];
+  const line = home.processes().find((each) => Number.parseInt(each) === pid);
+  return { pid, program: line.trim().split(/\s+/)[1] };
 }
 
 beforeAll(async () => {
@@ -35,11 +54,14 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
   expect(outcomesOf(merged.report)).toEqual(outcomesOf(reportIn(home.path("failed"))));
   expect(await home.succeeds(["expect", "failed"])).toContain("Sample fails");
 
-  const [pids, { startedAt }] = [home.pids(), reportIn(out)];
+  const [oldUids, oldEtcd, { startedAt }] = [await uids(), etcd(), reportIn(out)];
   await home.succeeds(["up", "--focus=passes|skips"]);
   expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
   expect(reportIn(out).startedAt).not.toBe(startedAt);
-  expect(home.pids()["workload-etcd"]).toBe(pids["workload-etcd"]);
+  expect(await uids()).toEqual(oldUids);
+  // A release with other Go pins has other programs. Nothing else may restart etcd.
+  expect(etcd().program).toBe(programPath("etcd"));
+  expect(etcd().pid === oldEtcd.pid).toBe(oldEtcd.program === programPath("etcd"));
   expect(filesBelow(out).filter((file) => file.includes(".rig."))).toEqual([]);
 
   await home.succeeds(["destroy"]);

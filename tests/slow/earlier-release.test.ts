@@ -22,7 +22,7 @@ async function uids() {
     new Client(home.folder().kubeconfig("workload")).list({ apiVersion: "v1", kind: "Namespace" }),
   ]);
   for (const objects of listed) expect(objects).not.toEqual([]);
-  return listed.flat().map(({ metadata }) => metadata.uid);
+  return Object.fromEntries(listed.flat().map(({ metadata }) => [metadata.name, metadata.uid]));
 }
 
 function etcd() {
@@ -58,7 +58,8 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
   await home.succeeds(["up", "--focus=passes|skips"]);
   expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
   expect(reportIn(out).startedAt).not.toBe(startedAt);
-  expect(await uids()).toEqual(oldUids);
+  // The default catalogue has gained a shape.
+  expect(await uids()).toEqual({ ...oldUids, "c04-x-two": expect.any(String) });
   // A release with other Go pins has other programs. Nothing else may restart etcd.
   expect(etcd().program).toBe(programPath("etcd"));
   expect(etcd().pid === oldEtcd.pid).toBe(oldEtcd.program === programPath("etcd"));

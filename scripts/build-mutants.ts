@@ -6,6 +6,9 @@ import { parseSettings } from "../lib/settings/index.ts";
 import { resolveProvider } from "../lib/slots/provider.ts";
 import { go } from "../lib/toolchain/go.ts";
 
+/** The release whose specs the shipped expectations name. */
+export const mutantSuite = "v1.5.0";
+
 /** Builds the mutants' binary in a folder. Returns it, and the flags that put it under test. */
 export async function buildMutants(
   folder: string,

@@ -1,5 +1,5 @@
 // Runs the rig against each planted provider fault, and prints which were caught. See docs/mutants.md.
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
@@ -11,15 +11,13 @@ import { readReport } from "../engine/report/read.ts";
 import type { Report } from "../engine/report/report.ts";
 import { table } from "../engine/report/summary.ts";
 import { invariants } from "../engine/results.ts";
-import { badInput } from "../lib/errors.ts";
+import { badInput, RigError } from "../lib/errors.ts";
 import { run } from "../lib/host/exec.ts";
 import { withScratch } from "../lib/host/scratch.ts";
 import { projectRoot, rigScript } from "../lib/paths.ts";
-import { buildMutants } from "./build-mutants.ts";
+import { buildMutants, mutantSuite } from "./build-mutants.ts";
 
 const shipped = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
-/** The release whose specs the shipped file names. */
-const suite = "v1.5.0";
 const furtherScenarios =
   "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races,features";
 const sound = "none";
@@ -37,7 +35,7 @@ async function prepare(
     specsOnly,
     stringify({ specs: readExpectations(shipped).specs, invariants: excused }),
   );
-  return { binary, flags: [...flags, `--core-version=${suite}`, "--fail-fast"], specsOnly };
+  return { binary, flags: [...flags, `--core-version=${mutantSuite}`, "--fail-fast"], specsOnly };
 }
 
 function caughtBy({ violations, tests, error }: Report): string {
@@ -97,6 +95,7 @@ async function main(folder: string): Promise<number> {
       });
       interruption.throwIfAborted();
       if (exitCode === 2) throw badInput(stderr);
+      if (!existsSync(join(out, "report.json"))) throw new RigError(stderr);
       return readReport(out);
     };
     const result = await rowOf(name, rig, values["skip-specs-alone"] ? undefined : specsOnly);

@@ -6,6 +6,7 @@ import { stringify } from "yaml";
 import { CheckFailed, RigError } from "../../lib/errors.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
+import { watchEarlyDeletions } from "../observe/early-deletions.ts";
 import { jobOf } from "./schedule.ts";
 import { usualSeconds } from "./spec-facts.ts";
 import { exactly, type GinkgoSpec, readGinkgoReport } from "./specs.ts";
@@ -70,6 +71,8 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     "--ginkgo.silence-skips",
   ];
   const log = evidence.file("suite.log");
+  const deletedEarly = watchEarlyDeletions(context.world, signal);
+  let atFailure: { deletedEarly?: string } | undefined;
   const ginkgo = execa(core.suite, args, {
     cwd: work,
     env: { KUBECONFIG: stack.kubeconfigs.workload, OUTPUT_DIR: work },
@@ -82,7 +85,10 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
   });
   for await (const line of ginkgo.iterable({ from: "all" })) {
     // Capture the objects now, before the suite's clean-up deletes them.
-    if (/^\s*\[(FAILED|TIMEDOUT|PANICKED)\]/.test(line)) evidence.captureFailure();
+    if (/^\s*\[(FAILED|TIMEDOUT|PANICKED)\]/.test(line)) {
+      evidence.captureFailure();
+      atFailure ??= { deletedEarly: deletedEarly() };
+    }
     try {
       appendFileSync(log, `${line}\n`);
     } catch (error) {
@@ -99,6 +105,11 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     ({ State, Failure }) => State !== "skipped" || Failure,
   );
   const failed = ran.find(({ State }) => !["passed", "skipped", "pending"].includes(State));
+  if (failed?.State === "timedout" && atFailure?.deletedEarly) {
+    context.skip(
+      `It met a race in Karpenter core, and shows nothing about the provider: it deleted Node ${atFailure.deletedEarly} before core had stored the NodeClaim's provider ID. Run it again.`,
+    );
+  }
   // The suite's own set-up does not involve the provider.
   const Failure = failed?.LeafNodeType === "It" ? CheckFailed : RigError;
   if (failed) throw new Failure(describeFailure(failed, deadline));

@@ -86,3 +86,24 @@ test.each([
 
   expect(await isInForce()).toBe(false);
 });
+
+test("a spec that meets core's own race is skipped, and the provider is not blamed", async () => {
+  const spec =
+    "NodeClaim StandaloneNodeClaim should delete a NodeClaim from the node termination finalizer";
+  const scenario = home.write(
+    "late-status.test.ts",
+    `import { advanced, test } from "karpenter-capi-rig/testing";
+    test("with a late status", async (context) => {
+      const requests = await context.faults.provider.intercept();
+      const late = requests.refuse(({ resource }) => resource === "nodeclaims/status", 500, Infinity);
+      context.world.nodes.onChange((_, isGone) => isGone && late.release(), context.signal);
+      await advanced.runSpec(context, "${spec}");
+    });`,
+  );
+  const flags = [`--focus=${spec}`, "--spec-timeout=1", "--parallel=1"];
+
+  const { report } = await home.ends(0, ["test", "core", scenario, ...flags]);
+
+  expect(outcomesOf(report)).toEqual({ [spec]: "passed", "with a late status": "skipped" });
+  expect(report.tests.at(-1).reason).toContain("a race in Karpenter core");
+});

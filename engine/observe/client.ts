@@ -28,7 +28,7 @@ export const nothingToWatch: Watched<never> = { list: () => [], onChange: () => 
 /** Exposes the library's API discovery, which is protected. */
 class DiscoveringApi extends KubernetesObjectApi {
   async plural({ apiVersion, kind }: Kind): Promise<string | undefined> {
-    return (await this.resource(apiVersion, kind).catch(ifNotFound))?.name;
+    return (await againIfCut(() => this.resource(apiVersion, kind)).catch(ifNotFound))?.name;
   }
 }
 
@@ -61,7 +61,8 @@ export class Client {
     name: string,
     namespace?: string,
   ): Promise<T | undefined> {
-    return this.api.read<T>({ apiVersion, kind, metadata: { name, namespace } }).catch(ifNotFound);
+    const object = { apiVersion, kind, metadata: { name, namespace } };
+    return againIfCut(() => this.api.read<T>(object)).catch(ifNotFound);
   }
 
   async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
@@ -138,7 +139,7 @@ async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
   let answer: T | undefined;
   const isAdmitted = async (): Promise<true | string> => {
     try {
-      answer = await request();
+      answer = await againIfCut(request);
       return true;
     } catch (error) {
       if (error instanceof ApiException && error.code === 429) return String(error.body);
@@ -152,6 +153,14 @@ async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
     throw error instanceof TimeoutError ? new RigError(messageOf(error), "host") : error;
   });
   return answer as T;
+}
+
+/** As client-go does, sends a read again if its connection is cut. A write may have been applied, so it is not. */
+function againIfCut<T>(read: () => Promise<T>): Promise<T> {
+  return read().catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code === "ECONNRESET") return read();
+    throw error;
+  });
 }
 
 function ifNotFound(error: unknown): undefined {

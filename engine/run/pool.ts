@@ -5,6 +5,8 @@ import { type Job, mayStart, nextJob, startingAStack } from "./schedule.ts";
 export interface Supply<T> {
   /** Absent where there can be no other stack than the first. */
   start?: (signal: AbortSignal) => Promise<T>;
+  /** How `start` is scheduled. The default is `startingAStack`. */
+  job?: Job;
   stop: (stack: T) => Promise<void>;
   /** A stack failed to start or to stop. The tests go on without it. */
   onTrouble: (error: unknown) => void;
@@ -129,10 +131,10 @@ export class Pool<T> {
   }
 
   private grow(): void {
-    const { start } = this.supply;
-    if (!start || !this.wantsToGrow() || !mayStart(startingAStack, [...this.running])) return;
+    const { start, job = startingAStack } = this.supply;
+    if (!start || !this.wantsToGrow() || !mayStart(job, [...this.running])) return;
     const { signal } = (this.starting = new AbortController());
-    this.running.add(startingAStack);
+    this.running.add(job);
     const join = (stack: T): void => {
       this.size++;
       this.idle.push(stack);
@@ -143,7 +145,7 @@ export class Pool<T> {
       this.supply.onTrouble(error);
     };
     const goOn = (): void => {
-      this.running.delete(startingAStack);
+      this.running.delete(job);
       this.dispatch();
     };
     this.track(start(signal).then(join, giveUp).then(goOn));

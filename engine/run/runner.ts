@@ -14,7 +14,7 @@ import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
-import { defaultParallel } from "./schedule.ts";
+import { cloningAStack, defaultParallel, startingAStack } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
 import { runTest } from "./test-context.ts";
 import { canBeCopied, type Workers } from "./workers.ts";
@@ -170,6 +170,7 @@ class Runner {
     await copies?.takeSnapshot().catch(onTrouble);
     const pool = new Pool(first, this.parallel(), {
       start: copies && (async (until) => open(await copies.startWorker(until), until)),
+      job: copies?.canClone ? cloningAStack : startingAStack,
       stop: (connection) => {
         if (connection === first) this.run.onUnusable?.();
         return this.disconnect(connection);

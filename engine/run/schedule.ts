@@ -10,13 +10,16 @@ export interface Job {
   lane?: "heavy" | "port 8080" | "scenario";
   /** It has a deadline of a few seconds, which a heavy job would make it miss. */
   isTight?: boolean;
+  /** It runs only a few processes at a time, so a tight job beside it keeps its deadline. */
+  isMild?: boolean;
 }
 
 export const startingAStack: Job = { seconds: 25, lane: "heavy" };
+export const cloningAStack: Job = { seconds: 6, lane: "heavy", isMild: true };
 
 const heavy = /^Performance |^Integration Utilization /;
 const tight =
-  /^Termination TerminationGracePeriod |^DoNotDisrupt |NodeClass that isn't Ready|drain pods on a node in order/;
+  /^Termination TerminationGracePeriod |^Integration DoNotDisrupt |NodeClass that isn't Ready|drain pods on a node in order/;
 
 /** For a spec that has not been timed: the suite's own longest waits, which must start first. */
 function estimate(spec: string): number {
@@ -33,7 +36,7 @@ export function jobOf(spec: string, suite: string): Job {
 
 export function mayStart(job: Job, running: readonly Job[]): boolean {
   const disturbs = (one: Job, other: Job): boolean =>
-    one.lane === "heavy" && Boolean(other.isTight);
+    one.lane === "heavy" && !one.isMild && Boolean(other.isTight);
   return !running.some(
     (other) =>
       (job.lane && job.lane === other.lane) || disturbs(job, other) || disturbs(other, job),
@@ -71,6 +74,8 @@ function cpuSeconds({ seconds }: Job): number {
 const bytesPerStack = 1.5 * 2 ** 30;
 // For less work than this, starting a stack takes more time than it saves.
 const leastSecondsPerStack = 120;
+// An idle stack takes a twelfth of a core. More stacks than this leave too little for the tests.
+const mostStacksPerCore = 5;
 
 function thisMachine(): { cores: number; freeBytes: number } {
   // macOS counts its file cache as used.
@@ -88,7 +93,7 @@ export function defaultParallel(
   const longest = Math.max(...jobs.map((job) => span(job, jobs)));
   const useful = Math.ceil(total(jobs) / Math.max(longest, busySeconds, leastSecondsPerStack));
   const fitting = Math.floor(freeBytes / bytesPerStack);
-  return Math.max(1, Math.min(useful, fitting, maxParallel));
+  return Math.max(1, Math.min(useful, fitting, cores * mostStacksPerCore, maxParallel));
 }
 
 /** Gives each spec, longest first, to the shard with the least work. Every machine gets the same result. */

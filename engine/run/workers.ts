@@ -46,6 +46,11 @@ export class Workers {
     if (!runsAScript(this.folder)) this.snapshot ??= await takeSnapshot(this.main);
   }
 
+  /** Whether `startWorker` clones the snapshot, which is far less work than an update. */
+  get canClone(): boolean {
+    return Boolean(this.snapshot);
+  }
+
   /** A copy of the main stack, with the very programs that it runs. */
   async startWorker(signal: AbortSignal): Promise<StackDescription> {
     if (!this.snapshot) return this.startFresh(signal);

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { NotRun, Pool } from "../../engine/run/pool.ts";
+import { cloningAStack, startingAStack } from "../../engine/run/schedule.ts";
 
 function supply() {
   let made = 0;
@@ -29,6 +30,19 @@ test("a heavy test does not keep the other stacks from starting", async () => {
 
   expect((await light).stack).toBe("first");
   expect((await heavy).stack).toBe("worker-1");
+});
+
+test.each([
+  ["is cloned", cloningAStack, 1],
+  ["is not made by an update", startingAStack, 0],
+])("beside a test with a short deadline, a stack %s", async (_, job, starts) => {
+  const stacks = { ...supply(), job };
+  const pool = new Pool("first", 2, stacks);
+  const tight = pool.lease({ seconds: 200, isTight: true });
+  void pool.lease({ seconds: 10 });
+
+  expect((await tight).stack).toBe("first");
+  expect(stacks.start).toHaveBeenCalledTimes(starts);
 });
 
 test("a stack with debris is stopped and replaced", async () => {

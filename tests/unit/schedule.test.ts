@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shardsOf, defaultParallel, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
+import { specFacts } from "../../engine/run/spec-facts.ts";
 import { check } from "./support/property.ts";
 
 const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
@@ -17,13 +18,24 @@ test("every spec goes to exactly one shard, in whatever order the machine lists 
 });
 
 test("a heavy spec runs beside neither another nor one with a short deadline", () => {
-  const [heavy, tight, plain] = ["Performance x", "DoNotDisrupt x", "Drift x"].map((name) =>
-    jobOf(name, "regression"),
+  const [heavy, tight, plain] = ["Performance x", "Integration DoNotDisrupt x", "Drift x"].map(
+    (name) => jobOf(name, "regression"),
   );
   expect(mayStart(heavy, [heavy])).toBe(false);
   expect(mayStart(heavy, [tight])).toBe(false);
   expect(mayStart(tight, [heavy])).toBe(false);
   expect(mayStart(plain, [heavy, tight, plain])).toBe(true);
+});
+
+test("the specs of the pinned suite that allow only seconds for a step are known as such", () => {
+  const tight = [...specFacts.keys()].filter((spec) => jobOf(spec, "regression").isTight);
+  expect(tight.toSorted()).toEqual([
+    expect.stringContaining("DoNotDisrupt Grace Period"),
+    expect.stringContaining("a NodeClass that isn't Ready"),
+    expect.stringContaining("delete pod that has a pre-stop hook"),
+    expect.stringContaining("delete pod with do-not-disrupt"),
+    expect.stringContaining("drain pods on a node in order"),
+  ]);
 });
 
 test("the longest job starts first, and a lane counts as one job", () => {
@@ -48,6 +60,7 @@ test("the default number of stacks follows the work, the cores and the memory", 
   expect(defaultParallel([{ seconds: 900 }, { seconds: 5 }], roomy)).toBe(2);
   expect(defaultParallel([], roomy)).toBe(1);
   expect(defaultParallel(many, roomy)).toBe(10);
+  expect(defaultParallel(Array(30).fill({ seconds: 900 }), roomy)).toBe(10);
   expect(defaultParallel(Array(500).fill({ seconds: 20 }), roomy)).toBe(8);
   expect(defaultParallel(many, { ...roomy, freeBytes: 3 * 2 ** 30 })).toBe(2);
 });

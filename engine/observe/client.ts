@@ -13,6 +13,7 @@ import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor } from "../../lib/wait.ts";
 import { ResumingKubeConfig } from "./kube-config.ts";
 import type { Kind, Resource } from "./objects.ts";
+import { transportTo } from "./transport.ts";
 
 /** Every object of one kind, kept current by a watch. */
 export interface Watched<T> {
@@ -28,7 +29,7 @@ export const nothingToWatch: Watched<never> = { list: () => [], onChange: () => 
 /** Exposes the library's API discovery, which is protected. */
 class DiscoveringApi extends KubernetesObjectApi {
   async plural({ apiVersion, kind }: Kind): Promise<string | undefined> {
-    return (await againIfCut(() => this.resource(apiVersion, kind)).catch(ifNotFound))?.name;
+    return (await this.resource(apiVersion, kind).catch(ifNotFound))?.name;
   }
 }
 
@@ -36,10 +37,13 @@ class DiscoveringApi extends KubernetesObjectApi {
 export class Client {
   private readonly config = new ResumingKubeConfig();
   private readonly api: DiscoveringApi;
+  private readonly core: CoreV1Api;
 
   constructor(kubeconfig: string) {
     this.config.loadFromFile(kubeconfig);
-    this.api = this.config.makeApiClient(DiscoveringApi);
+    const transport = transportTo(this.config);
+    this.api = new DiscoveringApi(transport);
+    this.core = new CoreV1Api(transport);
   }
 
   async serves(kind: Kind): Promise<boolean> {
@@ -62,7 +66,7 @@ export class Client {
     namespace?: string,
   ): Promise<T | undefined> {
     const object = { apiVersion, kind, metadata: { name, namespace } };
-    return againIfCut(() => this.api.read<T>(object)).catch(ifNotFound);
+    return this.api.read<T>(object).catch(ifNotFound);
   }
 
   async list<T extends Resource>({ apiVersion, kind }: Kind, labelSelector?: string): Promise<T[]> {
@@ -86,8 +90,7 @@ export class Client {
 
   async patchNodeStatus(name: string, status: object): Promise<void> {
     const asMergePatch = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
-    const core = this.config.makeApiClient(CoreV1Api);
-    await core.patchNodeStatus({ name, body: { status } }, asMergePatch);
+    await this.core.patchNodeStatus({ name, body: { status } }, asMergePatch);
   }
 
   async delete({ apiVersion, kind }: Kind, { metadata }: Resource): Promise<void> {
@@ -139,7 +142,7 @@ async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
   let answer: T | undefined;
   const isAdmitted = async (): Promise<true | string> => {
     try {
-      answer = await againIfCut(request);
+      answer = await request();
       return true;
     } catch (error) {
       if (error instanceof ApiException && error.code === 429) return String(error.body);
@@ -153,14 +156,6 @@ async function onceAdmitted<T>(request: () => Promise<T>): Promise<T> {
     throw error instanceof TimeoutError ? new RigError(messageOf(error), "host") : error;
   });
   return answer as T;
-}
-
-/** As client-go does, sends a read again if its connection is cut. A write may have been applied, so it is not. */
-function againIfCut<T>(read: () => Promise<T>): Promise<T> {
-  return read().catch((error: unknown) => {
-    if ((error as NodeJS.ErrnoException).code === "ECONNRESET") return read();
-    throw error;
-  });
 }
 
 function ifNotFound(error: unknown): undefined {

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { KubeConfig } from "@kubernetes/client-node";
+import { CoreV1Api, KubeConfig } from "@kubernetes/client-node";
 import { afterEach, expect, test } from "vitest";
 import { Client } from "../../engine/observe/client.ts";
 import { kinds } from "../../engine/observe/objects.ts";
+import { transportTo } from "../../engine/observe/transport.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
@@ -16,17 +17,27 @@ const replies = {
 let server;
 afterEach(() => server.close().closeAllConnections());
 
-/** A client of a server that cuts the first `times` connections which ask for this path. */
-async function cutAt(path, times) {
-  server = createServer(({ url, socket }, reply) => {
-    if (url === path && times-- > 0) return socket.end();
-    reply.setHeader("Content-Type", "application/json").end(JSON.stringify(replies[url]));
+/** The kubeconfig of a server that mishandles the first `times` requests for this path. */
+async function failingAt(path, times, mishandle) {
+  server = createServer(({ url }, reply) => {
+    reply.setHeader("Content-Type", "application/json");
+    if (url === path && times-- > 0) return mishandle(reply);
+    reply.end(JSON.stringify(replies[url]));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const config = new KubeConfig();
   const url = `http://127.0.0.1:${server.address().port}`;
   config.loadFromClusterAndUser({ name: "c", server: url, skipTLSVerify: true }, { name: "u" });
+  return config;
+}
+
+async function cutAt(path, times) {
+  const config = await failingAt(path, times, ({ socket }) => socket.end());
   return new Client(scratch.write("kubeconfig", config.exportConfig()));
+}
+
+async function stallingAt(path, times, stall = () => {}) {
+  return new CoreV1Api(transportTo(await failingAt(path, times, stall), 1));
 }
 
 test.each([
@@ -45,4 +56,22 @@ test("a read that is cut twice fails", async () => {
 test("a write is not sent again", async () => {
   const client = await cutAt("/api/v1/nodes", 1);
   await expect(client.create(node)).rejects.toThrow("socket hang up");
+});
+
+test("a read that gets no answer is sent again", async () => {
+  const api = await stallingAt("/api/v1/nodes/one", 1);
+  expect(await api.readNode({ name: "one" })).toMatchObject(node);
+});
+
+test("a reply that keeps stopping half-way is the host's fault, and names the request", async () => {
+  const api = await stallingAt("/api/v1/nodes/one", 2, (reply) => reply.write("{"));
+  await expect(api.readNode({ name: "one" })).rejects.toMatchObject({
+    fault: "host",
+    message: expect.stringMatching(/did not answer GET \S+\/api\/v1\/nodes\/one within 1 s/),
+  });
+});
+
+test("a write that gets no answer fails at its deadline", async () => {
+  const api = await stallingAt("/api/v1/nodes", 1);
+  await expect(api.createNode({ body: node })).rejects.toThrow("did not answer POST");
 });

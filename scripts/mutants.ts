@@ -1,5 +1,5 @@
 // Runs the rig against each planted provider fault, and prints which were caught. See docs/mutants.md.
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
@@ -7,7 +7,7 @@ import { stringify } from "yaml";
 import { interruption } from "../cli/interruption.ts";
 import { runCommand } from "../cli/run-command.ts";
 import { readExpectations } from "../engine/judge/expectation-file.ts";
-import { readReport } from "../engine/report/read.ts";
+import { hasReport, readReport } from "../engine/report/read.ts";
 import type { Report } from "../engine/report/report.ts";
 import { table } from "../engine/report/summary.ts";
 import { invariants } from "../engine/results.ts";
@@ -95,7 +95,7 @@ async function main(folder: string): Promise<number> {
       });
       interruption.throwIfAborted();
       if (exitCode === 2) throw badInput(stderr);
-      if (!existsSync(join(out, "report.json"))) throw new RigError(stderr);
+      if (!hasReport(out)) throw new RigError(stderr);
       return readReport(out);
     };
     const result = await rowOf(name, rig, values["skip-specs-alone"] ? undefined : specsOnly);

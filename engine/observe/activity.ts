@@ -1,11 +1,12 @@
 import type { Sample } from "../results.ts";
 import type { StackConnection } from "./connection.ts";
+import { isDeletedBySuite } from "./objects.ts";
 
 /** How many pods, NodeClaims, Machines and Nodes there are over one test: a sample for each second in which it changed. */
 export class Activity {
   readonly samples: Sample[] = [];
   sawNodeClaim = false;
-  /** The suite's clean-up was the first to delete a NodeClaim. It alone deletes in the foreground. */
+  /** The suite's clean-up was the first to delete a NodeClaim. */
   suiteDeletedNodeClaim = false;
   private readonly start = Date.now();
 
@@ -15,15 +16,13 @@ export class Activity {
   ) {
     // A NodeClaim can come and go between two samples.
     const deleted = new Set<string>();
-    connection.world.nodeClaims.onChange(
-      ({ metadata: { name, deletionTimestamp, finalizers } }) => {
-        this.sawNodeClaim = true;
-        if (!deletionTimestamp || deleted.has(name)) return;
-        deleted.add(name);
-        this.suiteDeletedNodeClaim ||= Boolean(finalizers?.includes("foregroundDeletion"));
-      },
-      until,
-    );
+    connection.world.nodeClaims.onChange((nodeClaim) => {
+      const { name, deletionTimestamp } = nodeClaim.metadata;
+      this.sawNodeClaim = true;
+      if (!deletionTimestamp || deleted.has(name)) return;
+      deleted.add(name);
+      this.suiteDeletedNodeClaim ||= isDeletedBySuite(nodeClaim);
+    }, until);
     this.sample();
   }
 

@@ -1,3 +1,4 @@
+import { isDeletedBySuite, labelOf } from "./objects.ts";
 import type { World } from "./world.ts";
 
 /**
@@ -14,12 +15,11 @@ export function watchEarlyDeletions(
   const stored = new Set(nodeClaims.list().map(({ status }) => status?.providerID));
   const early = new Map<string, string>();
   nodeClaims.onChange(({ status }) => stored.add(status?.providerID), until);
-  nodes.onChange(({ metadata: { name, labels, finalizers }, spec }) => {
-    // Only the suite deletes in the foreground.
-    const isDeleted = finalizers?.includes("foregroundDeletion");
-    const id = spec?.providerID;
-    if (isDeleted && labels?.["karpenter.sh/initialized"] && id && !stored.has(id))
-      early.set(id, name);
+  nodes.onChange((node) => {
+    const id = node.spec?.providerID;
+    const isInitialized = labelOf(node, "karpenter.sh/initialized");
+    if (isDeletedBySuite(node) && isInitialized && id && !stored.has(id))
+      early.set(id, node.metadata.name);
   }, until);
   // An ID that is never stored is another fault, and may be the provider's.
   return () => [...early].find(([id]) => stored.has(id))?.[1];

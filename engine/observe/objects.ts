@@ -98,6 +98,11 @@ export function labelOf(object: Resource | undefined, key: string): string | und
   return object?.metadata.labels?.[key];
 }
 
+/** Only core's suite deletes in the foreground. */
+export function isDeletedBySuite({ metadata }: Resource): boolean {
+  return metadata.finalizers?.includes("foregroundDeletion") ?? false;
+}
+
 export function isRunning(pod: Pod): boolean {
   return pod.status?.phase === "Running" && !pod.metadata.deletionTimestamp;
 }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { badInput, faults, messageOf } from "../../lib/errors.ts";
@@ -37,6 +37,11 @@ const reportSchema = z.looseObject({
 export function reportPath(given: string): string {
   const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
   return isFolder ? join(given, "report.json") : given;
+}
+
+/** Whether a run got far enough to write a report into this folder. */
+export function hasReport(folder: string): boolean {
+  return existsSync(join(folder, "report.json"));
 }
 
 export function readReport(given: string): Report {

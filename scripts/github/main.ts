@@ -1,6 +1,6 @@
 // `rig github STEP`: the logic of action.yml and the workflows.
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { badInput, exitCodes, messageOf } from "../../lib/errors.ts";
@@ -10,7 +10,7 @@ import { destroy } from "../../cli/commands/destroy.ts";
 import { interruption } from "../../cli/interruption.ts";
 import { StackState } from "../../cli/pulumi/backend.ts";
 import { runCommand } from "../../cli/run-command.ts";
-import { readReport } from "../../engine/report/read.ts";
+import { hasReport, readReport } from "../../engine/report/read.ts";
 import { pruneAndName, restoreKeys } from "./cache.ts";
 import { upsertComment } from "./comment.ts";
 import { flagsOf } from "./inputs.ts";
@@ -51,10 +51,9 @@ const steps: Record<string, Step> = {
 
   async summarise() {
     const out = variable("OUT");
-    const hasReport = existsSync(join(out, "report.json"));
-    setOutputs({ verdict: hasReport ? readReport(out).verdict : "error" });
+    setOutputs({ verdict: hasReport(out) ? readReport(out).verdict : "error" });
     await addSummary(
-      hasReport
+      hasReport(out)
         ? readFileSync(join(out, "summary.md"), "utf8")
         : "# ERROR: the rig ended before it had a report\n\nThe job's log says why.\n",
     );

@@ -41,7 +41,10 @@ async function sendWithin(seconds: number, request: RequestContext): Promise<Res
   try {
     const reply = await new IsomorphicFetchHttpLibrary().send(request).toPromise();
     const bytes = await reply.body.binary();
-    const body = { binary: async () => bytes, text: async () => bytes.toString() };
+    const body = {
+      binary: () => Promise.resolve(bytes),
+      text: () => Promise.resolve(bytes.toString()),
+    };
     return new ResponseContext(reply.httpStatusCode, reply.headers, body);
   } catch (error) {
     if (!deadline.aborted) throw error;

@@ -65,6 +65,11 @@ test("a provider that cannot create NodeClaims turns scale red, and ends the run
   expect(byHand.outcome).toBe("passed");
   expect(driven.outcome).toBe("failed");
   expect(driven.reason).toMatch(/nodeclaims.karpenter.sh is forbidden.*cannot create/);
+  expect(driven.history.findLast(({ deciding }) => deciding)).toMatchObject({
+    actor: "provider",
+    object: "NodeClaim/(new)",
+    change: "refused with 403 Forbidden",
+  });
   expect(new Set(specs.map(({ outcome }) => outcome))).toEqual(new Set(["not-run"]));
 });
 

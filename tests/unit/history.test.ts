@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { describeChange, factsOf } from "../../engine/observe/history/facts.ts";
 import { History } from "../../engine/observe/history/history.ts";
-import { actorOf, versionsIn, watchVersions } from "../../engine/observe/history/sources.ts";
+import { actorOf, watchVersions, writesIn } from "../../engine/observe/history/sources.ts";
 import { historyInBrief } from "../../engine/report/history.ts";
 import { auditPolicy } from "../../lib/kubernetes/audit.ts";
 import { awkwardText, check } from "./support/property.ts";
@@ -89,6 +89,39 @@ test("writes of one millisecond keep the order in which they were seen", () => {
   ]);
 });
 
+describe("a refused write", () => {
+  const refusal = (second, object, status = "409 Conflict") => ({
+    at: at(second),
+    actor: "provider",
+    verb: "update",
+    object,
+    status,
+  });
+  const history = new History(new Map([["Machine/m", {}]]), [
+    refusal(1, "Machine/m"),
+    refusal(2, "Machine/m"),
+    refusal(3, "NodeClaim/a"),
+    refusal(4, "Node/n", "403 Forbidden"),
+    version(5, "cluster-api", "patch", "Machine/m", {}),
+    version(6, "provider", "update", "Machine/m", { "label taken": "" }),
+  ]);
+  const decidingUntil = (second) => history.before(at(second)).filter(({ deciding }) => deciding);
+
+  test("is deciding while it is the provider's last to its object, unless it is core's conflict", () => {
+    expect(decidingUntil(5)).toMatchObject([
+      { at: at(2), object: "Machine/m", change: "refused with 409 Conflict" },
+      { object: "Node/n" },
+    ]);
+  });
+
+  test("is no longer deciding once the provider has written again", () => {
+    expect(brief(decidingUntil(6))).toEqual([
+      "Node/n: refused with 403 Forbidden",
+      "Machine/m: +label taken",
+    ]);
+  });
+});
+
 test("a flood of other writes does not push the deciding ones out", () => {
   const noise = Array.from({ length: 500 }, (_, n) =>
     version(n + 2, "kubelet", "patch", "Node/n", { phase: `${n}` }),
@@ -133,26 +166,40 @@ describe("an audit log", () => {
     responseObject: { metadata },
   });
 
+  const historyOf = async (...events) => {
+    const lines = events.map((each) => JSON.stringify(each)).join("\n");
+    const seen = [];
+    for await (const each of writesIn(scratch.write("audit.log", `${lines}\n{"ver`)))
+      seen.push(each);
+    return new History(new Map(), seen);
+  };
+
   test("gives the writes that succeeded, and ignores a line that is cut short", async () => {
     const deleting = { name: "m", resourceVersion: "5", deletionTimestamp: at(1) };
-    const events = [
-      event("patch", 409, {}),
+    const { writes } = await historyOf(
       event("delete", 200, { ...deleting, finalizers: ["hold"] }),
       event("patch", 200, deleting),
-    ];
-    const log = scratch.write(
-      "audit.log",
-      `${events.map((each) => JSON.stringify(each)).join("\n")}\n{"ver`,
     );
-    const versions = [];
-    for await (const each of versionsIn(log)) versions.push(each);
-    expect(new History(new Map(), versions).writes).toMatchObject([
+    expect(writes).toMatchObject([
       {
         at: "2025-01-01T00:00:01.234Z",
         actor: "provider",
         change: "+deletionTimestamp, +finalizer hold",
       },
       { verb: "patch", object: "Machine/m", change: "gone" },
+    ]);
+  });
+
+  test("gives the provider's refused writes, unless their object had gone", async () => {
+    const { writes } = await historyOf(
+      event("update", 409, {}),
+      event("update", 404, {}),
+      { ...event("patch", 409, {}), user: { username: "capi-manager" } },
+      { ...event("create", 403, {}), objectRef: { resource: "nodeclaims" } },
+    );
+    expect(brief(writes)).toEqual([
+      "Machine/m: refused with 409 Conflict",
+      "NodeClaim/(new): refused with 403 Forbidden",
     ]);
   });
 });

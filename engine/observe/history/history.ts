@@ -1,7 +1,7 @@
 import type { Write } from "../../results.ts";
 import { deploymentLabel } from "../objects.ts";
 import { changedFacts, describeChange, type Facts } from "./facts.ts";
-import type { Version } from "./sources.ts";
+import type { Refusal, Version } from "./sources.ts";
 
 /** Deciding writes are kept first, and so a report stays small however much was written. */
 const writesKept = 40;
@@ -12,13 +12,16 @@ export class History {
   /** The provider IDs that each object has had. */
   private readonly providerIds = new Map<string, Set<string>>();
   private readonly deployments = new Map<string, string>();
+  /** The refused writes that are deciding, unless the provider writes to their object again. */
+  private readonly setbacks = new Set<Write>();
 
-  /** `initial` has the objects that existed before the first of the versions. `faults` are the test's own. */
+  /** `initial` has the objects that existed before the first write. `faults` are the test's own. */
   constructor(
     initial: Map<string, Facts>,
-    versions: Version[],
+    seen: (Version | Refusal)[],
     private readonly faults: Write[] = [],
   ) {
+    const versions = seen.filter((each): each is Version => !("status" in each));
     const current = new Map(initial);
     for (const [object, facts] of initial) this.link(object, facts);
     for (const version of inStoredOrder(versions)) {
@@ -36,6 +39,12 @@ export class History {
       const deciding = isDeciding(version, before, after);
       this.writes.push({ at, actor, verb, object, change, ...(deciding && { deciding }) });
     }
+    for (const refusal of seen.filter((each) => "status" in each)) {
+      const { status, ...request } = refusal;
+      const write = { ...request, change: `refused with ${status}` };
+      this.writes.push(write);
+      if (!isRoutine(refusal)) this.setbacks.add(write);
+    }
     this.writes.push(...faults);
     this.writes.sort((a, b) => a.at.localeCompare(b.at));
   }
@@ -43,15 +52,27 @@ export class History {
   /** The writes that led up to a time: of these objects and their relatives, or else of all. */
   before(time: string, objects?: string[]): Write[] {
     const involved = objects && this.withRelatives(objects);
-    const candidates = this.writes.filter(
-      (write) =>
-        write.at <= time &&
-        (!involved || involved.has(write.object) || this.faults.includes(write)),
+    const candidates = this.markLastSetbacks(
+      this.writes.filter(
+        (write) =>
+          write.at <= time &&
+          (!involved || involved.has(write.object) || this.faults.includes(write)),
+      ),
     );
     const rank = ({ deciding, actor }: Write): number =>
       deciding ? 2 : Number(actor === "provider");
     const kept = new Set(candidates.toSorted((a, b) => rank(a) - rank(b)).slice(-writesKept));
     return candidates.filter((write) => kept.has(write));
+  }
+
+  private markLastSetbacks(writes: Write[]): Write[] {
+    const ofProvider = writes.filter(({ actor }) => actor === "provider");
+    const last = new Map(ofProvider.map((write) => [write.object, write]));
+    return writes.map((write) =>
+      this.setbacks.has(write) && last.get(write.object) === write
+        ? { ...write, deciding: true }
+        : write,
+    );
   }
 
   /** Adds what shares a provider ID with the objects, and the MachineDeployments of them all. */
@@ -101,6 +122,11 @@ function inStoredOrder(versions: Version[]): Version[] {
   for (const life of lives.values())
     life.sort((a, b) => a.resourceVersion - b.resourceVersion || 0);
   return places.flatMap(({ life, index }) => life[index] ?? []);
+}
+
+/** Core's own controllers conflict over Nodes and NodeClaims all the time. */
+function isRoutine({ object, status }: Refusal): boolean {
+  return object.startsWith("Node") && status.startsWith("409");
 }
 
 /** Whether a write decides how many machines there are, or whose they are. */

@@ -5,7 +5,7 @@ import type { StackConnection } from "../connection.ts";
 import type { Resource } from "../objects.ts";
 import { type Facts, factsOf } from "./facts.ts";
 import { History } from "./history.ts";
-import { type Version, versionsIn, watchVersions } from "./sources.ts";
+import { type Refusal, type Version, watchVersions, writesIn } from "./sources.ts";
 
 /** Records the writes of one test. An audit log is read only if someone asks for the history. */
 export class Recorder {
@@ -35,9 +35,8 @@ export class Recorder {
   }
 
   async history(faults: Write[]): Promise<History> {
-    const versions = [...this.watched];
-    for (const path of this.auditLogs)
-      for await (const version of versionsIn(path)) versions.push(version);
-    return new History(this.initial, versions, faults);
+    const seen: (Version | Refusal)[] = [...this.watched];
+    for (const path of this.auditLogs) for await (const write of writesIn(path)) seen.push(write);
+    return new History(this.initial, seen, faults);
   }
 }

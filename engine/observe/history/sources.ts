@@ -1,5 +1,6 @@
 // The two ways to learn of writes: an API server's audit log, or else a watch.
 import { createReadStream } from "node:fs";
+import { STATUS_CODES } from "node:http";
 import { createInterface } from "node:readline";
 import { recordedKinds } from "../../../lib/kubernetes/audit.ts";
 import type { Watched } from "../client.ts";
@@ -18,6 +19,12 @@ export interface Version {
   facts?: Facts;
   /** The facts of which the write's reply is no witness. They stay as they were. */
   unseen?: RegExp;
+}
+
+/** A write of the provider's that the API server did not take. */
+export interface Refusal extends Pick<Version, "at" | "actor" | "verb" | "object"> {
+  /** Such as `409 Conflict`. */
+  status: string;
 }
 
 interface AuditEvent {
@@ -52,8 +59,8 @@ export function actorOf(program: string, user?: string): string {
   return actors.find(([pattern]) => pattern.test(identity))?.[1] ?? program;
 }
 
-/** Every write that the API server took. */
-export async function* versionsIn(auditLog: string): AsyncGenerator<Version> {
+/** Every write that the API server took, and those of the provider's that it refused. */
+export async function* writesIn(auditLog: string): AsyncGenerator<Version | Refusal> {
   for await (const line of createInterface(createReadStream(auditLog))) {
     let event: AuditEvent;
     try {
@@ -63,16 +70,23 @@ export async function* versionsIn(auditLog: string): AsyncGenerator<Version> {
       continue;
     }
     const { verb, objectRef, responseStatus, responseObject: reply, userAgent = "unknown" } = event;
+    const { code } = responseStatus;
     const name = reply?.metadata.name ?? objectRef.name;
-    if (responseStatus.code >= 300 || !reply || !name) continue;
-    const { deletionTimestamp, finalizers = [], resourceVersion } = reply.metadata;
-    const isGone = (verb === "delete" || deletionTimestamp) && finalizers.length === 0;
-    yield {
+    const write = {
       at: new Date(event.stageTimestamp).toISOString(),
       actor: actorOf(userAgent.replace(/[/ ].*/, ""), event.user.username),
       // Server-side apply creates with a patch.
-      verb: responseStatus.code === 201 ? "create" : verb,
-      object: `${recordedKinds[objectRef.resource]}/${name}`,
+      verb: code === 201 ? "create" : verb,
+      object: `${recordedKinds[objectRef.resource]}/${name || "(new)"}`,
+    };
+    // A write to an object that has just gone is routine.
+    if (code >= 400 && code !== 404 && write.actor === "provider")
+      yield { ...write, status: `${code} ${STATUS_CODES[code]}` };
+    if (code >= 300 || !reply || !name) continue;
+    const { deletionTimestamp, finalizers = [], resourceVersion } = reply.metadata;
+    const isGone = (verb === "delete" || deletionTimestamp) && finalizers.length === 0;
+    yield {
+      ...write,
       resourceVersion: isGone ? Infinity : Number(resourceVersion),
       facts: isGone ? undefined : factsOf(reply),
       unseen: unseenIn[reply.apiVersion ?? ""],

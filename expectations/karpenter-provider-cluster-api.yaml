@@ -110,6 +110,18 @@ scenarios:
     tests: [a large node under a small pod gives way to a cheaper one]
     message: Can't replace with a cheaper node
     reason: Every price is zero.
+  - name: features
+    tests: [a shape at its maximum launches no more]
+    message: "Last seen: 0 Running, 0 NodeClaims, 1 Machines, 1 replicas"
+    expect: flaky
+    reason: After a conflict over its Machine, a launch finds the shape full, and leaks that Machine.
+  - name: features
+    tests: &removals
+      - pods that fit on one node end up on one
+      - a node is replaced when its NodePool's template changes
+    message: &neighbour was removed while its NodeClaim feature-
+    expect: flaky
+    reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.
 
 invariants:
   - name: machine-lost
@@ -199,3 +211,11 @@ invariants:
     max: 1
     expect: flaky
     reason: *twice
+
+  # What the removal of one node can do to another, in the scenario features.
+  - name: machine-lost
+    tests: *removals
+    message: *neighbour
+    max: 1
+    expect: flaky
+    reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.

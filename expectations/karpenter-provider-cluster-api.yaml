@@ -47,6 +47,12 @@ scenarios:
     message: "^Removing half of the nodes harmed another: "
     expect: flaky
     reason: Each repeated Delete lowers replicas again, which removes a Machine that is in use.
+  - name: scale
+    tests:
+      &maximum ["a shape grows to its maximum and no further, and goes without harming another"]
+    message: "Last seen: 1 Running, 2 NodeClaims, 3 Machines, 3 replicas"
+    expect: flaky
+    reason: &full After a conflict over its Machine, a launch finds the shape full, and leaks that Machine.
   - name: spot-pool
     tests: [pods that ask for spot recover when their machine is interrupted]
     message: ^The provider offers no spot capacity
@@ -114,7 +120,7 @@ scenarios:
     tests: [a shape at its maximum launches no more]
     message: "Last seen: 0 Running, 0 NodeClaims, 1 Machines, 1 replicas"
     expect: flaky
-    reason: After a conflict over its Machine, a launch finds the shape full, and leaks that Machine.
+    reason: *full
   - name: features
     tests: &removals
       - pods that fit on one node end up on one
@@ -155,8 +161,14 @@ invariants:
     max: 1
     expect: flaky
     reason: Core panics, and recovers, as it forgets a NodeClaim that shared a Machine.
+  - name: machine-leaked
+    tests: *maximum
+    message: ^Machine c04-x-two-\S+ has no NodeClaim after the test
+    max: 1
+    expect: flaky
+    reason: *full
 
-  # The same two bugs, in the specs that launch or remove several nodes at once.
+  # Repeated Deletes and shared Machines, in the specs that launch or remove several nodes at once.
   - name: machine-lost
     tests: &bursts
       - Drift Budgets should respect budgets for empty drift

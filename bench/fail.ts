@@ -1,6 +1,6 @@
-import { exitCodes, faultOf, messageOf } from "../lib/errors.ts";
+import { exitCodes, culpritOf, messageOf } from "../lib/errors.ts";
 
 export function fail(error: unknown): void {
   console.error(messageOf(error));
-  process.exitCode = exitCodes[faultOf(error)];
+  process.exitCode = exitCodes[culpritOf(error)];
 }

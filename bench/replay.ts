@@ -9,8 +9,8 @@ import { waitFor } from "../lib/wait.ts";
 import { interruption as signal } from "../cli/interruption.ts";
 import { installPulumi } from "../cli/pulumi/install.ts";
 import { Stack } from "../cli/pulumi/stack.ts";
-import type { Client } from "../engine/observe/client.ts";
-import { hasCondition } from "../engine/observe/objects.ts";
+import type { Client } from "../engine/cluster/client.ts";
+import { hasCondition } from "../engine/cluster/objects.ts";
 import { timed } from "./measure.ts";
 import { client, folder } from "./stack.ts";
 

@@ -4,7 +4,7 @@ import { featureRows } from "../engine/report/features.ts";
 import { problems } from "../engine/report/problems.ts";
 import { headline, type Report, titleOf } from "../engine/report/report.ts";
 import { remarks } from "../engine/report/remarks.ts";
-import type { TestResult, Violation } from "../engine/results.ts";
+import type { TestResult, Violation } from "../engine/record/results.ts";
 import type { Progress, Running } from "../engine/run/progress.ts";
 import { secondsSince } from "../lib/wait.ts";
 

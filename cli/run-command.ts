@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { describeError, exitCodes, faultOf } from "../lib/errors.ts";
+import { describeError, exitCodes, culpritOf } from "../lib/errors.ts";
 import { markChildren } from "../lib/host/orphans.ts";
 import { interrupt, interruption } from "./interruption.ts";
 
@@ -25,7 +25,7 @@ export async function runCommand(command: () => Promise<number | void>): Promise
     } else if ((error as NodeJS.ErrnoException).code !== "EPIPE") {
       console.error(describeError(error));
       // Only a report can blame the provider.
-      process.exitCode = faultOf(error) === "input" ? exitCodes.input : exitCodes.rig;
+      process.exitCode = culpritOf(error) === "input" ? exitCodes.input : exitCodes.rig;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { faultOf, messageOf, RigError } from "../lib/errors.ts";
+import { culpritOf, messageOf, RigError } from "../lib/errors.ts";
 import { isFlagError } from "../lib/host/logs.ts";
 import type { ResolvedStack } from "../lib/stack/resolved.ts";
 import { OperationError } from "./pulumi/events.ts";
@@ -10,7 +10,7 @@ const rejection =
 /** Gives a failed update's error its fault. A daemon that failed to start has declared its own. */
 export function classifyUpdateFailure(error: unknown, { settings, slots }: ResolvedStack): unknown {
   const message = messageOf(error);
-  if (faultOf(error) === "provider") {
+  if (culpritOf(error) === "provider") {
     const lastWords = message.slice(message.indexOf(": ") + 2);
     const flagOf = (arg: string): string => arg.replace(/^-+|=.*/g, "");
     const refused =

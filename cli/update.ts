@@ -4,7 +4,7 @@ import { newReport, type Report } from "../engine/report/report.ts";
 import { logsFromNow, publish, writeReport } from "../engine/report/write.ts";
 import type { Selection } from "../engine/run/selection.ts";
 import { type TestRequest, testStack } from "../engine/test-stack.ts";
-import { faultOf, RigError } from "../lib/errors.ts";
+import { culpritOf, RigError } from "../lib/errors.ts";
 import type { OutFolder } from "../lib/out-folder.ts";
 import { StackFolder } from "../lib/paths.ts";
 import { readDescription, type StackDescription } from "../lib/stack/description.ts";
@@ -68,8 +68,8 @@ export async function updateAndTest(
       (events) => `Stack ${name} is up: ${describeChanges(events)}`,
     );
   } catch (error) {
-    if (faultOf(error) === "input") restoreReports?.();
-    if (faultOf(error) === "input" || !(selection ?? stack)) throw error;
+    if (culpritOf(error) === "input") restoreReports?.();
+    if (culpritOf(error) === "input" || !(selection ?? stack)) throw error;
     const cause: unknown = interruption.aborted
       ? interruption.reason
       : classifyUpdateFailure(error, request);

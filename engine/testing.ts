@@ -3,7 +3,7 @@ export { expect } from "vitest";
 export { test, testEachSpec, testsLearnedBy } from "./run/declare.ts";
 export type { Needs } from "./run/needs.ts";
 export type { TestOptions } from "./run/scenarios.ts";
-export type { TestContext } from "./run/test-context.ts";
+export type { TestContext } from "./steps/context.ts";
 
 // Waits
 export { CheckFailed } from "../lib/errors.ts";
@@ -29,8 +29,8 @@ export {
   type Node,
   type Pod,
   type Resource,
-} from "./observe/objects.ts";
-export { count, countsAre, describeCounts, machineCounts, type World } from "./observe/world.ts";
+} from "./cluster/objects.ts";
+export { count, countsAre, describeCounts, machineCounts, type World } from "./cluster/world.ts";
 export {
   deployment,
   lonePods,
@@ -57,4 +57,4 @@ export type { ApiRequest } from "./faults/proxy.ts";
 export { type Match, type Rule, writesTo } from "./faults/requests.ts";
 
 // What only the built-in scenarios need, such as to run a spec of core's or to time a scale-out.
-export * as advanced from "./steps/advanced.ts";
+export * as advanced from "./built-in.ts";

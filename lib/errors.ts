@@ -1,6 +1,6 @@
 /** Who must act on a failure. */
-export const faults = ["provider", "input", "host", "rig"] as const;
-export type Fault = (typeof faults)[number];
+export const culprits = ["provider", "input", "host", "rig"] as const;
+export type Culprit = (typeof culprits)[number];
 
 export const exitCodes = { ok: 0, provider: 1, input: 2, host: 3, rig: 3 } as const;
 
@@ -8,7 +8,7 @@ export const exitCodes = { ok: 0, provider: 1, input: 2, host: 3, rig: 3 } as co
 export class RigError extends Error {
   constructor(
     message: string,
-    readonly fault: Fault = "rig",
+    readonly fault: Culprit = "rig",
   ) {
     super(message);
   }
@@ -16,6 +16,12 @@ export class RigError extends Error {
 
 /** The clusters did not do what was required of them. The test that required it decides whose fault that is. */
 export class CheckFailed extends RigError {}
+
+export function isFailedCheck(error: unknown): boolean {
+  return (
+    error instanceof CheckFailed || (error instanceof Error && error.name === "AssertionError")
+  );
+}
 
 export function badInput(message: string): RigError {
   return new RigError(message, "input");
@@ -35,9 +41,11 @@ export function isHostTrouble(message: string): boolean {
 }
 
 /** An error that nothing has classified is the rig's. */
-export function faultOf(error: unknown): Fault {
+export function culpritOf(error: unknown): Culprit {
   const declared = error instanceof RigError ? error.fault : "rig";
-  return declared !== "input" && isHostTrouble(messageOf(error)) ? "host" : declared;
+  // A check's message is the test's own text, and may hold any word.
+  const isSettled = declared === "input" || isFailedCheck(error);
+  return !isSettled && isHostTrouble(messageOf(error)) ? "host" : declared;
 }
 
 /** What to tell the user. What may be a bug of the rig's keeps its stack trace. */
@@ -62,6 +70,6 @@ export async function allChecked<T extends readonly unknown[]>(checks: {
   );
   if (errors.length === 0)
     return results.map((each) => (each as { value: unknown }).value) as never;
-  const other = errors.find((error) => faultOf(error) !== "input");
+  const other = errors.find((error) => culpritOf(error) !== "input");
   throw other ?? badInput([...new Set(errors.map(messageOf))].join("\n"));
 }

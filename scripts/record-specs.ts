@@ -1,7 +1,7 @@
 // Adds to the table of spec times, from the report of a run on the reference provider.
 import { writeFileSync } from "node:fs";
-import { specFacts, specFactsPath } from "../engine/run/spec-facts.ts";
-import { readReport } from "../engine/report/read.ts";
+import { specFacts, specFactsPath } from "../engine/suite/spec-facts.ts";
+import { readReport } from "../engine/record/read-report.ts";
 
 const table = Object.fromEntries(specFacts);
 const { tests } = readReport(process.argv[2] ?? "report.json");

@@ -7,9 +7,9 @@ import {
   noExpectations,
   readExpectations,
   sections,
-} from "../../engine/judge/expectation-file.ts";
+} from "../../engine/record/expectation-file.ts";
 import { revise, type Revision } from "../../engine/judge/expectations-from-report.ts";
-import { readReport } from "../../engine/report/read.ts";
+import { readReport } from "../../engine/record/read-report.ts";
 import { badInput, messageOf } from "../../lib/errors.ts";
 import { readJson } from "../../lib/host/files.ts";
 import { parseDocuments, readUserFile } from "../../lib/settings/user-files.ts";

@@ -3,7 +3,7 @@ import { compare, compared, measuredIn } from "../../engine/judge/baseline.ts";
 import { featuresIn } from "../../engine/judge/features.ts";
 import { merged } from "../../engine/judge/merge.ts";
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
-import { readReport, reportPath } from "../../engine/report/read.ts";
+import { readReport, reportPath } from "../../engine/record/read-report.ts";
 import { writeReport } from "../../engine/report/write.ts";
 import { badInput } from "../../lib/errors.ts";
 import { OutFolder } from "../../lib/out-folder.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { exitCodeOf, withError } from "../../engine/judge/verdict.ts";
 import type { Report } from "../../engine/report/report.ts";
 import { publish } from "../../engine/report/write.ts";
-import { badInput, describeError, faultOf, RigError } from "../../lib/errors.ts";
+import { badInput, describeError, culpritOf, RigError } from "../../lib/errors.ts";
 import { hasStage } from "../../lib/settings/index.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { ConsoleOutput } from "../console.ts";
@@ -85,7 +85,7 @@ async function destroy(
     state.unmarkThrowaway();
     return undefined;
   } catch (error) {
-    const fault = faultOf(error) === "host" ? "host" : "rig";
+    const fault = culpritOf(error) === "host" ? "host" : "rig";
     return new RigError(`Could not destroy ${stack?.name}: ${describeError(error)}`, fault);
   }
 }

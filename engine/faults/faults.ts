@@ -1,6 +1,6 @@
-import type { StackConnection } from "../observe/connection.ts";
+import type { StackConnection } from "../cluster/connection.ts";
 import type { Controllers } from "../observe/controllers.ts";
-import type { Write } from "../results.ts";
+import type { Write } from "../record/results.ts";
 import { MachineFaults } from "./machines.ts";
 import { ProviderFaults } from "./provider.ts";
 import { UndoList } from "./undo.ts";

@@ -1,7 +1,7 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { type Condition, waitFor } from "../../lib/wait.ts";
-import type { Client } from "../observe/client.ts";
-import { hasCondition, kinds, type Node, type Resource } from "../observe/objects.ts";
+import type { Client } from "../cluster/client.ts";
+import { hasCondition, kinds, type Node, type Resource } from "../cluster/objects.ts";
 import { owned } from "../steps/builders.ts";
 import type { FaultContext, Note } from "./faults.ts";
 import { holds, isHeld, releaseHold, setHold, setPaused } from "./marks.ts";

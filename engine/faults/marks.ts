@@ -1,8 +1,8 @@
 // What a fault writes on the stack's own objects. It is all removed by name, so the run after a killed one can do it too.
 import { messageOf, RigError } from "../../lib/errors.ts";
 import { waitFor } from "../../lib/wait.ts";
-import type { Client } from "../observe/client.ts";
-import { kinds, type MachineDeployment, type Resource } from "../observe/objects.ts";
+import type { Client } from "../cluster/client.ts";
+import { kinds, type MachineDeployment, type Resource } from "../cluster/objects.ts";
 
 const pausedByRig = "rig.karpenter.sh/paused";
 

@@ -8,7 +8,7 @@ import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { Controllers } from "../observe/controllers.ts";
-import { kinds, type Resource } from "../observe/objects.ts";
+import { kinds, type Resource } from "../cluster/objects.ts";
 import type { FaultContext, Note } from "./faults.ts";
 import { firstLeader, ProviderProcess } from "./provider-process.ts";
 import { ApiProxy } from "./proxy.ts";

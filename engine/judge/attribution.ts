@@ -1,7 +1,7 @@
 import semver from "semver";
-import type { Fault } from "../../lib/errors.ts";
+import type { Culprit } from "../../lib/errors.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
-import type { Blame } from "../results.ts";
+import type { Blame } from "../record/results.ts";
 
 /** Of the reruns that gave an answer, how many failed. */
 export interface Count {
@@ -17,7 +17,7 @@ export interface Counts {
 export interface Attribution {
   blame: Blame;
   blameReason: string;
-  fault: Fault;
+  fault: Culprit;
 }
 
 /** For a spec: the suite's release or checkout, and the release that the provider was built on. */
@@ -59,7 +59,7 @@ export function attribute(
 ): Attribution {
   const { provider, control } = counts;
   const figures = `Failed ${provider.failed} of ${provider.of}; control ${control.failed} of ${control.of}.`;
-  const say = (blame: Blame, fault: Fault, why: string): Attribution => ({
+  const say = (blame: Blame, fault: Culprit, why: string): Attribution => ({
     blame,
     fault,
     blameReason: `${figures} ${why}`.trim(),

@@ -6,8 +6,8 @@ import {
   type ScaleResult,
   type TestResult,
   type Violation,
-} from "../results.ts";
-import { invariantNames } from "./expectation-file.ts";
+} from "../record/results.ts";
+import { invariantNames } from "../record/expectation-file.ts";
 import { lostFeatures } from "./features.ts";
 
 /** What one provider showed. It has a scale result for each round that gave one. */

@@ -1,6 +1,12 @@
 import type { Report } from "../report/report.ts";
-import { isFailing, isPassing, isRealPass, type TestResult, type Violation } from "../results.ts";
-import { canonical, type Entry, type Expectations } from "./expectation-file.ts";
+import {
+  isFailing,
+  isPassing,
+  isRealPass,
+  type TestResult,
+  type Violation,
+} from "../record/results.ts";
+import { canonical, type Entry, type Expectations } from "../record/expectation-file.ts";
 import {
   appliesAt,
   coversViolation,

@@ -5,8 +5,13 @@ import {
   isRealPass,
   type TestResult,
   type Violation,
-} from "../results.ts";
-import { canonical, type Entry, type Expectations, invariantNames } from "./expectation-file.ts";
+} from "../record/results.ts";
+import {
+  canonical,
+  type Entry,
+  type Expectations,
+  invariantNames,
+} from "../record/expectation-file.ts";
 
 /** Where something was seen. A report of an earlier release names no scenario for a violation. */
 export interface Place {

@@ -7,7 +7,7 @@ import {
   isFailing,
   isRealPass,
   type TestResult,
-} from "../results.ts";
+} from "../record/results.ts";
 
 export interface Feature {
   name: FeatureName;

@@ -1,4 +1,4 @@
-import { describeError, exitCodes, type Fault, faultOf, faults } from "../../lib/errors.ts";
+import { describeError, exitCodes, type Culprit, culpritOf, culprits } from "../../lib/errors.ts";
 import type { Report, Verdict } from "../report/report.ts";
 import {
   faultOfTest,
@@ -10,19 +10,19 @@ import {
   isRigCrash,
   type RunError,
   type TestResult,
-} from "../results.ts";
+} from "../record/results.ts";
 import { featuresIn } from "./features.ts";
 
 export function runErrorOf(error: unknown): RunError {
-  return { fault: faultOf(error), message: describeError(error) };
+  return { fault: culpritOf(error), message: describeError(error) };
 }
 
 /** Of several faults, the one that decides. Evidence against the provider stands whatever else failed. */
-export function gravest(found: (Fault | undefined)[]): Fault | undefined {
-  return faults.find((fault) => found.includes(fault));
+export function gravest(found: (Culprit | undefined)[]): Culprit | undefined {
+  return culprits.find((fault) => found.includes(fault));
 }
 
-function faultsIn({ tests, violations }: Findings): Fault[] {
+function faultsIn({ tests, violations }: Findings): Culprit[] {
   return [
     ...tests.filter(({ outcome }) => outcome === "failed").map(faultOfTest),
     ...violations.filter(({ expected }) => !expected).map(faultOfViolation),
@@ -30,7 +30,7 @@ function faultsIn({ tests, violations }: Findings): Fault[] {
 }
 
 /** Whose fault it is that a run did not pass. Nothing if it passed. */
-export function decidingFault({ tests, violations, error }: Findings): Fault | undefined {
+export function decidingFault({ tests, violations, error }: Findings): Culprit | undefined {
   // What ends a run may have caused its other failures, so they are no evidence.
   if (error) return error.fault;
   if (violations.some(isRigCrash)) return "rig";
@@ -53,12 +53,12 @@ export function unexercised(findings: Findings): RunError | undefined {
   return { fault: "rig", message };
 }
 
-export function verdictOf(fault: Fault | undefined): { verdict: Verdict; fault?: Fault } {
+export function verdictOf(fault: Culprit | undefined): { verdict: Verdict; fault?: Culprit } {
   return { verdict: !fault ? "pass" : fault === "provider" ? "fail" : "error", fault };
 }
 
 /** A report of an earlier release has only its verdict. */
-export function faultOfReport({ verdict, fault }: Report): Fault | undefined {
+export function faultOfReport({ verdict, fault }: Report): Culprit | undefined {
   return fault ?? ({ pass: undefined, fail: "provider", error: "rig" } as const)[verdict];
 }
 

@@ -4,10 +4,10 @@ import { stringify } from "yaml";
 import { messageOf } from "../../lib/errors.ts";
 import { sha256 } from "../../lib/hash.ts";
 import { LogTail } from "../../lib/host/logs.ts";
-import type { Observations, Stall } from "../results.ts";
-import type { Client } from "./client.ts";
-import { type Event, kinds, type Resource } from "./objects.ts";
-import type { StackConnection } from "./connection.ts";
+import type { Observations, Stall } from "../record/results.ts";
+import type { Client } from "../cluster/client.ts";
+import { type Event, kinds, type Resource } from "../cluster/objects.ts";
+import type { StackConnection } from "../cluster/connection.ts";
 import { hasBrokenKubelet, obstaclesIn, stallsIn } from "./stalls.ts";
 
 interface Snapshot {

@@ -1,8 +1,8 @@
-import type { Violation } from "../results.ts";
+import type { Violation } from "../record/results.ts";
 import { CheckFailed } from "../../lib/errors.ts";
 import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
-import type { Watched } from "./client.ts";
+import type { Watched } from "../cluster/client.ts";
 import { mismatches } from "./mismatch.ts";
 import {
   deploymentLabel,
@@ -11,8 +11,8 @@ import {
   type MachineDeployment,
   type NodeClaim,
   type Resource,
-} from "./objects.ts";
-import { type Counts, countsAre, describeCounts, type World } from "./world.ts";
+} from "../cluster/objects.ts";
+import { type Counts, countsAre, describeCounts, type World } from "../cluster/world.ts";
 
 function nameOf({ metadata }: Resource): string {
   return metadata.name;

@@ -1,6 +1,6 @@
 import { amountOf } from "../../lib/kubernetes/quantity.ts";
 import { capacityPrefix } from "../../lib/kubernetes/shapes.ts";
-import type { MachineDeployment, NodeClaim } from "./objects.ts";
+import type { MachineDeployment, NodeClaim } from "../cluster/objects.ts";
 
 /** The ways in which a launched NodeClaim disagrees with what its MachineDeployment says that it makes. */
 export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): string[] {

@@ -1,4 +1,4 @@
-import type { Stall } from "../results.ts";
+import type { Stall } from "../record/results.ts";
 import {
   type Conditioned,
   hasCondition,
@@ -6,8 +6,8 @@ import {
   type Machine,
   type NodeClaim,
   type Resource,
-} from "./objects.ts";
-import type { World } from "./world.ts";
+} from "../cluster/objects.ts";
+import type { World } from "../cluster/world.ts";
 
 type Seen = Pick<
   World,

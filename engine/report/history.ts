@@ -1,4 +1,4 @@
-import type { Write } from "../results.ts";
+import type { Write } from "../record/results.ts";
 
 const linesShown = 10;
 

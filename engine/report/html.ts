@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
-import { isFailing, type ScaleResult, type TestResult, type Write } from "../results.ts";
+import { isFailing, type ScaleResult, type TestResult, type Write } from "../record/results.ts";
 import { featureHeader, featureRows } from "./features.ts";
 import { clockTime } from "./history.ts";
 import { happenedDuring, type Problem, problems } from "./problems.ts";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Builder } from "junit-report-builder";
-import { isPassing } from "../results.ts";
+import { isPassing } from "../record/results.ts";
 import { describeSelection } from "../run/selection.ts";
 import { excuses } from "./remarks.ts";
 import { detailOf, headline, type Report, titleOf } from "./report.ts";

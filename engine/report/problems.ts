@@ -1,4 +1,4 @@
-import type { TestResult, Violation, Write } from "../results.ts";
+import type { TestResult, Violation, Write } from "../record/results.ts";
 import { clockTime, historyInBrief } from "./history.ts";
 import { detailOf, type Report, titleOf } from "./report.ts";
 

@@ -1,5 +1,5 @@
 import { median } from "../judge/baseline.ts";
-import { isFailing, type TestResult } from "../results.ts";
+import { isFailing, type TestResult } from "../record/results.ts";
 import { describeSelection } from "../run/selection.ts";
 import { identityOf, type Report, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";

@@ -1,10 +1,10 @@
-import type { Fault } from "../../lib/errors.ts";
+import type { Culprit } from "../../lib/errors.ts";
 import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
 import type { Comparison } from "../judge/baseline.ts";
 import type { Feature } from "../judge/features.ts";
-import type { ScaleResult, TestResult, Violation } from "../results.ts";
+import type { ScaleResult, TestResult, Violation } from "../record/results.ts";
 import type { Selection, SelectionSummary } from "../run/selection.ts";
 import { historyInBrief } from "./history.ts";
 
@@ -14,7 +14,7 @@ export interface Report {
   formatVersion: 1;
   verdict: Verdict;
   /** Whose fault it is that the run did not pass. */
-  fault?: Fault;
+  fault?: Culprit;
   subject: Subject;
   stack: string;
   startedAt: string;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { projectRoot, rigScript } from "../../lib/paths.ts";
-import { commandScenario, type TestResult } from "../results.ts";
+import { commandScenario, type TestResult } from "../record/results.ts";
 import {
   externalProvider,
   parseSettings,
@@ -10,7 +10,7 @@ import {
 } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import type { Test } from "../run/scenarios.ts";
-import { exactly } from "../run/specs.ts";
+import { exactly } from "../suite/specs.ts";
 
 const ofTheSuite = [
   "suite",

@@ -1,5 +1,5 @@
 import type { Usage } from "../../lib/host/usage.ts";
-import { phases, type ScaleResult } from "../results.ts";
+import { phases, type ScaleResult } from "../record/results.ts";
 
 export interface Table {
   id: string;

@@ -3,7 +3,7 @@ import { sizesBelow } from "../../lib/host/files.ts";
 import type { OutFolder, ReportFile } from "../../lib/out-folder.ts";
 import type { StackFolder } from "../../lib/paths.ts";
 import { withError } from "../judge/verdict.ts";
-import { evidenceFolder } from "../results.ts";
+import { evidenceFolder } from "../record/results.ts";
 import { workerLogs } from "../run/workers.ts";
 import { renderHtml } from "./html.ts";
 import { renderJunit } from "./junit.ts";

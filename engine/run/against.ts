@@ -1,8 +1,8 @@
 import { messageOf, RigError } from "../../lib/errors.ts";
 import type { ProviderSlot } from "../../lib/slots/provider.ts";
 import type { Measured } from "../judge/baseline.ts";
-import { evidenceFolder, type Findings } from "../results.ts";
-import { Contender, type RunWithWorkers } from "./contender.ts";
+import { evidenceFolder, type Findings } from "../record/results.ts";
+import { ComparedProvider, type RunWithWorkers } from "./compared-provider.ts";
 import { silent } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
 
@@ -31,8 +31,8 @@ export async function runAgainst(
   const { stack, workers, signal, progress, onResult } = run;
   const rounds = stack.settings.repeat > 1 ? stack.settings.repeat : defaultRounds;
   const [ours, theirs]: [Findings[], Findings[]] = [[], []];
-  const own = new Contender(run, () => workers.startWorker(signal), stack);
-  const second = new Contender(
+  const own = new ComparedProvider(run, () => workers.startWorker(signal), stack);
+  const second = new ComparedProvider(
     {
       ...run,
       evidence: { root: stack.folder, path: `${evidenceFolder}/against` },

@@ -3,10 +3,10 @@ import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { operators, selects } from "../../lib/kubernetes/selectors.ts";
 import { memberLabel } from "../../lib/kubernetes/shapes.ts";
 import { isUntainted } from "../../lib/settings/shape.ts";
-import type { StackConnection } from "../observe/connection.ts";
-import type { NodePoolSpec } from "../observe/objects.ts";
+import type { StackConnection } from "../cluster/connection.ts";
+import type { NodePoolSpec } from "../cluster/objects.ts";
 import { selectorOf, shapesAllowed } from "../steps/shapes.ts";
-import type { SuiteDefaults } from "./suite-defaults.ts";
+import type { SuiteDefaults } from "../steps/defaults.ts";
 
 type Stack = Pick<StackConnection, "stack" | "world">;
 

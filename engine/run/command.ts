@@ -3,9 +3,9 @@ import { execa } from "execa";
 import { badInput, CheckFailed } from "../../lib/errors.ts";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { shorten } from "../../lib/host/logs.ts";
-import { commandScenario } from "../results.ts";
+import { commandScenario } from "../record/results.ts";
 import type { Test } from "./scenarios.ts";
-import type { TestContext } from "./test-context.ts";
+import type { TestContext } from "../steps/context.ts";
 import { guarded } from "./user-test.ts";
 
 const linesQuoted = 10;

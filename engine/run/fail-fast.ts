@@ -1,6 +1,6 @@
-import type { Expectations } from "../judge/expectation-file.ts";
+import type { Expectations } from "../record/expectation-file.ts";
 import { expectedViolations } from "../judge/expectations.ts";
-import { type Findings, isExit, type Violation } from "../results.ts";
+import { type Findings, isExit, type Violation } from "../record/results.ts";
 
 /** With `--fail-fast`, fires at the first failure or violation that is not excused. */
 export class FailFast {

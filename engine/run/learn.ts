@@ -1,4 +1,4 @@
-import type { Findings } from "../results.ts";
+import type { Findings } from "../record/results.ts";
 import { focusedOn, matchesFocus, unusedFocusWarning } from "./focus.ts";
 import { runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";

@@ -1,7 +1,7 @@
 import semver from "semver";
 import type { Settings } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import type { TestResult } from "../results.ts";
+import type { TestResult } from "../record/results.ts";
 import type { Test } from "./scenarios.ts";
 import type { Selection } from "./selection.ts";
 

@@ -1,4 +1,4 @@
-import type { TestResult, Violation } from "../results.ts";
+import type { TestResult, Violation } from "../record/results.ts";
 
 /** A test, as it starts. */
 export interface Running extends Pick<TestResult, "scenario" | "name" | "round"> {

@@ -1,22 +1,23 @@
 import { setMaxListeners } from "node:events";
-import { faultOf, messageOf } from "../../lib/errors.ts";
+import { culpritOf, messageOf } from "../../lib/errors.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { runErrorOf } from "../judge/verdict.ts";
-import { connect, type StackConnection } from "../observe/connection.ts";
+import { connect } from "./connect.ts";
+import { type StackConnection } from "../cluster/connection.ts";
 import {
   evidenceFolder,
   failureOf,
   type Findings,
   type TestResult,
   type Violation,
-} from "../results.ts";
+} from "../record/results.ts";
 import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
 import { cloningAStack, defaultParallel, startingAStack } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
-import { runTest } from "./test-context.ts";
+import { runTest } from "./run-test.ts";
 import { canBeCopied, type Workers } from "./workers.ts";
 
 export interface TestRun {
@@ -98,9 +99,9 @@ class Runner {
     const ending = await this.attempt(test, shareHost).catch((error: unknown): Ending => {
       if (this.run.signal.aborted) return { outcome: "not-run", reason: stopped };
       if (error instanceof NotRun) return { outcome: "not-run", reason: error.message };
-      if (faultOf(error) !== "provider") this.findings.error ??= runErrorOf(error);
+      if (culpritOf(error) !== "provider") this.findings.error ??= runErrorOf(error);
       this.run.onUnusable?.();
-      if (faultOf(error) === "input") return { outcome: "not-run" };
+      if (culpritOf(error) === "input") return { outcome: "not-run" };
       return { ...failureOf(runErrorOf(error)), fatal: true };
     });
     this.findings.tests[index] = resultOf(test, ending);

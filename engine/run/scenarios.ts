@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
-import type { FeatureName } from "../results.ts";
+import type { FeatureName } from "../record/results.ts";
 import type { Needs } from "./needs.ts";
 import type { Job } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
-import type { TestContext } from "./test-context.ts";
+import type { TestContext } from "../steps/context.ts";
 
 export interface TestOptions {
   /**

@@ -1,7 +1,7 @@
 import { availableParallelism, freemem, totalmem } from "node:os";
 import { sum } from "../../lib/host/usage.ts";
 import { maxParallel } from "../../lib/settings/index.ts";
-import { usualSeconds } from "./spec-facts.ts";
+import { usualSeconds } from "../suite/spec-facts.ts";
 
 /** A test as the scheduler sees it: how long it takes, and what must not run beside it. */
 export interface Job {
@@ -9,13 +9,13 @@ export interface Job {
   /** Two jobs of one lane never run together. The `heavy` ones fill the cores. */
   lane?: "heavy" | "port 8080" | "scenario";
   /** It has a deadline of a few seconds, which a heavy job would make it miss. */
-  isTight?: boolean;
+  isTimingSensitive?: boolean;
   /** It runs only a few processes at a time, so a tight job beside it keeps its deadline. */
-  isMild?: boolean;
+  isLowCpu?: boolean;
 }
 
 export const startingAStack: Job = { seconds: 25, lane: "heavy" };
-export const cloningAStack: Job = { seconds: 6, lane: "heavy", isMild: true };
+export const cloningAStack: Job = { seconds: 6, lane: "heavy", isLowCpu: true };
 
 const heavy = /^Performance |^Integration Utilization /;
 const tight =
@@ -31,12 +31,12 @@ export function jobOf(spec: string, suite: string): Job {
   const seconds = usualSeconds(spec) ?? estimate(spec);
   if (suite !== "regression" || heavy.test(spec)) return { seconds, lane: "heavy" };
   if (spec.startsWith("Chaos ")) return { seconds, lane: "port 8080" };
-  return { seconds, isTight: tight.test(spec) };
+  return { seconds, isTimingSensitive: tight.test(spec) };
 }
 
 export function mayStart(job: Job, running: readonly Job[]): boolean {
   const disturbs = (one: Job, other: Job): boolean =>
-    one.lane === "heavy" && !one.isMild && Boolean(other.isTight);
+    one.lane === "heavy" && !one.isLowCpu && Boolean(other.isTimingSensitive);
   return !running.some(
     (other) =>
       (job.lane && job.lane === other.lane) || disturbs(job, other) || disturbs(other, job),
@@ -50,9 +50,12 @@ function total(jobs: readonly Job[]): number {
 /** A job's time, with that of the jobs that cannot run beside it. */
 function span(job: Job, all: readonly Job[]): number {
   const totalOf = (lane: Job["lane"]): number => total(all.filter((each) => each.lane === lane));
-  if (job.isTight) return job.seconds + totalOf("heavy");
+  if (job.isTimingSensitive) return job.seconds + totalOf("heavy");
   if (job.lane !== "heavy") return job.lane ? totalOf(job.lane) : job.seconds;
-  return totalOf("heavy") + Math.max(0, ...all.map((each) => (each.isTight ? each.seconds : 0)));
+  return (
+    totalOf("heavy") +
+    Math.max(0, ...all.map((each) => (each.isTimingSensitive ? each.seconds : 0)))
+  );
 }
 
 /** The job to start now: of those that may, the one that would otherwise end the run last. */

@@ -10,17 +10,21 @@ import { type ProviderSlot, resolveSecondProvider } from "../../lib/slots/provid
 import type { Subject } from "../../lib/stack/description.ts";
 import { ensureSuite, suiteVersion } from "../../lib/toolchain/suite.ts";
 import { type Measured, measuredIn } from "../judge/baseline.ts";
-import { type Expectations, matchExpectations, noExpectations } from "../judge/expectation-file.ts";
+import {
+  type Expectations,
+  matchExpectations,
+  noExpectations,
+} from "../record/expectation-file.ts";
 import { knownFailures, tooWide } from "../judge/expectations.ts";
-import { readReport } from "../report/read.ts";
+import { readReport } from "../record/read-report.ts";
 import { matchesFocus, unusedFocusWarning } from "./focus.ts";
 import type { Progress } from "./progress.ts";
 import { readScenarios } from "./scenario-files.ts";
 import { loadTests, type Test } from "./scenarios.ts";
 import { shardsOf } from "./schedule.ts";
 import { unmetNeed } from "./spec-needs.ts";
-import { selectSpecs } from "./specs.ts";
-import { readSuiteDefaults, type SuiteDefaults } from "./suite-defaults.ts";
+import { selectSpecs } from "../suite/specs.ts";
+import { readSuiteDefaults, type SuiteDefaults } from "../steps/defaults.ts";
 
 /** What chose the tests, as a report gives it. What concerns specs is absent unless `core` is a scenario. */
 export interface SelectionSummary {

@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { badInput, CheckFailed, RigError } from "../../lib/errors.ts";
-import { noteObjects } from "../observe/adoption.ts";
+import { noteObjects } from "./adoption.ts";
 import type { TestDefinition } from "./scenarios.ts";
 
 const defaultTimeoutSeconds = 900;

@@ -1,6 +1,6 @@
 // Runs a scenario's tests under plain vitest, as an editor does, on the stack in $RIG_STACK.
 import { test as vitestTest } from "vitest";
-import { faultOf, messageOf } from "../../lib/errors.ts";
+import { culpritOf, messageOf } from "../../lib/errors.ts";
 import { defaultStack, StackFolder } from "../../lib/paths.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
 import { lockForTests } from "../../lib/stack/test-lock.ts";
@@ -28,7 +28,7 @@ async function takeTurn(folder: StackFolder, signal: AbortSignal): Promise<() =>
       unlock = lockForTests(folder);
       return true;
     } catch (error) {
-      if (faultOf(error) !== "input") throw error;
+      if (culpritOf(error) !== "input") throw error;
       return messageOf(error);
     }
   };

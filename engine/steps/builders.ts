@@ -2,8 +2,8 @@ import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
 import type { Settings } from "../../lib/settings/index.ts";
 import { capacityType, instanceType, os, type Taint } from "../../lib/settings/shape.ts";
-import { type Kind, kinds, type NodePoolSpec, testLabel } from "../observe/objects.ts";
-import type { SuiteDefaults } from "../run/suite-defaults.ts";
+import { type Kind, kinds, type NodePoolSpec, testLabel } from "../cluster/objects.ts";
+import type { SuiteDefaults } from "./defaults.ts";
 
 const labels = { [testLabel]: "unspecified" };
 

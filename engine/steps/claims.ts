@@ -1,11 +1,11 @@
 import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
 import { instanceType } from "../../lib/settings/shape.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { hasCondition, kinds, type NodeClaim } from "../observe/objects.ts";
+import { hasCondition, kinds, type NodeClaim } from "../cluster/objects.ts";
 import { stallsIn } from "../observe/stalls.ts";
-import { count, describeCounts } from "../observe/world.ts";
-import { expectSignOfLife, providerLog } from "../run/preflight.ts";
-import type { TestContext } from "../run/test-context.ts";
+import { count, describeCounts } from "../cluster/world.ts";
+import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
+import type { TestContext } from "./context.ts";
 import { nodeClass, nodeClassRef, owned, requirementsWith } from "./builders.ts";
 import { plainShape } from "./shapes.ts";
 

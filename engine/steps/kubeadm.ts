@@ -6,7 +6,7 @@ import { mirrored } from "../../lib/host/images.ts";
 import { kindClusterName, nodeContainer, removeKindCluster } from "../../lib/host/kind-clusters.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { waitFor } from "../../lib/wait.ts";
-import type { TestContext } from "../run/test-context.ts";
+import type { TestContext } from "./context.ts";
 
 const commandMinutes = 10;
 

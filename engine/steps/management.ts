@@ -10,7 +10,7 @@ import { parseShape, type ShapeInput } from "../../lib/settings/index.ts";
 import type { Shape } from "../../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
-import type { Client } from "../observe/client.ts";
+import type { Client } from "../cluster/client.ts";
 import { owned } from "./builders.ts";
 import { plainShape } from "./shapes.ts";
 import {
@@ -21,8 +21,8 @@ import {
   kinds,
   type Node,
   type Resource,
-} from "../observe/objects.ts";
-import type { TestContext } from "../run/test-context.ts";
+} from "../cluster/objects.ts";
+import type { TestContext } from "./context.ts";
 import { stallsIn } from "../observe/stalls.ts";
 
 /** The Cluster that the stack adopted. */

@@ -9,10 +9,10 @@ import {
   type Node,
   type Pod,
   testLabel,
-} from "../observe/objects.ts";
-import { expectSignOfLife, providerLog } from "../run/preflight.ts";
-import type { TestContext } from "../run/test-context.ts";
-import { count, countsAre, describeCounts, machineCounts } from "../observe/world.ts";
+} from "../cluster/objects.ts";
+import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
+import type { TestContext } from "./context.ts";
+import { count, countsAre, describeCounts, machineCounts } from "../cluster/world.ts";
 
 const stepSeconds = 90;
 

@@ -7,9 +7,9 @@ import {
 import { catalogueCluster, nodeLabelsOf } from "../../lib/kubernetes/shapes.ts";
 import { workerName } from "../../lib/kubernetes/topology.ts";
 import { isUntainted, type Shape } from "../../lib/settings/shape.ts";
-import type { StackConnection } from "../observe/connection.ts";
-import type { SuiteDefaults } from "../run/suite-defaults.ts";
-import type { TestContext } from "../run/test-context.ts";
+import type { StackConnection } from "../cluster/connection.ts";
+import type { SuiteDefaults } from "./defaults.ts";
+import type { TestContext } from "./context.ts";
 import { requirementsWith } from "./builders.ts";
 
 export function selectorOf({ nodeClass }: SuiteDefaults): LabelSelector | undefined {

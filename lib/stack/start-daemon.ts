@@ -1,4 +1,4 @@
-import { CheckFailed, type Fault, RigError } from "../errors.ts";
+import { CheckFailed, type Culprit, RigError } from "../errors.ts";
 import { Daemons, type Declaration } from "../host/daemons.ts";
 import { probe } from "../host/health.ts";
 import { decidingLine, isPermanentError, LogTail, shorten } from "../host/logs.ts";
@@ -48,7 +48,7 @@ export async function startDaemon(
   } catch (error) {
     await daemons.stop(name);
     if (!(error instanceof CheckFailed)) throw error;
-    throw new StartFailed(error.message, faultOfStart(name, daemons));
+    throw new StartFailed(error.message, culpritOfStart(name, daemons));
   }
   return record;
 }
@@ -66,7 +66,7 @@ export async function startAsDeclared(
 }
 
 /** A provider cannot be expected to start while another daemon of the stack is down. */
-function faultOfStart(name: string, daemons: Daemons): Fault {
+function culpritOfStart(name: string, daemons: Daemons): Culprit {
   const isStackUp = daemons.names().every((other) => daemons.running(other));
   return name === providerComponent && isStackUp ? "provider" : "rig";
 }

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { type Fault, RigError } from "../errors.ts";
+import { type Culprit, RigError } from "../errors.ts";
 import { readJson, writePrivate } from "../host/files.ts";
 import type { StackFolder } from "../paths.ts";
 
@@ -11,7 +11,7 @@ export function recordStartFailure(folder: StackFolder, { message, fault }: RigE
 
 /** Reads the record and removes it. */
 export function takeStartFailure(folder: StackFolder): RigError | undefined {
-  const record = readJson(folder.startFailure) as { message: string; fault: Fault } | undefined;
+  const record = readJson(folder.startFailure) as { message: string; fault: Culprit } | undefined;
   rmSync(folder.startFailure, { force: true });
   return record && new RigError(record.message, record.fault);
 }

@@ -5,7 +5,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create, extract, type ReadEntry } from "tar";
 import { z } from "zod";
-import { badInput, faultOf, messageOf, RigError } from "../errors.ts";
+import { badInput, culpritOf, messageOf, RigError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { filesBelow, readJson } from "../host/files.ts";
 import { withScratch } from "../host/scratch.ts";
@@ -74,7 +74,7 @@ export async function takeBundle(signal?: AbortSignal): Promise<void> {
     const unpacked = join(scratch, "unpacked");
     const folders = await unpack(await fileOf(source, scratch, signal), unpacked).catch(
       (error: unknown) => {
-        throw faultOf(error) === "host" ? error : refusal(source, messageOf(error));
+        throw culpritOf(error) === "host" ? error : refusal(source, messageOf(error));
       },
     );
     for (const folder of folders) {
@@ -105,7 +105,7 @@ async function fileOf(source: string, scratch: string, signal?: AbortSignal): Pr
     await pipeline(body, createWriteStream(file));
     return file;
   } catch (error) {
-    throw faultOf(error) === "host" ? error : refusal(source, messageOf(error));
+    throw culpritOf(error) === "host" ? error : refusal(source, messageOf(error));
   }
 }
 

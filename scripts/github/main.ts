@@ -10,7 +10,7 @@ import { destroy } from "../../cli/commands/destroy.ts";
 import { interruption } from "../../cli/interruption.ts";
 import { StackState } from "../../cli/pulumi/backend.ts";
 import { runCommand } from "../../cli/run-command.ts";
-import { hasReport, readReport } from "../../engine/report/read.ts";
+import { hasReport, readReport } from "../../engine/record/read-report.ts";
 import { pruneAndName, restoreKeys } from "./cache.ts";
 import { upsertComment } from "./comment.ts";
 import { flagsOf } from "./inputs.ts";

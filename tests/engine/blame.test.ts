@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { withBlame } from "../../engine/judge/blame.ts";
+import { withBlame } from "../../engine/run/reruns.ts";
 import { runTests } from "../../engine/run/runner.ts";
 import { Workers } from "../../engine/run/workers.ts";
 import { nodePool } from "../../engine/steps/builders.ts";

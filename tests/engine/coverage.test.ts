@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { unexercised } from "../../engine/judge/verdict.ts";
 import { silent } from "../../engine/run/progress.ts";
 import { select } from "../../engine/run/selection.ts";
-import { vacuity } from "../../engine/run/spec-facts.ts";
+import { vacuity } from "../../engine/suite/spec-facts.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
 import { resolveProvider } from "../../lib/slots/provider.ts";
 import { refusal } from "../unit/support/errors.ts";

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { decidingFault } from "../../engine/judge/verdict.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { silent } from "../../engine/run/progress.ts";
 import { runTests } from "../../engine/run/runner.ts";
 import { nodeClass, owned } from "../../engine/steps/builders.ts";

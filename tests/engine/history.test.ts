@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
-import { kinds } from "../../engine/observe/objects.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { useFakeStack } from "./support/fake-stack.ts";
 
 const stack = useFakeStack();

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } 
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { binaryCopy } from "../../components/plugin/handlers/binary-copy.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { nodePool } from "../../engine/steps/builders.ts";
 import { inspectBinary } from "../../lib/slots/binary.ts";
 import { readSlots } from "../../lib/stack/resolved.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { kinds } from "../../engine/observe/objects.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { commandTest } from "../../engine/run/command.ts";
 import { runTests } from "../../engine/run/runner.ts";
 import { guarded } from "../../engine/run/user-test.ts";

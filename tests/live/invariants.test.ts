@@ -3,9 +3,9 @@ import { beforeEach, expect, test } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { manualDeployment } from "../../lib/settings/shape.ts";
-import { Client } from "../../engine/observe/client.ts";
+import { Client } from "../../engine/cluster/client.ts";
 import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
-import { isRunning, kinds, testLabel } from "../../engine/observe/objects.ts";
+import { isRunning, kinds, testLabel } from "../../engine/cluster/objects.ts";
 import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 

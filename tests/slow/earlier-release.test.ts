@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
-import { Client } from "../../engine/observe/client.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { Client } from "../../engine/cluster/client.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { filesBelow } from "../../lib/host/files.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { firstRelease as release, unpackFirstRelease } from "../../scripts/first-release.ts";

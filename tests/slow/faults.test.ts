@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
-import { Client } from "../../engine/observe/client.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { Client } from "../../engine/cluster/client.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { patiently } from "../live/support/fixtures.ts";
 import { outcomesOf, useHome } from "../live/support/home.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { Client } from "../../engine/observe/client.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { Client } from "../../engine/cluster/client.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { rbacIn } from "../../lib/kubernetes/rbac.ts";
 import { goRoot } from "../../lib/toolchain/versions.ts";

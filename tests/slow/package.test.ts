@@ -3,8 +3,8 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { projectName, projectRoot } from "../../lib/paths.ts";
-import { Client } from "../../engine/observe/client.ts";
-import { kinds } from "../../engine/observe/objects.ts";
+import { Client } from "../../engine/cluster/client.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
 import { buildMutants } from "../../scripts/build-mutants.ts";
 import { reportIn, useHome } from "../live/support/home.ts";
 

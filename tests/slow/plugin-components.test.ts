@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { create } from "tar";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { Client } from "../../engine/observe/client.ts";
+import { Client } from "../../engine/cluster/client.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import { useHome } from "../live/support/home.ts";
 

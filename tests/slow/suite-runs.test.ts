@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { Client } from "../../engine/observe/client.ts";
+import { Client } from "../../engine/cluster/client.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { namesIn } from "../../lib/host/files.ts";
 import { portsOf } from "../../lib/host/ports.ts";

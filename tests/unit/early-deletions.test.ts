@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { watchEarlyDeletions } from "../../engine/observe/early-deletions.ts";
+import { watchEarlyDeletions } from "../../engine/suite/early-deletions.ts";
 
 const providerID = "kubemark://one";
 const stored = ["nodeClaims", { metadata: { name: "claim" }, status: { providerID } }];

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { beforeEach, expect, test, vi } from "vitest";
 import { expect as rigExpect } from "../../cli/commands/expect.ts";
-import { readExpectations } from "../../engine/judge/expectation-file.ts";
+import { readExpectations } from "../../engine/record/expectation-file.ts";
 import { expectedTests, expectedViolations } from "../../engine/judge/expectations.ts";
 import { patternOf } from "../../engine/judge/message-pattern.ts";
 import { refusal } from "./support/errors.ts";

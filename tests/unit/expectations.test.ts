@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { expectedTests, expectedViolations, tooWide } from "../../engine/judge/expectations.ts";
-import { matchExpectations } from "../../engine/judge/expectation-file.ts";
+import { matchExpectations } from "../../engine/record/expectation-file.ts";
 import { refusal } from "./support/errors.ts";
 import { verdictOn } from "./support/reports.ts";
 import { useScratch } from "./support/scratch.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { focusedOn } from "../../engine/run/focus.ts";
-import { exactly } from "../../engine/run/specs.ts";
+import { exactly } from "../../engine/suite/specs.ts";
 
 const tests = [
   { scenario: "races", name: "a slow launch (once)" },

@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { Invariants } from "../../engine/observe/invariants.ts";
-import { machineCounts } from "../../engine/observe/world.ts";
+import { machineCounts } from "../../engine/cluster/world.ts";
 
 /** Stands in for a watch. The test plays the API server with `put` and `remove`. */
 function watched() {
@@ -43,7 +43,7 @@ beforeEach(() => {
   const get = async (_, name) =>
     world.nodeClaims.list().find((each) => each.metadata.name === name);
   world.management = {};
-  world.standing = () => [];
+  world.minimumSizeMachines = () => [];
   world.workload = { get: vi.fn(get) };
   end = new AbortController();
   invariants = new Invariants(world, end.signal);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { CoreV1Api } from "@kubernetes/client-node";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { ResumingKubeConfig } from "../../engine/observe/kube-config.ts";
+import { ResumingKubeConfig } from "../../engine/cluster/kube-config.ts";
 import { useScratch } from "./support/scratch.ts";
 import { issue } from "./support/tls.ts";
 

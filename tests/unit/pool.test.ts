@@ -38,7 +38,7 @@ test.each([
 ])("beside a test with a short deadline, a stack %s", async (_, job, starts) => {
   const stacks = { ...supply(), job };
   const pool = new Pool("first", 2, stacks);
-  const tight = pool.lease({ seconds: 200, isTight: true });
+  const tight = pool.lease({ seconds: 200, isTimingSensitive: true });
   void pool.lease({ seconds: 10 });
 
   expect((await tight).stack).toBe("first");

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shardsOf, defaultParallel, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
-import { specFacts } from "../../engine/run/spec-facts.ts";
+import { specFacts } from "../../engine/suite/spec-facts.ts";
 import { check } from "./support/property.ts";
 
 const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
@@ -28,7 +28,7 @@ test("a heavy spec runs beside neither another nor one with a short deadline", (
 });
 
 test("the specs of the pinned suite that allow only seconds for a step are known as such", () => {
-  const tight = [...specFacts.keys()].filter((spec) => jobOf(spec, "regression").isTight);
+  const tight = [...specFacts.keys()].filter((spec) => jobOf(spec, "regression").isTimingSensitive);
   expect(tight.toSorted()).toEqual([
     expect.stringContaining("DoNotDisrupt Grace Period"),
     expect.stringContaining("a NodeClass that isn't Ready"),
@@ -48,11 +48,11 @@ test("the longest job starts first, and a lane counts as one job", () => {
 test("a heavy job and a tight one count as one, so that neither is left to the end", () => {
   const [heavy, tight] = [
     { seconds: 30, lane: "heavy" },
-    { seconds: 25, isTight: true },
+    { seconds: 25, isTimingSensitive: true },
   ];
   const waiting = [{ seconds: 50 }, tight, heavy];
   expect(nextJob(waiting, [])).toBe(heavy);
-  expect(nextJob(waiting, [{ seconds: 9, isTight: true }])).toBe(tight);
+  expect(nextJob(waiting, [{ seconds: 9, isTimingSensitive: true }])).toBe(tight);
 });
 
 test("the default number of stacks follows the work, the cores and the memory", () => {

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { CoreV1Api, KubeConfig } from "@kubernetes/client-node";
 import { afterEach, expect, test } from "vitest";
-import { Client } from "../../engine/observe/client.ts";
-import { kinds } from "../../engine/observe/objects.ts";
-import { transportTo } from "../../engine/observe/transport.ts";
+import { Client } from "../../engine/cluster/client.ts";
+import { kinds } from "../../engine/cluster/objects.ts";
+import { transportTo } from "../../engine/cluster/transport.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { firstError } from "../../cli/pulumi/events.ts";
 import { classifyUpdateFailure } from "../../cli/update-failure.ts";
-import { faultOf, RigError } from "../../lib/errors.ts";
+import { culpritOf, RigError } from "../../lib/errors.ts";
 
 const crd = (name) => ({ kind: "CustomResourceDefinition", metadata: { name } });
 const stack = {
   settings: { providerArgs: ["--nope=1"] },
   slots: { provider: { crds: [crd("nodepools.karpenter.sh")], rbac: [], shipped: [] } },
 };
-const faultOfUpdate = (error) => faultOf(classifyUpdateFailure(error, stack));
+const faultOfUpdate = (error) => culpritOf(classifyUpdateFailure(error, stack));
 
 test.each([
   ["nodepools.karpenter.sh", '"nodepools.karpenter.sh" is invalid: spec.scope', "provider"],

@@ -1,4 +1,4 @@
-import type { Conditioned } from "../objects.ts";
+import type { Conditioned } from "../../cluster/objects.ts";
 
 /** What the history tells of an object, by names such as `replicas` and `label app`. */
 export type Facts = Record<string, string>;

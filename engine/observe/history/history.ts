@@ -1,5 +1,5 @@
-import type { Write } from "../../results.ts";
-import { deploymentLabel } from "../objects.ts";
+import type { Write } from "../../record/results.ts";
+import { deploymentLabel } from "../../cluster/objects.ts";
 import { changedFacts, describeChange, type Facts } from "./facts.ts";
 import type { Refusal, Version } from "./sources.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, truncateSync } from "node:fs";
-import type { Write } from "../../results.ts";
-import type { Watched } from "../client.ts";
-import type { StackConnection } from "../connection.ts";
-import type { Resource } from "../objects.ts";
+import type { Write } from "../../record/results.ts";
+import type { Watched } from "../../cluster/client.ts";
+import type { StackConnection } from "../../cluster/connection.ts";
+import type { Resource } from "../../cluster/objects.ts";
 import { type Facts, factsOf } from "./facts.ts";
 import { History } from "./history.ts";
 import { type Refusal, type Version, watchVersions, writesIn } from "./sources.ts";

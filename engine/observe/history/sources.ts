@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { STATUS_CODES } from "node:http";
 import { createInterface } from "node:readline";
 import { recordedKinds } from "../../../lib/kubernetes/audit.ts";
-import type { Watched } from "../client.ts";
-import type { Resource } from "../objects.ts";
+import type { Watched } from "../../cluster/client.ts";
+import type { Resource } from "../../cluster/objects.ts";
 import { type Facts, factsOf, type Recorded } from "./facts.ts";
 
 /** An object as one write left it. */

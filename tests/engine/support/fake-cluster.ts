@@ -5,6 +5,7 @@ class FakeCluster {
   objects = [];
   listeners = [];
   unserved = [];
+  brokenWatches = [];
   /** Runs on each object that is created. A test replaces it to play another provider. */
   reconcile = (object) => {
     if (object.kind.endsWith("NodeClass"))
@@ -47,6 +48,12 @@ export function clusterAt(kubeconfig) {
 export class FakeClient {
   constructor(kubeconfig) {
     this.cluster = clusterAt(kubeconfig);
+  }
+
+  async ping() {}
+
+  brokenWatches() {
+    return this.cluster.brokenWatches;
   }
 
   async serves({ kind }) {

@@ -1,6 +1,6 @@
 import { vi } from "vitest";
 
-vi.mock("../../../engine/observe/client.ts", async (original) => ({
+vi.mock("../../../engine/cluster/client.ts", async (original) => ({
   ...(await original()),
   Client: (await import("./fake-cluster.ts")).FakeClient,
 }));

@@ -1,8 +1,9 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
 import { removeMarks } from "../faults/marks.ts";
-import type { StackConnection } from "./connection.ts";
-import type { Invariants } from "./invariants.ts";
+import type { StackConnection } from "../cluster/connection.ts";
+import { refuseLeftovers } from "../observe/emptiness.ts";
+import type { Invariants } from "../observe/invariants.ts";
 import {
   clusterLabel,
   type Kind,
@@ -11,9 +12,9 @@ import {
   sweptKinds,
   sweptManagementKinds,
   testLabel,
-} from "./objects.ts";
-import { minSizeOf } from "./standing.ts";
-import { count, countsAre, setReplicas, type World } from "./world.ts";
+} from "../cluster/objects.ts";
+import { minSizeOf } from "../cluster/minimum-size.ts";
+import { count, countsAre, setReplicas, type World } from "../cluster/world.ts";
 
 interface Leftover {
   kind: Kind;
@@ -139,16 +140,4 @@ export async function startClean(connection: StackConnection, signal: AbortSigna
 export async function emptyAtOnce(connection: StackConnection, signal: AbortSignal): Promise<void> {
   await sweepClean(connection, signal);
   await removeMachines(connection, signal);
-}
-
-export async function refuseLeftovers(connection: StackConnection, labels?: string): Promise<void> {
-  const { world, stack, nodeClassKind } = connection;
-  const karpenters: Kind[] = [kinds.nodePool, kinds.nodeClaim, nodeClassKind];
-  for (const kind of stack.subject ? karpenters : []) {
-    const [left] = await world.workload.list(kind, labels);
-    if (!left) continue;
-    throw new RigError(
-      `The tests need an empty cluster, and it has the ${kind.kind} ${left.metadata.name}. Delete that, or use another cluster.`,
-    );
-  }
 }

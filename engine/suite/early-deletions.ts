@@ -1,5 +1,5 @@
-import { isDeletedBySuite, labelOf } from "./objects.ts";
-import type { World } from "./world.ts";
+import { isDeletedBySuite, labelOf } from "../cluster/objects.ts";
+import type { World } from "../cluster/world.ts";
 
 /**
  * If a Node registers before `Create` returns, core marks it initialized and only then stores the

@@ -1,7 +1,7 @@
-import type { Fault } from "../lib/errors.ts";
-import type { Usage } from "../lib/host/usage.ts";
-import type { Scenario } from "../lib/settings/index.ts";
-import { providerComponent } from "../lib/stack/description.ts";
+import type { Culprit } from "../../lib/errors.ts";
+import type { Usage } from "../../lib/host/usage.ts";
+import type { Scenario } from "../../lib/settings/index.ts";
+import { providerComponent } from "../../lib/stack/description.ts";
 
 export const outcomes = [
   "passed",
@@ -107,7 +107,7 @@ export interface TestResult extends Observations {
   outcome: Outcome;
   reason?: string;
   /** Whose fault its failure is. */
-  fault?: Fault;
+  fault?: Culprit;
   /** It failed in a way that ended the run, or its provider exited. */
   fatal?: true;
   /** Set for a test that does not involve the provider. */
@@ -130,7 +130,7 @@ export interface TestResult extends Observations {
   change?: "regression" | "new" | "recovered" | "still-failing";
 }
 
-const rigBlameReasons: Partial<Record<Fault, string>> = {
+const rigBlameReasons: Partial<Record<Culprit, string>> = {
   rig: "The stack or the rig failed, which shows nothing about the provider.",
   host: "The host ran short of something, which shows nothing about the provider.",
 };
@@ -149,7 +149,7 @@ export function failureOf({
 }
 
 /** A report of an earlier release has only the blame. */
-export function faultOfTest({ fault, blame }: TestResult): Fault {
+export function faultOfTest({ fault, blame }: TestResult): Culprit {
   return fault ?? (blame === "rig" ? "rig" : "provider");
 }
 
@@ -176,7 +176,7 @@ export const evidenceFolder = "logs/tests";
 export interface Violation {
   invariant: (typeof invariants)[number];
   message: string;
-  fault?: Fault;
+  fault?: Culprit;
   /** The test during which it was seen. */
   test?: string;
   scenario?: Scenario;
@@ -203,7 +203,7 @@ export function isRigCrash({ component }: Violation): boolean {
   return component !== undefined && component !== providerComponent;
 }
 
-export function faultOfViolation(violation: Violation): Fault {
+export function faultOfViolation(violation: Violation): Culprit {
   return violation.fault ?? (isRigCrash(violation) ? "rig" : "provider");
 }
 
@@ -235,7 +235,7 @@ export interface ScaleResult {
 }
 
 export interface RunError {
-  fault: Fault;
+  fault: Culprit;
   message: string;
 }
 

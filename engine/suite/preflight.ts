@@ -1,17 +1,14 @@
-import { CheckFailed, faultOf, messageOf, RigError } from "../../lib/errors.ts";
-import { decidingLine, LogTail } from "../../lib/host/logs.ts";
+import { CheckFailed, culpritOf, messageOf, RigError } from "../../lib/errors.ts";
 import { readManifests } from "../../lib/kubernetes/manifests.ts";
-import { providerComponent } from "../../lib/stack/description.ts";
 import { suiteCrds } from "../../lib/toolchain/suite.ts";
-import { type Condition, TimeoutError, waitFor } from "../../lib/wait.ts";
-import { refuseLeftovers } from "../observe/cleanup.ts";
+import { expectSignOfLife, providerLog } from "../steps/sign-of-life.ts";
+import { refuseLeftovers } from "../observe/emptiness.ts";
 import { FatalError } from "../observe/controllers.ts";
 import { suiteNodeClass } from "../steps/builders.ts";
-import { hasCondition, kinds, type Node, testLabel } from "../observe/objects.ts";
-import type { TestContext } from "./test-context.ts";
-import type { World } from "../observe/world.ts";
+import { hasCondition, kinds, type Node, testLabel } from "../cluster/objects.ts";
+import type { TestContext } from "../steps/context.ts";
+import type { World } from "../cluster/world.ts";
 
-const signOfLifeSeconds = 25;
 const checked = new WeakSet<World>();
 
 /** Checks for what would make every spec wait 15 minutes and fail. It repairs nothing. */
@@ -22,7 +19,7 @@ export async function checkSuiteCanRun(context: TestContext): Promise<void> {
     await refuseLeftovers(context);
     await checkNothingIsInTheWay(context.world);
   } catch (error) {
-    throw new FatalError(messageOf(error), faultOf(error));
+    throw new FatalError(messageOf(error), culpritOf(error));
   }
   await checkNodeClassGetsReady(context);
   checked.add(context.world);
@@ -100,26 +97,4 @@ async function checkNodeClassGetsReady(context: TestContext): Promise<void> {
   const isGone = async (): Promise<true | string> =>
     !(await workload.get(probe, metadata.name)) || "it is still there";
   await expectSignOfLife(`that ${probe.kind} to go`, isGone, log, context.signal);
-}
-
-/** The provider's log from now on, if the rig started the provider. */
-export function providerLog({ stack, folder }: TestContext): LogTail | undefined {
-  const isOurs = stack.components.includes(providerComponent);
-  return isOurs ? new LogTail(folder.log(providerComponent)) : undefined;
-}
-
-/** A provider that cannot get this far would only time out in every test that follows. */
-export async function expectSignOfLife(
-  what: string,
-  condition: Condition,
-  log: LogTail | undefined,
-  signal: AbortSignal,
-): Promise<void> {
-  await waitFor(what, condition, { seconds: signOfLifeSeconds, signal }).catch((error: unknown) => {
-    if (!(error instanceof TimeoutError)) throw error;
-    // If the rig did not start the provider, it may well not be running.
-    if (!log) throw new FatalError(`${error.message}. Start the provider, or read its log.`);
-    const hint = `The provider's log says: ${decidingLine(log.newLines())}`;
-    throw new FatalError(`${error.message}. ${hint}`, "provider");
-  });
 }

@@ -10,7 +10,7 @@ import {
   type Pod,
   type Resource,
 } from "./objects.ts";
-import { withoutStanding } from "./standing.ts";
+import { withoutMinimumSizeMachines } from "./minimum-size.ts";
 
 /** Both clusters, as the tests see them. */
 export interface World {
@@ -32,7 +32,7 @@ export interface World {
   /** Those in the default namespace, where the tests create theirs. */
   pods: Watched<Pod>;
   /** The unclaimed Machines that a shape's `min` keeps. The lists above leave them out. */
-  standing: () => string[];
+  minimumSizeMachines: () => string[];
 }
 
 export type Counts = Record<"NodeClaims" | "Machines" | "replicas" | "kubelets" | "Nodes", number>;
@@ -48,7 +48,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
     const older = { ...kind, apiVersion: "cluster.x-k8s.io/v1beta1" };
     return management.watch((await management.serves(kind)) ? kind : older, until);
   };
-  return withoutStanding({
+  return withoutMinimumSizeMachines({
     management,
     workload,
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
@@ -78,7 +78,7 @@ export function count(world: World): Counts {
   return {
     NodeClaims: world.nodeClaims.list().length,
     Machines: world.machines.list().length,
-    replicas: replicas - world.standing().length,
+    replicas: replicas - world.minimumSizeMachines().length,
     kubelets: world.kubelets.list().length,
     Nodes: world.nodes.list().length,
   };

@@ -4,23 +4,12 @@ import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
 import { ProviderProcess } from "../faults/provider-process.ts";
-import { checkDefaults } from "../run/check-defaults.ts";
-import type { SuiteDefaults } from "../run/suite-defaults.ts";
+import { checkDefaults } from "./check-defaults.ts";
+import type { SuiteDefaults } from "../steps/defaults.ts";
 import { startClean } from "./cleanup.ts";
-import { type Kind, kinds } from "./objects.ts";
-import { count, type Counts, machineCounts, watchWorld, type World } from "./world.ts";
-
-/** Clients and watches on one stack, which holds nothing of an earlier test. */
-export interface StackConnection {
-  stack: StackDescription;
-  folder: StackFolder;
-  world: World;
-  nodeClassKind: Kind;
-  /** What each test must leave. */
-  atRest: Counts;
-  /** Ends the watches. */
-  close: () => void;
-}
+import type { StackConnection } from "../cluster/connection.ts";
+import { kinds } from "../cluster/objects.ts";
+import { count, machineCounts, watchWorld } from "../cluster/world.ts";
 
 export async function connect(
   stack: StackDescription,

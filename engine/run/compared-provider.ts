@@ -1,6 +1,6 @@
 import { StackFolder } from "../../lib/paths.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import type { Findings } from "../results.ts";
+import type { Findings } from "../record/results.ts";
 import { runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";
 import { Workers } from "./workers.ts";
@@ -11,7 +11,7 @@ export type RunWithWorkers = TestRun & { workers: Workers };
  * One of two providers that take turns at the same tests. Both stacks stay up throughout, so each
  * runs under the same load. A stack that a round leaves unusable is replaced for the next.
  */
-export class Contender {
+export class ComparedProvider {
   constructor(
     private readonly run: RunWithWorkers,
     private readonly start: () => Promise<StackDescription>,

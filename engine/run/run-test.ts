@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
-import { CheckFailed, faultOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
+import { CheckFailed, culpritOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
 import { loadPerCore } from "../../lib/host/usage.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import { secondsSince, TimeoutError } from "../../lib/wait.ts";
@@ -8,8 +8,8 @@ import { Faults } from "../faults/faults.ts";
 import { ProviderProcess } from "../faults/provider-process.ts";
 import { runErrorOf } from "../judge/verdict.ts";
 import { Activity } from "../observe/activity.ts";
-import { emptyAtOnce, leaveEmpty } from "../observe/cleanup.ts";
-import type { StackConnection } from "../observe/connection.ts";
+import { emptyAtOnce, leaveEmpty } from "./cleanup.ts";
+import type { StackConnection } from "../cluster/connection.ts";
 import { Controllers, FatalError } from "../observe/controllers.ts";
 import { Evidence } from "../observe/evidence.ts";
 import type { History } from "../observe/history/history.ts";
@@ -24,29 +24,9 @@ import {
   type TestResult,
   type Violation,
   type Write,
-} from "../results.ts";
+} from "../record/results.ts";
 import type { Test } from "./scenarios.ts";
-import type { Selection } from "./selection.ts";
-
-/** All that a test has to work with. */
-export interface TestContext extends StackConnection {
-  selection: Selection;
-  /** From 1. */
-  round: number;
-  invariants: Invariants;
-  activity: Activity;
-  evidence: Evidence;
-  faults: Faults;
-  /** What the test adds to its own result. */
-  observations: Pick<Observations, "seed" | "vacuous"> & { scale?: ScaleResult };
-  /** Fires when the run is interrupted, or when something happens that the test cannot survive. */
-  signal: AbortSignal;
-  skip: (reason: string) => never;
-  /** Skips the test, as it has seen that the provider lacks its feature. The reason says how. */
-  unsupported: (reason: string) => never;
-  /** Says that the rest of this test only waits, so the specs that follow it may start. */
-  shareHost: () => void;
-}
+import type { TestContext } from "../steps/context.ts";
 
 interface Surroundings extends Pick<TestContext, "selection" | "signal" | "shareHost"> {
   evidence: { root: string; path: string };
@@ -216,7 +196,7 @@ function classify(errors: unknown[], isOfProvider: boolean): RunError {
   const message = errors
     .map((error) => (isCheck(error) ? messageOf(error) : runErrorOf(error).message))
     .join("\n");
-  const fault = faultOf(first);
+  const fault = culpritOf(first);
   return { message, fault: isCheck(first) && isOfProvider && fault === "rig" ? "provider" : fault };
 }
 

@@ -11,8 +11,8 @@ export function minSizeOf({ metadata }: Resource): number {
  * The world without the unclaimed Machines that a minimum size keeps, or their kubelets and Nodes.
  * They are no leak, and no test counts them.
  */
-export function withoutStanding(world: Omit<World, "standing">): World {
-  const standing = (): string[] =>
+export function withoutMinimumSizeMachines(world: Omit<World, "minimumSizeMachines">): World {
+  const minimumSizeMachines = (): string[] =>
     world.machineDeployments.list().flatMap((deployment) => {
       if (minSizeOf(deployment) === 0) return [];
       const claimed = new Set(
@@ -34,14 +34,14 @@ export function withoutStanding(world: Omit<World, "standing">): World {
   const rest = <T extends Resource>(watched: Watched<T>): Watched<T> => ({
     ...watched,
     list() {
-      const names = standing();
+      const names = minimumSizeMachines();
       return watched.list().filter(({ metadata }) => !names.includes(metadata.name));
     },
   });
   const { machines, kubelets, nodes } = world;
   return {
     ...world,
-    standing,
+    minimumSizeMachines,
     machines: rest(machines),
     kubelets: rest(kubelets),
     nodes: rest(nodes),

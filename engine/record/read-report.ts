@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { badInput, faults, messageOf } from "../../lib/errors.ts";
-import { invariants, outcomes } from "../results.ts";
+import { badInput, culprits, messageOf } from "../../lib/errors.ts";
+import { invariants, outcomes } from "./results.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { readUserFile } from "../../lib/settings/user-files.ts";
-import type { Report } from "./report.ts";
+import type { Report } from "../report/report.ts";
 
 const maxReportMiB = 64;
 
@@ -13,7 +13,7 @@ const maxReportMiB = 64;
 const reportSchema = z.looseObject({
   formatVersion: z.literal(1, "this release reads format 1; a later one needs a newer rig"),
   verdict: z.enum(["pass", "fail", "error"]),
-  fault: z.enum(faults).optional(),
+  fault: z.enum(culprits).optional(),
   subject: z.looseObject({
     name: z.string(),
     karpenterVersion: z.string(),

@@ -6,12 +6,12 @@ import { stringify } from "yaml";
 import { CheckFailed, RigError } from "../../lib/errors.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import { watchEarlyDeletions } from "../observe/early-deletions.ts";
-import { jobOf } from "./schedule.ts";
+import { watchEarlyDeletions } from "./early-deletions.ts";
+import { jobOf } from "../run/schedule.ts";
 import { usualSeconds } from "./spec-facts.ts";
 import { exactly, type GinkgoSpec, readGinkgoReport } from "./specs.ts";
 import { suiteNodeClass, suiteNodePool } from "../steps/builders.ts";
-import type { TestContext } from "./test-context.ts";
+import type { TestContext } from "../steps/context.ts";
 
 const chaosPort = 8080;
 

@@ -38,12 +38,28 @@ export class Client {
   private readonly config = new ResumingKubeConfig();
   private readonly api: DiscoveringApi;
   private readonly core: CoreV1Api;
+  private readonly watchErrors = new Map<string, { at: number; message: string }>();
 
   constructor(kubeconfig: string) {
     this.config.loadFromFile(kubeconfig);
     const transport = transportTo(this.config);
     this.api = new DiscoveringApi(transport);
     this.core = new CoreV1Api(transport);
+  }
+
+  /** Resolves if the API server answers, and has its etcd. */
+  async ping(): Promise<void> {
+    await this.core.readNamespace({ name: "default" }).catch((error: unknown) => {
+      // A refusal is an answer too.
+      if (!(error instanceof ApiException && error.code < 500)) throw error;
+    });
+  }
+
+  /** Why each kind's watch is not delivering now. One that is down fails at every reconnection. */
+  brokenWatches(): { kind: string; message: string }[] {
+    return [...this.watchErrors]
+      .filter(([, { at }]) => Date.now() - at < 3 * reconnectMs)
+      .map(([kind, { message }]) => ({ kind, message }));
   }
 
   async serves(kind: Kind): Promise<boolean> {
@@ -121,7 +137,10 @@ export class Client {
     const informer: Informer<T> & ObjectCache<T> = makeInformer<T>(this.config, path, next, labels);
     // The library stops at the first broken connection.
     const reconnect = (): void => void (until.aborted || informer.start());
-    informer.on("error", () => setTimeout(reconnect, reconnectMs).unref());
+    informer.on("error", (error: unknown) => {
+      this.watchErrors.set(kind, { at: Date.now(), message: messageOf(error) });
+      setTimeout(reconnect, reconnectMs).unref();
+    });
     until.addEventListener("abort", () => void informer.stop());
     await informer.start();
     return {

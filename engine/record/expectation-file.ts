@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
-import { commandScenario, invariants } from "../results.ts";
+import { commandScenario, invariants } from "./results.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { scenarios } from "../../lib/settings/index.ts";
 import { scriptExtension } from "../../lib/settings/lists.ts";

@@ -6,12 +6,12 @@ import {
   isPassing,
   type TestResult,
   type Violation,
-} from "../results.ts";
-import { Contender, type RunWithWorkers } from "../run/contender.ts";
-import { silent } from "../run/progress.ts";
-import type { Test } from "../run/scenarios.ts";
-import { canBeCopied } from "../run/workers.ts";
-import { attribute, type Count, type Counts, needsAnotherRound } from "./attribution.ts";
+} from "../record/results.ts";
+import { ComparedProvider, type RunWithWorkers } from "./compared-provider.ts";
+import { silent } from "./progress.ts";
+import type { Test } from "./scenarios.ts";
+import { canBeCopied } from "./workers.ts";
+import { attribute, type Count, type Counts, needsAnotherRound } from "../judge/attribution.ts";
 import { controlFor } from "./control.ts";
 
 /** A test's failure, or the breaking of one invariant during it. */
@@ -69,10 +69,10 @@ export async function withBlame(
     evidence: { root: stack.folder, path: `${evidenceFolder}/${folder}` },
   });
   const contenders = {
-    provider: new Contender(rerun("rerun"), () =>
+    provider: new ComparedProvider(rerun("rerun"), () =>
       canBeCopied(stack) ? workers.startFresh(signal) : Promise.resolve(stack),
     ),
-    control: new Contender({ ...rerun("control"), selection: control.selection }, () =>
+    control: new ComparedProvider({ ...rerun("control"), selection: control.selection }, () =>
       workers.startWith("control", control.settings, control.provider, signal),
     ),
   };

@@ -1,8 +1,8 @@
 import { manualDeployment } from "../../lib/settings/shape.ts";
-import type { Client } from "./client.ts";
-import type { StackConnection } from "./connection.ts";
-import { type Kind, kinds, type Resource, sweptKinds, testLabel } from "./objects.ts";
-import { setReplicas } from "./world.ts";
+import type { Client } from "../cluster/client.ts";
+import type { StackConnection } from "../cluster/connection.ts";
+import { type Kind, kinds, type Resource, sweptKinds, testLabel } from "../cluster/objects.ts";
+import { setReplicas } from "../cluster/world.ts";
 
 /**
  * Notes the objects that exist now. The function that it returns marks each newer one for the

@@ -8,7 +8,7 @@ interface SpecFacts {
   launches: boolean;
 }
 
-export const specFactsPath = join(import.meta.dirname, "spec-facts.json");
+export const specFactsPath = join(import.meta.dirname, "spec-times.json");
 export const specFacts: ReadonlyMap<string, SpecFacts> = new Map(
   Object.entries(JSON.parse(readFileSync(specFactsPath, "utf8")) as Record<string, SpecFacts>),
 );

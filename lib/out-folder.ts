@@ -1,36 +1,26 @@
 import {
   accessSync,
   constants,
-  copyFileSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   readFileSync,
+  renameSync,
   rmdirSync,
   rmSync,
+  statSync,
 } from "node:fs";
-import { dirname, extname, join, normalize, resolve } from "node:path";
-import { z } from "zod";
+import { dirname, extname, join, resolve } from "node:path";
 import { badInput, messageOf, RigError } from "./errors.ts";
-import { copyFrom, filesBelow, namesIn, readJson, sizesBelow, writeWhole } from "./host/files.ts";
+import { sha256, sha256Of } from "./hash.ts";
+import { chunksOf, entryAt, namesIn, sizesBelow, writeWhole } from "./host/files.ts";
+import { Inventory, inventoryFile, type ReportFile, reportFiles } from "./out-inventory.ts";
 
-export const reportFiles = ["report.json", "junit.xml", "summary.md", "report.html"] as const;
-export type ReportFile = (typeof reportFiles)[number];
+export type { ReportFile };
 
-const inventoryFile = ".rig-files.json";
-
-/** The size of each log that the rig wrote, by its path; null until it is copied. */
-const inventorySchema = z.record(
-  z.string().refine((file) => normalize(file).startsWith("logs/")),
-  z.number().nullable(),
-);
-type Inventory = z.output<typeof inventorySchema>;
-
-/** The logs beside a report from a release that kept no inventory. */
-const logOfEarlierRelease =
-  /^logs\/(shard-\d+\/)?(tests\/(control\/)?[\w-]+-[0-9a-f]{6}(-\d+)?\/[^/]+|(helpers\/(worker-\d+|control)\/)?(provider|cluster-api|kubemark|hollow-host|(management|workload)-[a-z-]+|hollow-kubelets\/[^/]+)\.log)$/;
-
-/** The folder of `--out`. The rig removes and overwrites only what it wrote there. */
+/**
+ * The folder of `--out`. The rig removes and overwrites only what it recorded writing there, and is
+ * unchanged. A report that it cannot prove unchanged is kept under another name.
+ */
 export class OutFolder {
   readonly path: string;
 
@@ -48,51 +38,51 @@ export class OutFolder {
         `out: cannot write to ${this.path} (${messageOf(error)}). Name another with --out.`,
       );
     }
-    const logs = lstatSync(this.at("logs"), { throwIfNoEntry: false });
-    const taken = [
-      ...reportFiles.filter((file) => this.authorOf(file) === "user"),
-      ...(logs?.isFile() ? ["logs"] : []),
-    ];
-    if (taken.length > 0) {
-      throw badInput(
-        `out: ${this.path} has ${taken.join(" and ")}, which the rig did not write and would overwrite. Move that, or name another folder with --out.`,
-      );
-    }
+    const inventory = new Inventory(this.path);
+    this.refuse([
+      ...reportFiles.filter((file) => this.isUsers(file, inventory)),
+      ...(this.canBeFolder("logs") ? [] : ["logs"]),
+      ...this.inPlaceOfInventory(),
+    ]);
   }
 
   /** Removes the reports and logs of the run before. */
   clear(): void {
-    for (const [file, size] of Object.entries(this.inventory())) {
-      const stat = lstatSync(this.at(file), { throwIfNoEntry: false });
-      if (!stat?.isFile() || (size !== null && stat.size !== size)) continue;
-      rmSync(this.at(file));
-      for (let dir = dirname(file); dir !== "." && this.isEmptyFolder(dir); dir = dirname(dir))
-        rmdirSync(this.at(dir));
+    const inventory = this.openInventory();
+    this.removeReports(inventory);
+    for (const log of inventory.names()) {
+      if (inventory.ownVersion(log)) this.removeLog(log);
+      inventory.forget(log);
     }
-    rmSync(this.at(inventoryFile), { force: true });
-    this.removeReports();
+    inventory.save();
   }
 
   /** Takes the reports away, and returns a function that puts them back. */
   withdrawReports(): () => void {
-    const inventory = this.inventory();
+    const inventory = this.openInventory();
     const earlier = reportFiles
-      .filter((file) => this.authorOf(file) === "rig")
+      .filter((file) => inventory.ownVersion(file))
       .map((file) => [file, readFileSync(this.at(file), "utf8")] as const);
-    this.removeReports();
-    this.saveInventory(inventory);
+    this.removeReports(inventory);
+    inventory.save();
     return () => {
-      this.removeReports();
+      this.withdrawReports();
       for (const [file, content] of earlier) this.write(file, content);
     };
   }
 
   write(file: ReportFile, content: string): void {
     try {
-      // Without an inventory, the user's logs would later be taken for an earlier release's.
-      if (!existsSync(this.at(inventoryFile))) this.saveInventory({});
+      const inventory = this.openInventory();
+      if (this.isUsers(file, inventory)) this.refuse([file]);
+      const present = inventory.ownVersion(file);
+      if (!present) this.keepReport(file);
+      const next = { size: Buffer.byteLength(content), sha256: sha256(content) };
+      inventory.expect(file, next, present);
+      inventory.save();
       writeWhole(this.at(file), content);
     } catch (error) {
+      if (error instanceof RigError) throw error;
       throw new RigError(`Cannot write ${this.at(file)}: ${messageOf(error)}`, "host");
     }
   }
@@ -102,71 +92,106 @@ export class OutFolder {
    * `provider.log`, the rig's is `provider.rig.log`.
    */
   copyLogs(from: string, to = "logs", earlier: Record<string, number> = {}): void {
-    const inventory = this.inventory();
+    const inventory = this.openInventory();
     const gained = Object.entries(sizesBelow(from)).filter(
       ([file, size]) => size !== earlier[file],
     );
-    const copies = gained.map(([file]) => {
-      let target = join(to, file);
-      while (existsSync(this.at(target)) && !(target in inventory))
-        target = `${target.slice(0, target.length - extname(target).length)}.rig${extname(target)}`;
-      inventory[target] = null;
-      return { source: join(from, file), target, offset: earlier[file] ?? 0 };
+    const taken = new Set<string>();
+    const copies = gained.map(([file, end]) => {
+      // A log may still be growing, so the hash and the copy both stop at its present size.
+      const start = Math.min(earlier[file] ?? 0, end);
+      const read = (): Iterable<Buffer> => chunksOf(join(from, file), start, end);
+      const target = this.placeForLog(join(to, file), inventory, taken);
+      const next = { size: end - start, sha256: sha256Of(read()) };
+      inventory.expect(target, next, inventory.ownVersion(target));
+      taken.add(target);
+      return { target, read, mode: statSync(join(from, file)).mode };
     });
-    this.saveInventory(inventory);
-    for (const { source, target, offset } of copies) {
+    inventory.save();
+    for (const { target, read, mode } of copies) {
       mkdirSync(dirname(this.at(target)), { recursive: true });
-      copyFrom(source, this.at(target), offset);
-      inventory[target] = lstatSync(this.at(target)).size;
-    }
-    this.saveInventory(inventory);
-  }
-
-  private removeReports(): void {
-    for (const file of reportFiles) {
-      const author = this.authorOf(file);
-      if (author === "unknown") this.setAside(file);
-      if (author === "rig" || author === "unknown") rmSync(this.at(file));
+      writeWhole(this.at(target), read(), mode);
     }
   }
 
-  private setAside(file: string): void {
-    let copy = `${file}.damaged`;
-    for (let number = 2; existsSync(this.at(copy)); number++) copy = `${file}.damaged-${number}`;
-    copyFileSync(this.at(file), this.at(copy));
+  /** For a change to the folder. What an unusable record may have covered is first kept aside. */
+  private openInventory(): Inventory {
+    this.refuse(this.inPlaceOfInventory());
+    const inventory = new Inventory(this.path);
+    if (!inventory.isUnusable) return inventory;
+    for (const file of reportFiles) this.keepReport(file);
+    // The record goes last, so that the next run finishes this after a kill.
+    for (const file of [...inventory.unprovenLogs, inventoryFile]) this.keep(file);
+    return new Inventory(this.path);
   }
 
-  /** Each report names its verdict. One that does not may be damaged, and must not stop a run. */
-  private authorOf(file: ReportFile): "rig" | "user" | "unknown" | undefined {
-    const stat = lstatSync(this.at(file), { throwIfNoEntry: false });
-    if (!stat) return undefined;
-    if (!stat.isFile()) return "user";
-    const text = readFileSync(this.at(file), "utf8");
-    const mark = file === "report.json" ? /^\s*{\s*"formatVersion"/ : /[ ">](PASS|FAIL|ERROR): /;
-    if (text.trim() === "" || mark.test(text)) return "rig";
-    const mayBeDamaged =
-      existsSync(this.at(inventoryFile)) ||
-      (file === "report.json" && Object.keys(readJson(this.at(file)) ?? {}).length === 0);
-    return mayBeDamaged ? "unknown" : "user";
+  private inPlaceOfInventory(): string[] {
+    return entryAt(this.at(inventoryFile))?.isFile() === false ? [inventoryFile] : [];
   }
 
-  private inventory(): Inventory {
-    if (existsSync(this.at(inventoryFile)))
-      return inventorySchema.safeParse(readJson(this.at(inventoryFile))).data ?? {};
-    const isReport = z.object({ formatVersion: z.literal(1), verdict: z.string() });
-    if (!isReport.safeParse(readJson(this.at("report.json"))).success) return {};
-    const logs = filesBelow(this.at("logs")).map((file) => join("logs", file));
-    return Object.fromEntries(
-      logs.filter((file) => logOfEarlierRelease.test(file)).map((file) => [file, null]),
+  /** The rig makes no link or folder of a report's name. */
+  private isUsers(file: ReportFile, inventory: Inventory): boolean {
+    const entry = entryAt(this.at(file));
+    if (!entry) return false;
+    return !entry.isFile() || !(inventory.lists(file) || inventory.isUnusable);
+  }
+
+  private refuse(files: string[]): void {
+    if (files.length === 0) return;
+    throw badInput(
+      `out: ${this.path} has ${files.join(" and ")}, which the rig did not write, or has no record of, and would overwrite. Move that, or name another folder with --out.`,
     );
   }
 
-  private saveInventory(inventory: Inventory): void {
-    writeWhole(this.at(inventoryFile), JSON.stringify(inventory));
+  private removeReports(inventory: Inventory): void {
+    for (const file of reportFiles) {
+      if (inventory.ownVersion(file)) rmSync(this.at(file));
+      else if (inventory.lists(file)) this.keepReport(file);
+      inventory.forget(file);
+    }
+  }
+
+  private removeLog(file: string): void {
+    rmSync(this.at(file));
+    for (let dir = dirname(file); dir !== "." && this.isEmptyFolder(dir); dir = dirname(dir))
+      rmdirSync(this.at(dir));
+  }
+
+  private keepReport(file: ReportFile): void {
+    const kept = this.keep(file);
+    if (kept) console.warn(`${this.at(file)} may have been edited, and is kept as ${kept}.`);
+  }
+
+  /** Returns the new name. It has another extension, so that no `*.xml` picks up an old verdict. */
+  private keep(file: string): string | undefined {
+    if (!entryAt(this.at(file))?.isFile()) return undefined;
+    let kept = `${file}.kept`;
+    for (let number = 2; entryAt(this.at(kept)); number++) kept = `${file}.kept-${number}`;
+    renameSync(this.at(file), this.at(kept));
+    return kept;
+  }
+
+  private placeForLog(wanted: string, inventory: Inventory, taken: Set<string>): string {
+    const isFree = (file: string): boolean =>
+      !taken.has(file) && (!entryAt(this.at(file)) || Boolean(inventory.ownVersion(file)));
+    const parts = wanted.split("/");
+    return parts.reduce((parent, part, index) => {
+      const fits = index === parts.length - 1 ? isFree : this.canBeFolder.bind(this);
+      let name = part;
+      while (!fits(join(parent, name)))
+        name = `${name.slice(0, name.length - extname(name).length)}.rig${extname(name)}`;
+      return join(parent, name);
+    });
+  }
+
+  private canBeFolder(name: string): boolean {
+    return !entryAt(this.at(name)) || existsSync(`${this.at(name)}/`);
   }
 
   private isEmptyFolder(folder: string): boolean {
-    return lstatSync(this.at(folder)).isDirectory() && namesIn(this.at(folder)).length === 0;
+    return (
+      Boolean(entryAt(this.at(folder))?.isDirectory()) && namesIn(this.at(folder)).length === 0
+    );
   }
 
   private at(file: string): string {

@@ -1,7 +1,7 @@
 // Adds to the table of spec times, from the report of a run on the reference provider.
-import { writeFileSync } from "node:fs";
 import { specFacts, specFactsPath } from "../engine/suite/spec-facts.ts";
 import { readReport } from "../engine/record/read-report.ts";
+import { replaceUserFile } from "../lib/host/files.ts";
 
 const table = Object.fromEntries(specFacts);
 const { tests } = readReport(process.argv[2] ?? "report.json");
@@ -11,4 +11,4 @@ for (const { scenario, name, outcome, seconds, samples = [] } of tests) {
   table[name] = { seconds: Math.ceil(seconds), launches };
 }
 const sorted = Object.entries(table).sort(([a], [b]) => a.localeCompare(b, "en"));
-writeFileSync(specFactsPath, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);
+replaceUserFile(specFactsPath, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);

@@ -1,6 +1,6 @@
-import { writeFileSync } from "node:fs";
 import { readTestFiles, select } from "../../engine/run/selection.ts";
 import { badInput, messageOf } from "../../lib/errors.ts";
+import { replaceUserFile } from "../../lib/host/files.ts";
 import { hasStage } from "../../lib/settings/index.ts";
 import { ConsoleOutput } from "../console.ts";
 import { type Flags, stackName } from "../flags.ts";
@@ -22,7 +22,7 @@ export async function preview(flags: Flags): Promise<void> {
   const events = await (await openStack(request)).preview({ settings, slots }, interruption);
   if (typeof flags.save !== "string") return;
   try {
-    writeFileSync(flags.save, `${JSON.stringify(savedPreview(events), null, 2)}\n`);
+    replaceUserFile(flags.save, `${JSON.stringify(savedPreview(events), null, 2)}\n`);
   } catch (error) {
     throw badInput(`--save: cannot write ${flags.save} (${messageOf(error)}). Name another file.`);
   }

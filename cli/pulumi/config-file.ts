@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { Document, isMap } from "yaml";
 import { badInput } from "../../lib/errors.ts";
-import { writePrivate } from "../../lib/host/files.ts";
+import { replaceUserFile } from "../../lib/host/files.ts";
 import { configPath } from "../../lib/paths.ts";
 import { configPrefix, type RawSettings, settingsIn } from "../../lib/settings/index.ts";
 import { presetOf } from "../../lib/settings/presets.ts";
@@ -49,7 +50,12 @@ export class ConfigFile {
       if (value === "") document.deleteIn(["config", configPrefix + key]);
       else document.setIn(["config", configPrefix + key], value);
     }
-    writePrivate(this.path, document.toString());
+    this.replace(document.toString());
+  }
+
+  replace(text: string): void {
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    replaceUserFile(this.path, text, 0o600);
   }
 
   private document(): Document {

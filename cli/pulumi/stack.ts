@@ -70,7 +70,7 @@ export class Stack {
       const options = { ...this.options({ PULUMI_OPTION_CONFIG_FILE: config }), cwd: project };
       const args = ["stack", "init", this.name, "--no-select", "--non-interactive"];
       await run(this.pulumi.cli, args, options);
-      writePrivate(this.config.path, readFileSync(config, "utf8"));
+      this.config.replace(readFileSync(config, "utf8"));
     });
   }
 

@@ -1,10 +1,17 @@
+import { statSync } from "node:fs";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { badInput, messageOf } from "../errors.ts";
+
+const maxKubeconfigMiB = 16;
 
 /** Reads a kubeconfig that the user named in this setting. */
 export async function loadKubeconfig(setting: string, path: string): Promise<KubeConfig> {
   const config = new (await import("@kubernetes/client-node")).KubeConfig();
   try {
+    const stat = statSync(path);
+    if (!stat.isFile()) throw new Error("it is not a regular file");
+    if (stat.size > maxKubeconfigMiB * 2 ** 20)
+      throw new Error(`it has ${stat.size} bytes; it may have ${maxKubeconfigMiB} MiB`);
     config.loadFromFile(path);
   } catch (error) {
     // A parser's message goes on to quote the file, which holds credentials.

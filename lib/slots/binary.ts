@@ -1,8 +1,8 @@
-import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { filesBelow } from "../host/files.ts";
+import { sha256Of } from "../hash.ts";
+import { chunksOf, filesBelow } from "../host/files.ts";
 import { run } from "../host/exec.ts";
 import { type BuildInfo, buildInfo, hostPlatform } from "../toolchain/go.ts";
 
@@ -39,9 +39,8 @@ export async function inspectBinary(
       `${setting}: ${path} was built for ${target}. Rebuild it with GOOS=${os} GOARCH=${hostPlatform.GOARCH}.`,
     );
   }
-  const content = readFileSync(path);
-  const isScript = content.subarray(0, 2).toString() === "#!";
-  return { binary: { setting, path, sha256: sha256(content), isScript }, buildInfo: info };
+  const isScript = Buffer.concat([...chunksOf(path, 0, 2)]).toString() === "#!";
+  return { binary: { setting, path, sha256: sha256Of(chunksOf(path)), isScript }, buildInfo: info };
 }
 
 /** A warning if the checkout has Go sources that changed after the binary was built. */

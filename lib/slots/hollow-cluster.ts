@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
 import { badInput } from "../errors.ts";
 import { nodeAddress } from "../host/kind-clusters.ts";
 import { loadKubeconfig } from "../kubernetes/kubeconfig.ts";
 import type { Settings } from "../settings/index.ts";
+import { readUserFile } from "../settings/user-files.ts";
+
+const maxAuthorityMiB = 4;
 
 /** A cluster of the user's that runs the hollow pods. */
 export interface HollowCluster {
@@ -19,7 +21,7 @@ export async function resolveHollowCluster(settings: Settings): Promise<HollowCl
   if (!kubeconfig) return undefined;
   const config = await loadKubeconfig("hollowCluster", kubeconfig);
   const { name = "", server, caData, caFile } = config.getCurrentCluster() ?? {};
-  const authority = caData ? atob(caData) : caFile && readFileSync(caFile, "utf8");
+  const authority = caData ? atob(caData) : caFile && readUserFile(caFile, maxAuthorityMiB);
   if (!server || !authority) {
     throw badInput(
       `hollowCluster: the current context of ${kubeconfig} needs a server and its certificate ` +

@@ -1,10 +1,11 @@
 // `rig github STEP`: the logic of action.yml and the workflows.
 import { randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { badInput, exitCodes, messageOf } from "../../lib/errors.ts";
+import { replaceUserFile } from "../../lib/host/files.ts";
 import { rigScript } from "../../lib/paths.ts";
+import { readUserFile } from "../../lib/settings/user-files.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { destroy } from "../../cli/commands/destroy.ts";
 import { interruption } from "../../cli/interruption.ts";
@@ -18,6 +19,9 @@ import { previewAgainst } from "./preview.ts";
 import { addSummary, asPlainText, setOutputs, variable } from "./runner.ts";
 
 type Step = (...args: string[]) => Promise<number | void> | void;
+
+const maxSummaryMiB = 64;
+const maxCommentMiB = 1;
 
 function flags(): string[] {
   return flagsOf(JSON.parse(variable("INPUTS")) as Record<string, string>);
@@ -54,7 +58,7 @@ const steps: Record<string, Step> = {
     setOutputs({ verdict: hasReport(out) ? readReport(out).verdict : "error" });
     await addSummary(
       hasReport(out)
-        ? readFileSync(join(out, "summary.md"), "utf8")
+        ? readUserFile(join(out, "summary.md"), maxSummaryMiB)
         : "# ERROR: the rig ended before it had a report\n\nThe job's log says why.\n",
     );
   },
@@ -70,11 +74,12 @@ const steps: Record<string, Step> = {
 
   async preview(base = "", file = "") {
     const markdown = await previewAgainst(base);
-    writeFileSync(file, markdown);
+    replaceUserFile(file, markdown);
     await addSummary(markdown);
   },
 
-  comment: (file = "") => upsertComment(variable("PULL_REQUEST"), readFileSync(file, "utf8")),
+  comment: (file = "") =>
+    upsertComment(variable("PULL_REQUEST"), readUserFile(file, maxCommentMiB)),
 };
 
 await runCommand(async () => {

@@ -147,6 +147,11 @@ export function* chunksOf(path: string, start = 0, end = Infinity): Generator<Bu
   }
 }
 
+/** Copies a file from this offset to its end. */
+export function copyFrom(source: string, target: string, offset: number): void {
+  withOpen(target, "w", 0o600, (file) => fill(file, chunksOf(source, offset)));
+}
+
 export function hasContent(path: string, content: string): boolean {
   return existsSync(path) && readFileSync(path, "utf8") === content;
 }

@@ -16,7 +16,7 @@ export interface Manifest {
   [field: string]: unknown;
 }
 
-const maxManifestMiB = 4;
+export const maxManifestMiB = 4;
 
 const manifestSchema = z.looseObject({
   apiVersion: z.string(),

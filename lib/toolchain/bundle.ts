@@ -1,17 +1,17 @@
 // The built programs and manifests of one platform as one file, for a set-up with no compiler.
-import { cpSync, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { create, extract, type ReadEntry } from "tar";
+import { create } from "tar";
 import { z } from "zod";
 import { badInput, culpritOf, messageOf, RigError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
-import { filesBelow, readJson } from "../host/files.ts";
+import { chunksOf, filesBelow, readJson, replaceUserFile } from "../host/files.ts";
 import { withScratch } from "../host/scratch.ts";
 import { rigCache } from "../paths.ts";
+import { maxPackedMiB, unpackArchive } from "./archive.ts";
 import { ensureCached } from "./cache.ts";
 import { checksumsFile, isIntact } from "./checksums.ts";
+import { download } from "./download.ts";
 import { hostPlatform } from "./go.ts";
 import { everydayPrograms, programNames, programPath, pulumiPrograms } from "./programs.ts";
 import { isUrl, manifestFolderOf } from "./upstream.ts";
@@ -19,7 +19,6 @@ import { modules } from "./versions.ts";
 
 const indexFile = "bundle.json";
 const platform = `${hostPlatform.GOOS}/${hostPlatform.GOARCH}`;
-const maxGiB = 4;
 
 const indexSchema = z.object({
   formatVersion: z.literal(1),
@@ -52,16 +51,16 @@ export async function writeBundle(file: string): Promise<void> {
       .filter((name) => name !== checksumsFile)
       .map((name) => join(folder, name)),
   );
-  const draft = `${file}.${process.pid}`;
   writeFileSync(join(rigCache(), indexFile), JSON.stringify(index, null, 2));
   try {
-    await create({ file: draft, cwd: rigCache(), gzip: true, portable: true }, [
-      indexFile,
-      ...files,
-    ]);
-    renameSync(draft, file);
+    await withScratch(async (scratch) => {
+      const packed = join(scratch, "bundle.tar.gz");
+      const options = { file: packed, cwd: rigCache(), gzip: true, portable: true };
+      await create(options, [indexFile, ...files]);
+      replaceUserFile(file, chunksOf(packed));
+    });
   } finally {
-    for (const path of [draft, join(rigCache(), indexFile)]) rmSync(path, { force: true });
+    rmSync(join(rigCache(), indexFile), { force: true });
   }
 }
 
@@ -100,9 +99,7 @@ async function fileOf(source: string, scratch: string, signal?: AbortSignal): Pr
   }
   const file = join(scratch, "download");
   try {
-    const { ok, status, body } = await fetch(source, { signal });
-    if (!ok || !body) throw new Error(`the server answered ${status}`);
-    await pipeline(body, createWriteStream(file));
+    await download(source, file, maxPackedMiB, signal);
     return file;
   } catch (error) {
     throw culpritOf(error) === "host" ? error : refusal(source, messageOf(error));
@@ -112,19 +109,10 @@ async function fileOf(source: string, scratch: string, signal?: AbortSignal): Pr
 /** Unpacks and verifies the folders that this release uses, and returns their names. */
 async function unpack(file: string, target: string): Promise<string[]> {
   const wanted = foldersOf(programNames);
-  let bytes = 0;
-  const filter = (path: string, entry: object): boolean => {
-    const { type, size } = entry as ReadEntry;
-    const isWanted = path === indexFile || wanted.some((folder) => path.startsWith(`${folder}/`));
-    return isWanted && type === "File" && (bytes += size) <= maxGiB * 2 ** 30;
-  };
+  const isWanted = (path: string): boolean =>
+    path === indexFile || wanted.some((folder) => path.startsWith(`${folder}/`));
   mkdirSync(target);
-  await extract({ file, cwd: target, filter, strict: true, preserveOwner: false }).catch(
-    (error: unknown) => {
-      throw new Error(`it is damaged (${messageOf(error)})`);
-    },
-  );
-  if (bytes > maxGiB * 2 ** 30) throw new Error(`it holds more than ${maxGiB} GiB`);
+  await unpackArchive(file, target, isWanted);
   if (!existsSync(join(target, indexFile))) throw new Error("`rig bundle` did not make it");
   const index = indexSchema.safeParse(readJson(join(target, indexFile))).data;
   if (!index) throw new Error(`its ${indexFile} is not of format 1`);

@@ -1,10 +1,12 @@
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput, messageOf } from "../errors.ts";
 import { contentHash, sha256 } from "../hash.ts";
 import { filesBelow } from "../host/files.ts";
+import { maxManifestMiB } from "../kubernetes/manifests.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
+import { download } from "./download.ts";
 import { go } from "./go.ts";
 import { type GoModule, modules } from "./versions.ts";
 
@@ -66,9 +68,12 @@ export async function downloaded(setting: string, source: string): Promise<strin
   const cached = join(rigCache(), "downloads", sha256(source).slice(0, 16));
   await ensureCached(cached, async (draft) => {
     try {
-      const response = await fetch(source, { signal: AbortSignal.timeout(60_000) });
-      if (!response.ok) throw new Error(`status ${response.status}`);
-      writeFileSync(join(draft, "manifest.yaml"), await response.text());
+      await download(
+        source,
+        join(draft, "manifest.yaml"),
+        maxManifestMiB,
+        AbortSignal.timeout(60_000),
+      );
     } catch (error) {
       throw badInput(
         `${setting}: cannot download ${source} (${messageOf(error)}). Fetch it yourself, and give its path.`,

@@ -1,13 +1,17 @@
 import { once } from "node:events";
-import { createReadStream, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createReadStream, mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join, relative } from "node:path";
-import { create, extract } from "tar";
+import { Readable } from "node:stream";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { create, extract, Header } from "tar";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { filesBelow } from "../../lib/host/files.ts";
 import { takeBundle, writeBundle } from "../../lib/toolchain/bundle.ts";
 import { ensureCached } from "../../lib/toolchain/cache.ts";
 import { isBuilt, programPath } from "../../lib/toolchain/programs.ts";
+import { downloaded } from "../../lib/toolchain/upstream.ts";
+import { refusal } from "./support/errors.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
@@ -87,4 +91,59 @@ test.each([
     message: expect.stringContaining(told),
   });
   expect(isBuilt("etcd")).toBe(false);
+});
+
+test("a bundle may have lost its gzip on the way", async () => {
+  writeFileSync(file, gunzipSync(readFileSync(file)));
+
+  await takeBundle();
+
+  expect(isBuilt("etcd")).toBe(true);
+});
+
+const mib = 2 ** 20;
+const zeros = gzipSync(Buffer.alloc(mib));
+const zerosOf = (mebibytes) => Array(mebibytes).fill(zeros);
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
+
+function header(path, size) {
+  const block = Buffer.alloc(512);
+  new Header({ path, size, type: "File", mode: 0o644 }).encode(block);
+  return gzipSync(block);
+}
+
+// Joined gzip members unpack as one stream. Each of these but the last two has 8 GiB.
+test.each([
+  ["one wanted entry", () => [header(etcd, 8191 * mib), ...zerosOf(8191)], "4 GiB"],
+  ["one unwanted entry", () => [header("other", 8191 * mib), ...zerosOf(8191)], "4 GiB"],
+  ["many wanted entries", () => times(8192, (n) => [header(etcd + n, mib), zeros]), "4 GiB"],
+  ["many unwanted entries", () => times(8192, (n) => [header(`${n}`, mib), zeros]), "4 GiB"],
+  ["padding", () => [readFileSync(file), ...zerosOf(8192)], "4 GiB"],
+  ["empty entries", () => Array(10_001).fill(header("other", 0)), "4 MiB of headers"],
+  ["a second gzip", () => [gzipSync(Buffer.concat(zerosOf(64)))], "holds no tar file"],
+])("a bundle that is too large in %s is refused", async (_, members, told) => {
+  writeFileSync(file, Buffer.concat(members()));
+
+  expect(await refusal(takeBundle)).toContain(told);
+  expect(isBuilt("etcd")).toBe(false);
+});
+
+test("a bundle of more than 600 MiB is not read, from a file or from a server", async () => {
+  truncateSync(file, 600 * mib + 1);
+  expect(await refusal(takeBundle)).toContain("600 MiB packed");
+
+  const address = await serve((_, response) =>
+    response.writeHead(200, { "content-length": 600 * mib + 1 }).write("start"),
+  );
+  vi.stubEnv("RIG_BUNDLE", `http://${address}`);
+  expect(await refusal(takeBundle)).toContain("limit of 600 MiB");
+});
+
+test("an endless download ends at its limit", async () => {
+  function* endless() {
+    for (;;) yield zeros;
+  }
+  const address = await serve((_, response) => Readable.from(endless()).pipe(response));
+
+  expect(await refusal(() => downloaded("crds", `http://${address}`))).toContain("limit of 4 MiB");
 });

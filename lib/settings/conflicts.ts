@@ -1,4 +1,5 @@
 import { isImage } from "../host/images.ts";
+import { suiteProblems } from "../toolchain/suite.ts";
 import { modules } from "../toolchain/versions.ts";
 import { externalProvider, type Settings } from "./schema.ts";
 import { isUntainted } from "./shape.ts";
@@ -51,7 +52,7 @@ export function conflicts(settings: Settings): string[] {
       `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,
     );
   }
-  return [...problems, ...runtimeConflicts(settings)];
+  return [...problems, ...suiteProblems(settings.suite), ...runtimeConflicts(settings)];
 }
 
 function runtimeConflicts(settings: Settings): string[] {

@@ -14,6 +14,18 @@ import { modules } from "./versions.ts";
 
 const firstWithRegressionSuite = "v1.5.0";
 
+/** What each suite of core's that cannot run needs. Its specs would time out, and blame the provider. */
+const unmetNeeds = new Map([["dra", "core's DRA driver for KWOK, and KWOK's instance types"]]);
+
+/** A sentence if the suite cannot run on any stack of the rig's. */
+export function suiteProblems(suite: string): string[] {
+  const need = unmetNeeds.get(suite);
+  if (!need) return [];
+  return [
+    `suite is "${suite}": it needs ${need}, which the stack lacks. Choose another, such as regression.`,
+  ];
+}
+
 /** The release of core whose suite matches the provider, unless the user chose one. */
 export function suiteVersion(settings: Settings, { karpenterVersion }: Subject): string {
   if (settings.coreVersion) return settings.coreVersion;
@@ -86,7 +98,7 @@ function suitePackage(source: string, suite: string): string {
   if (!existsSync(suites)) {
     throw badInput(`coreDir: ${source} has no test/suites. Name a checkout of Karpenter core.`);
   }
-  const names = readdirSync(suites);
+  const names = readdirSync(suites).filter((name) => !unmetNeeds.has(name));
   if (!names.includes(suite)) {
     throw badInput(`suite is "${suite}", which ${suites} lacks. Choose from: ${names.join(", ")}.`);
   }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { rigCache } from "../lib/paths.ts";
 import { ensureCached } from "../lib/toolchain/cache.ts";
 import { go } from "../lib/toolchain/go.ts";
+import { ensureProgram } from "../lib/toolchain/programs.ts";
 import { moduleSource } from "../lib/toolchain/upstream.ts";
 import { modules } from "../lib/toolchain/versions.ts";
 
@@ -22,4 +23,6 @@ await ensureCached(folder, async (draft) => {
   const ldflags = `-ldflags=-s -w -X ${sdk}/go/common/version.Version=${version}`;
   await go(["build", modfile, ldflags, "-o", draft, "./cmd/pulumi"], { cwd });
 });
+// The CLI needs a language host, which set-up skips where a Pulumi is on PATH.
+await ensureProgram("pulumi-language-nodejs");
 console.log(join(folder, "pulumi"));

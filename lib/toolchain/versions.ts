@@ -28,7 +28,7 @@ export const modules = {
   pulumi: pinned("github.com/pulumi/pulumi/pkg/v3"),
 };
 
-/** The default of the kind release in `go/go.mod`. */
+/** Published with kind v0.31.0. The pinned kind's own default has a newer Kubernetes than the rig's. */
 export const publishedNodeImage =
   "docker.io/kindest/node:v1.35.0@sha256:452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f";
 

@@ -2,7 +2,7 @@ import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { kindClusterName, nodeContainer } from "../../lib/host/kind-clusters.ts";
-import { programPath } from "../../lib/toolchain/programs.ts";
+import { ensureProgram } from "../../lib/toolchain/programs.ts";
 import { edit } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
@@ -69,7 +69,7 @@ describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
   test("instance-config goes red on nodes that keep the old layout", async () => {
     const kind = home.write(
       "kind",
-      `#!/bin/sh\nsed -i 's/NodeLocalCRISocket: true/NodeLocalCRISocket: false/' kind.yaml\nexec ${shellQuote(programPath("kind"))} "$@"\n`,
+      `#!/bin/sh\nsed -i 's/NodeLocalCRISocket: true/NodeLocalCRISocket: false/' kind.yaml\nexec ${shellQuote(await ensureProgram("kind"))} "$@"\n`,
       0o755,
     );
     await home.ends(0, ["up", ...flags, "--until=platform"]);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { contentHash } from "../../lib/hash.ts";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import { programPath } from "../../lib/toolchain/programs.ts";
+import { ensureProgram } from "../../lib/toolchain/programs.ts";
 import { useHome } from "../live/support/home.ts";
 
 const [home, other] = [useHome(), useHome()];
@@ -15,7 +15,7 @@ async function install() {
   const { exitCode, all, stdout } = await home.exec(process.execPath, script, { cwd: projectRoot });
   expect(exitCode, all).toBe(0);
   const host = [
-    programPath("pulumi-language-nodejs"),
+    await ensureProgram("pulumi-language-nodejs"),
     "-typescript=false",
     "-nodeargs=--import tsx",
   ];

@@ -50,9 +50,9 @@ export class StackFolder {
     return join(this.path, "workers");
   }
 
-  /** Those that exist now. An earlier release kept them in `helpers`. */
+  /** Those that exist now. */
   workerStacks(): StackFolder[] {
-    return [this.workers, join(this.path, "helpers")].flatMap((home) => StackFolder.allIn(home));
+    return StackFolder.allIn(this.workers);
   }
 
   get testLock(): string {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { culpritOf, messageOf } from "../../lib/errors.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
 import { readSettings } from "../../lib/settings/index.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
@@ -20,15 +21,30 @@ export async function destroy(flags: Flags): Promise<void> {
   await state.claim();
   // Only `programs` matters here, and a mistake in another setting must not keep a stack alive.
   const { programs } = readSettings(config.readLeniently(), projectRoot).settings;
-  if (state.exists() && (config.reachesOut() || (await hasPulumi(programs)))) {
+  const withPulumi = async (): Promise<void> => {
     const stack = new Stack(name, await installPulumi(programs));
     const work = (): Promise<void> => stack.destroy(output.pulumiLine);
     await output.phase(`Destroying stack ${name}`, work, () => "The stack is destroyed");
-  } else {
-    // The folder records all that the stack started, so there is no need to build Pulumi first.
-    if (!state.exists() && !existsSync(folder.path)) output.notice(`There is no stack ${name}.`);
+  };
+  // The folder records all that the stack started here. This needs no build, and no room on the disk.
+  const withoutPulumi = async (): Promise<void> => {
     await removeStackFolder(folder);
     state.remove();
-  }
+  };
+  const despiteFullDisk = async (error: unknown): Promise<void> => {
+    if (culpritOf(error) !== "host") throw error;
+    if (config.reachesOut()) {
+      // Only Pulumi knows what is in the user's cluster, and this makes room for it.
+      await removeStackFolder(folder);
+      return withPulumi();
+    }
+    await withoutPulumi();
+    output.notice(`The stack is destroyed, though Pulumi could not run: ${messageOf(error)}`);
+  };
+
+  if (!state.exists() && !existsSync(folder.path)) output.notice(`There is no stack ${name}.`);
+  if (state.exists() && (config.reachesOut() || (await hasPulumi(programs))))
+    await withPulumi().catch(despiteFullDisk);
+  else await withoutPulumi();
   if (flags.remove) state.forget();
 }

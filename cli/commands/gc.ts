@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { namesIn } from "../../lib/host/files.ts";
-import { daemonsWithin } from "../../lib/host/orphans.ts";
+import { daemonsWithin, killAll } from "../../lib/host/orphans.ts";
 import { homesRoot, rigHome, StackFolder } from "../../lib/paths.ts";
 import { readDescription } from "../../lib/stack/description.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
-import { testerOf } from "../../lib/stack/test-lock.ts";
+import { lockForTests, testerOf } from "../../lib/stack/test-lock.ts";
 import { type Leftover, leftoversOfRuns } from "../leftovers.ts";
 import { StackState } from "../pulumi/backend.ts";
 
@@ -17,7 +17,7 @@ export async function gc({ dryRun }: { dryRun?: boolean }): Promise<void> {
     : namesIn(homesRoot()).map((name) => join(homesRoot(), name));
   const seen = new Set<string>();
   for (const home of homes) {
-    for (const find of [leftoversOfRuns, deadStacks]) {
+    for (const find of [leftoversOfRuns, deadStacks, abandonedWorkers]) {
       for (const { what, remove } of find(home)) {
         if (seen.has(what)) continue;
         seen.add(what);
@@ -41,7 +41,7 @@ function deadStacks(home: string): Leftover[] {
     const [folder, state] = [StackFolder.of(name, home), new StackState(name, home)];
     const why = causeOfDeath(folder, state);
     if (!why) return [];
-    if (existsSync(folder.description) && readDescription(folder).settings.hollowCluster) {
+    if (reachesOut(folder)) {
       console.log(`Stack ${name} has objects in a cluster of yours. Run \`rig destroy\` on it.`);
       return [];
     }
@@ -52,6 +52,38 @@ function deadStacks(home: string): Leftover[] {
     };
     return { what: `${folder.path}: ${why}`, remove };
   });
+}
+
+/** The worker and control stacks of a killed run of the tests, inside a stack that lives on. */
+function abandonedWorkers(home: string): Leftover[] {
+  return StackFolder.allIn(home).flatMap((folder) => {
+    const state = new StackState(folder.name, home);
+    if (state.holder() ?? testerOf(folder) ?? causeOfDeath(folder, state)) return [];
+    if (folder.workerStacks().length + daemonsWithin(folder.workers).length === 0) return [];
+    if (reachesOut(folder)) {
+      console.log(
+        `Workers of stack ${folder.name} have objects in a cluster of yours. Its next \`rig test\` removes them.`,
+      );
+      return [];
+    }
+    const remove = async (): Promise<void> => {
+      // A run that began meanwhile would put its own workers in the same folders.
+      const unlock = lockForTests(folder);
+      try {
+        await Promise.all(folder.workerStacks().map(removeStackFolder));
+        await killAll(() => daemonsWithin(folder.workers));
+        rmSync(folder.workers, { recursive: true, force: true });
+      } finally {
+        unlock();
+      }
+    };
+    return { what: `${folder.workers}: the run that made these stacks was killed`, remove };
+  });
+}
+
+/** Whether it has objects in a cluster of the user's, of which only Pulumi knows. */
+function reachesOut(folder: StackFolder): boolean {
+  return existsSync(folder.description) && Boolean(readDescription(folder).settings.hollowCluster);
 }
 
 function causeOfDeath(folder: StackFolder, state: StackState): string | undefined {

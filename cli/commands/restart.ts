@@ -1,8 +1,10 @@
+import { ProviderProcess } from "../../engine/faults/provider-process.ts";
 import { badInput } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, readDescription } from "../../lib/stack/description.ts";
 import { adoptRebuild } from "../../lib/stack/rebuild.ts";
+import { stopSecondReplica } from "../../lib/stack/second-replica.ts";
 import { startAsDeclared } from "../../lib/stack/start-daemon.ts";
 import { lockForTests } from "../../lib/stack/test-lock.ts";
 import { secondsSince } from "../../lib/wait.ts";
@@ -16,20 +18,23 @@ export async function restart(name: string = providerComponent, flags: Flags): P
   const stack = stackName(flags.stack);
   await new StackState(stack).claim();
   const folder = StackFolder.of(stack);
-  const { components, settings } = readDescription(folder);
+  const description = readDescription(folder);
+  const { components, settings } = description;
   if (!components.includes(name))
     throw badInput(
       `Stack ${stack} has no daemon "${name}". Name one of: ${components.join(", ")}.`,
     );
-  const daemons = new Daemons(folder);
-  if (settings.runtime !== "process" || !daemons.declared(name))
-    throw badInput(
-      `Stack ${stack} is on kind, or of an earlier release, so only \`rig up\` can restart ${name}.`,
-    );
+  if (settings.runtime !== "process")
+    throw badInput(`Stack ${stack} is on kind, so only \`rig up\` can restart ${name}.`);
+  // Refuses a daemon that could be stopped and not started again.
+  new Daemons(folder).declarationOf(name);
   const unlock = lockForTests(folder);
   try {
     const isRebuilt = name === providerComponent && (await adoptRebuild(folder));
+    await stopSecondReplica(folder);
     await startAsDeclared(folder, name, interruption);
+    // A killed test may have left the provider stopped, or behind a proxy that is gone.
+    await new ProviderProcess(description).restore();
     console.log(
       `Restarted ${name}${isRebuilt ? " with its new binary" : ""} (${secondsSince(start)} s)`,
     );

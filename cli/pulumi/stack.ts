@@ -9,6 +9,7 @@ import { writePrivate } from "../../lib/host/files.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
 import { projectName, projectRoot, rigHome, StackFolder } from "../../lib/paths.ts";
 import { deferVariable, type ResolvedStack, resolvedVariable } from "../../lib/stack/resolved.ts";
+import { stopSecondReplica } from "../../lib/stack/second-replica.ts";
 import { takeStartFailure } from "../../lib/stack/start-failure.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { StackState } from "./backend.ts";
@@ -86,6 +87,8 @@ export class Stack {
   async up(resolved: ResolvedStack, signal: AbortSignal, onLine?: OnLine): Promise<EngineEvent[]> {
     await this.recover();
     await this.stopStrandedApiServers();
+    // An update that drops the provider would not stop it.
+    await stopSecondReplica(this.folder);
     takeStartFailure(this.folder);
     return this.operate(["up", "--yes", "--skip-preview"], { resolved, signal, onLine }).catch(
       (error: unknown) => {
@@ -111,9 +114,13 @@ export class Stack {
     // A killed update may have started a daemon that is not in the state.
     await removeStackFolder(this.folder);
     if (failure && this.config.reachesOut()) throw failure;
+    // All that the state may list is gone, so one that a full disk has spoilt is of no use.
+    await this.emptyState().catch(() => this.state.remove());
+  }
+
+  private async emptyState(): Promise<void> {
     const { resources = [], pending_operations: pending = [] } = await this.deployment();
     if (resources.length + pending.length === 0) return;
-    // Removing the folder removed every resource that the state still lists, so start a new state.
     await this.quietly("stack", "rm", this.name, "--yes", "--force", "--preserve-config");
     await this.create();
   }

@@ -1,10 +1,10 @@
 import { type Command, Daemons } from "../../lib/host/daemons.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import { stopSecondReplica } from "../../lib/stack/second-replica.ts";
 import { startAsDeclared, startDaemon } from "../../lib/stack/start-daemon.ts";
 
-/** The second daemon of a provider that runs with two replicas. */
-export const firstLeader = "provider-first-leader";
+export { firstLeader } from "../../lib/stack/second-replica.ts";
 
 /** Stops and starts the provider's daemon around Pulumi. */
 export class ProviderProcess {
@@ -21,8 +21,6 @@ export class ProviderProcess {
     if (!components.includes(providerComponent)) return "It needs a provider that the rig starts.";
     if (settings.runtime !== "process")
       return "It restarts the provider or stands in its way, which needs --runtime process.";
-    if (!this.daemons.declared(providerComponent))
-      return "An earlier release of the rig started this provider. Run `rig destroy` and `rig up`.";
     return undefined;
   }
 
@@ -34,7 +32,7 @@ export class ProviderProcess {
   /** Starts the stack's own provider afresh, if a test has displaced it. That test may have been killed. */
   async restore(): Promise<void> {
     if (!this.daemons.declared(providerComponent)?.isDisplaced) return;
-    await this.daemons.stop(firstLeader);
+    await stopSecondReplica(this.folder);
     await this.kill();
     await startAsDeclared(this.folder, providerComponent);
   }

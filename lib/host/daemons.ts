@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { RigError } from "../errors.ts";
 import type { StackFolder } from "../paths.ts";
 import { TimeoutError, waitFor } from "../wait.ts";
 import { namesIn, readJson, writePrivate } from "./files.ts";
@@ -94,14 +95,23 @@ export class Daemons {
     writePrivate(this.declarationPath(name), JSON.stringify(declaration));
   }
 
-  /** Nothing for a daemon that an earlier release started. */
+  /** Nothing for a daemon that is not the stack's own. */
   declared(name: string): Declaration | undefined {
     return readJson(this.declarationPath(name)) as Declaration | undefined;
   }
 
+  /** For a daemon that must be the stack's own. */
+  declarationOf(name: string): Declaration {
+    const declared = this.declared(name);
+    if (declared) return declared;
+    throw new RigError(
+      `Stack ${this.folder.name} has no record of how to start ${name}. Run \`rig up\`.`,
+    );
+  }
+
   /** Returns the declared command, which must be started and declared again in the end. */
   displace(name: string): Command {
-    const declared = this.declared(name) as Declaration;
+    const declared = this.declarationOf(name);
     this.declare(name, { ...declared, isDisplaced: true });
     return declared.command;
   }

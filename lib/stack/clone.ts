@@ -32,16 +32,14 @@ function stepOf(daemon: string): number {
   return daemon.endsWith("-apiserver") ? 1 : daemon === providerComponent ? 3 : 2;
 }
 
-/** Nothing for a stack that is more than its folder and its daemons, or that an earlier release made. */
+/** Undefined on kind, or with a hollow cluster. */
 export async function takeSnapshot(stack: StackDescription): Promise<Snapshot | undefined> {
   const { settings, components } = stack;
   const folder = new StackFolder(stack.folder);
   if (settings.runtime !== "process" || settings.hollowCluster || !components.some(isEtcd)) return;
   const snapshot: Snapshot = { stack, declarations: {}, objects: {} };
   for (const name of components) {
-    const declared = new Daemons(folder).declared(name);
-    if (!declared) return undefined;
-    snapshot.declarations[name] = declared;
+    snapshot.declarations[name] = new Daemons(folder).declarationOf(name);
     if (isEtcd(name)) snapshot.objects[name] = await readObjects(folder.workDir(name));
   }
   return snapshot;

@@ -32,13 +32,13 @@ export async function adoptRebuild(folder: StackFolder): Promise<boolean> {
     writePrivate(folder.slots, JSON.stringify({ ...slots, provider: { ...provider, subject } }));
     writePrivate(folder.description, JSON.stringify({ ...description, subject }, null, 2));
   };
-  const daemons = new Daemons(folder);
-  const declared = daemons.declared(providerComponent);
-  if (!declared || description.settings.runtime !== "process") {
+  if (description.settings.runtime !== "process") {
     save(slots.provider, `${old.path} was rebuilt, and the stack has the old one. Run \`rig up\`.`);
     return false;
   }
 
+  const daemons = new Daemons(folder);
+  const declared = daemons.declarationOf(providerComponent);
   const fresh = await resolveProvider(description.settings);
   const binary = fresh.executable as OwnBinary;
   const copy = folder.copyOf(binary);

@@ -32,8 +32,8 @@ export function runsAScript(folder: StackFolder): boolean {
 }
 
 /**
- * What a running stack was made from, whatever has been rebuilt since. Absent for a stack of an
- * earlier release, or of a program that gave its `Description` no slots.
+ * What a running stack was made from, whatever has been rebuilt since. Absent for a stack of a
+ * program that gave its `Description` no slots.
  */
 export function readSlots(folder: StackFolder): Slots | undefined {
   if (!existsSync(folder.slots)) return undefined;

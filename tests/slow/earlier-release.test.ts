@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
@@ -42,6 +43,22 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
   await old(1, ...samples, "--focus=", "--out=failed");
   await old(0, "expect", "failed", "expected.yaml");
 
+  const [oldUids, oldEtcd, { startedAt }] = [await uids(), etcd(), reportIn(out)];
+  // That release kept no record of what it wrote, so its reports count as the user's.
+  const refused = await home.rig(["up", "--focus=passes|skips"]);
+  expect(refused.exitCode, refused.all).toBe(2);
+  expect(reportIn(out).startedAt).toBe(startedAt);
+  rmSync(out, { recursive: true });
+  await home.succeeds(["up", "--focus=passes|skips"]);
+  expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
+  expect(reportIn(out).startedAt).not.toBe(startedAt);
+  // The default catalogue has gained a shape.
+  expect(await uids()).toEqual({ ...oldUids, "c04-x-two": expect.any(String) });
+  // That release has other Go pins, and so other programs.
+  expect(etcd().program).toBe(programPath("etcd"));
+  expect(etcd().pid).not.toBe(oldEtcd.pid);
+  expect(filesBelow(out).filter((file) => file.includes(".rig."))).toEqual([]);
+
   const stored = [
     "--focus=",
     "--expect=expected.yaml",
@@ -53,17 +70,6 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
   const merged = await home.ends(1, ["merge", "failed"]);
   expect(outcomesOf(merged.report)).toEqual(outcomesOf(reportIn(home.path("failed"))));
   expect(await home.succeeds(["expect", "failed"])).toContain("Sample fails");
-
-  const [oldUids, oldEtcd, { startedAt }] = [await uids(), etcd(), reportIn(out)];
-  await home.succeeds(["up", "--focus=passes|skips"]);
-  expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
-  expect(reportIn(out).startedAt).not.toBe(startedAt);
-  // The default catalogue has gained a shape.
-  expect(await uids()).toEqual({ ...oldUids, "c04-x-two": expect.any(String) });
-  // A release with other Go pins has other programs. Nothing else may restart etcd.
-  expect(etcd().program).toBe(programPath("etcd"));
-  expect(etcd().pid === oldEtcd.pid).toBe(oldEtcd.program === programPath("etcd"));
-  expect(filesBelow(out).filter((file) => file.includes(".rig."))).toEqual([]);
 
   await home.succeeds(["destroy"]);
   home.expectNothingLeft();

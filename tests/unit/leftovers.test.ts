@@ -1,17 +1,29 @@
 import { spawn } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
-import { killAll, ownTag, runMark, runVariable } from "../../lib/host/orphans.ts";
+import { daemonsWithin, killAll, ownTag, runMark, runVariable } from "../../lib/host/orphans.ts";
 import { isRunning, startTime } from "../../lib/host/process-table.ts";
 import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
+import { firstLeader } from "../../lib/stack/second-replica.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
+import { destroy } from "../../cli/commands/destroy.ts";
 import { gc } from "../../cli/commands/gc.ts";
+import { restart } from "../../cli/commands/restart.ts";
+import { daemon } from "../../components/plugin/handlers/daemon.ts";
+import { ProviderProcess } from "../../engine/faults/provider-process.ts";
 import { StackState } from "../../cli/pulumi/backend.ts";
 import { eventually, idle } from "./support/daemons.ts";
 import { refusal } from "./support/errors.ts";
 import { useScratch } from "./support/scratch.ts";
+
+vi.mock("../../cli/pulumi/install.ts", () => ({
+  hasPulumi: async () => true,
+  installPulumi: async () => {
+    throw new Error("ENOSPC: no space left on device, write");
+  },
+}));
 
 const scratch = useScratch();
 // This process's ID, as an earlier process bore it.
@@ -30,7 +42,10 @@ function childOf(mark, ...args) {
 }
 
 function daemonOf(stack) {
-  const folder = StackFolder.of(stack);
+  return daemonIn(StackFolder.of(stack));
+}
+
+function daemonIn(folder) {
   const command = { file: process.execPath, args: ["-e", idle], env: {}, cwd: folder.path };
   return new Daemons(folder).start("etcd", command);
 }
@@ -115,4 +130,56 @@ test("gc removes dead, abandoned and deleted stacks, and spares the living", asy
   expect(records.map(isRunning)).toEqual([false, false, false, true, true]);
   expect(StackFolder.allIn(rigHome()).map(({ name }) => name)).toEqual(["alive", "in-a-run"]);
   expect(configs.map(existsSync)).toEqual([true, false]);
+});
+
+test("gc removes a killed run's workers, and spares their stack and a live run's", async () => {
+  const folders = ["killed", "tested"].map((name) => StackFolder.of(name));
+  const workers = folders.map((folder) => StackFolder.of("worker-1", folder.workers));
+  const records = await Promise.all([...folders, ...workers].map(daemonIn));
+  symlinkSync(deadTag, folders[0].testLock);
+  symlinkSync(ownTag(), folders[1].testLock);
+
+  await gc({ dryRun: true });
+  expect(console.log.mock.calls).toEqual([[expect.stringContaining(folders[0].workers)]]);
+  expect(records.every(isRunning)).toBe(true);
+
+  await gc({});
+  expect(records.map(isRunning)).toEqual([true, true, false, true]);
+  expect(folders.map((folder) => existsSync(folder.workers))).toEqual([false, true]);
+});
+
+test("destroy removes a stack though the disk has no room for Pulumi", async () => {
+  const record = await daemonOf("dev");
+  scratch.write(`home/.pulumi/stacks/${projectName}/dev.json`, "{}");
+
+  await destroy({ stack: "dev" });
+
+  expect(isRunning(record)).toBe(false);
+  expect([StackFolder.allIn(rigHome()), new StackState("dev").exists()]).toEqual([[], false]);
+});
+
+const serving = { file: process.execPath, args: ["-e", `console.log("up"); ${idle}`], env: {} };
+const ready = { logLine: "up" };
+
+test.each([
+  ["restart", () => restart(undefined, { stack: "dev" })],
+  ["a restart of another daemon", () => restart("etcd", { stack: "dev" })],
+  ["a run of the tests", (stack) => new ProviderProcess(stack).restore()],
+  ["an update", ({ folder }) => daemon.create({ ...serving, ready, folder, name: "provider" }, {})],
+])("after a killed test with two replicas, %s leaves one provider", async (_, recover) => {
+  const folder = StackFolder.of("dev");
+  const daemons = new Daemons(folder);
+  const components = ["etcd", "provider"];
+  const stack = { folder: folder.path, components, settings: { runtime: "process" } };
+  scratch.write("home/stacks/dev/stack.json", JSON.stringify(stack));
+  const command = { ...serving, cwd: folder.path };
+  for (const name of components) daemons.declare(name, { command, ready });
+  daemons.displace("provider");
+  await Promise.all([...components, firstLeader].map((name) => daemons.start(name, command)));
+
+  await recover(stack);
+
+  expect(daemons.names()).toEqual(components);
+  expect(daemonsWithin(folder.path)).toHaveLength(2);
+  expect(daemons.declared("provider").isDisplaced).toBeUndefined();
 });

@@ -1,6 +1,8 @@
 import { Daemons, type Declaration } from "../../../lib/host/daemons.ts";
-import { isRunning, type ProcessRecord } from "../../../lib/host/process-table.ts";
+import type { ProcessRecord } from "../../../lib/host/process-table.ts";
 import { StackFolder } from "../../../lib/paths.ts";
+import { providerComponent } from "../../../lib/stack/description.ts";
+import { stopSecondReplica } from "../../../lib/stack/second-replica.ts";
 import { startDaemon, StartFailed } from "../../../lib/stack/start-daemon.ts";
 import { recordStartFailure } from "../../../lib/stack/start-failure.ts";
 import { refuseWhileTested } from "../../../lib/stack/test-lock.ts";
@@ -25,16 +27,17 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
     const command = { file, args, cwd, env: { ...bare, ...env } };
     const declaration = { command, ready, failWhenForbidden };
+    if (name === providerComponent) await stopSecondReplica(folder);
     new Daemons(folder).declare(name, declaration);
     return startDaemon(folder, name, declaration, signal).catch((error: unknown) => {
       if (error instanceof StartFailed) recordStartFailure(folder, error);
       throw error;
     });
   },
-  exists({ folder, name, ...record }) {
+  exists({ folder, name }) {
     const daemons = new Daemons(new StackFolder(folder));
     const declared = daemons.declared(name);
-    if (!declared) return isRunning(record);
+    if (!declared) return false;
     // A test may have started the same command again, as another process.
     return !declared.isDisplaced && !declared.isRebuilt && Boolean(daemons.running(name));
   },

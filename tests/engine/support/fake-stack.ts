@@ -46,12 +46,15 @@ async function createStack(name, home, { settings, slots }) {
   writePrivate(folder.description, JSON.stringify(description));
   writePrivate(folder.slots, JSON.stringify(slots));
   const command = {
-    file: "sleep",
-    args: ["600"],
+    file: "sh",
+    args: ["-c", "echo ready; exec sleep 600"],
     env: { PATH: process.env.PATH },
     cwd: folder.path,
   };
-  for (const each of components) await new Daemons(folder).start(each, command);
+  for (const each of components) {
+    new Daemons(folder).declare(each, { command, ready: { logLine: "ready" } });
+    await new Daemons(folder).start(each, command);
+  }
 }
 
 /** Gives each test a fake stack `dev`, and runs the engine on it with the real Ginkgo and the sample suite. */

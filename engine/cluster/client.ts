@@ -1,5 +1,6 @@
 import {
   ApiException,
+  type Configuration,
   CoreV1Api,
   type Informer,
   KubernetesObjectApi,
@@ -11,8 +12,15 @@ import {
 } from "@kubernetes/client-node";
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor } from "../../lib/wait.ts";
+import {
+  asMetadata,
+  deletableKinds,
+  itemsAt,
+  onKeptConnections,
+  type ServedKind,
+} from "./discovery.ts";
 import { ResumingKubeConfig } from "./kube-config.ts";
-import type { Kind, Resource } from "./objects.ts";
+import { createdByTest, type Kind, type Listed, type Resource } from "./objects.ts";
 import { transportTo } from "./transport.ts";
 
 /** Every object of one kind, kept current by a watch. */
@@ -21,6 +29,9 @@ export interface Watched<T> {
   /** Calls the listener for each change until the signal fires. */
   onChange(listener: (object: T, isGone: boolean) => void, until: AbortSignal): void;
 }
+
+/** The API server will not take an object as it is written. */
+export class InvalidObject extends RigError {}
 
 const reconnectMs = 500;
 
@@ -36,15 +47,16 @@ class DiscoveringApi extends KubernetesObjectApi {
 /** An admin's access to one cluster. */
 export class Client {
   private readonly config = new ResumingKubeConfig();
+  private readonly transport: Configuration;
   private readonly api: DiscoveringApi;
   private readonly core: CoreV1Api;
   private readonly watchErrors = new Map<string, { at: number; message: string }>();
 
   constructor(kubeconfig: string) {
     this.config.loadFromFile(kubeconfig);
-    const transport = transportTo(this.config);
-    this.api = new DiscoveringApi(transport);
-    this.core = new CoreV1Api(transport);
+    this.transport = transportTo(this.config);
+    this.api = new DiscoveringApi(this.transport);
+    this.core = new CoreV1Api(this.transport);
   }
 
   /** Resolves if the API server answers, and has its etcd. */
@@ -67,11 +79,12 @@ export class Client {
   }
 
   async create(object: Resource, { dryRun = false } = {}): Promise<void> {
-    await this.api.create(object, undefined, dryRun ? "All" : undefined).catch((error: unknown) => {
+    const creating = this.api.create(object, undefined, dryRun ? "All" : undefined, createdByTest);
+    await creating.catch((error: unknown) => {
       if (!(error instanceof ApiException && [400, 422].includes(error.code))) throw error;
       const { message } = JSON.parse(error.body as string) as { message: string };
       // The provider ships the CRDs of Karpenter's kinds.
-      const Refusal = object.apiVersion?.startsWith("karpenter.") ? CheckFailed : RigError;
+      const Refusal = object.apiVersion?.startsWith("karpenter.") ? CheckFailed : InvalidObject;
       throw new Refusal(`The API server refused the ${object.kind}: ${message}`);
     });
   }
@@ -91,6 +104,35 @@ export class Client {
       this.api.list<T>(apiVersion, kind, none, none, none, none, none, labelSelector),
     );
     return list.items;
+  }
+
+  /** Every object that can be deleted, in all namespaces, apart from events. */
+  async inventory(): Promise<Listed[]> {
+    const listed = async (
+      kept: Configuration,
+      { path, ...kind }: ServedKind,
+    ): Promise<Listed[]> => {
+      const items = await onceAdmitted(() => itemsAt<Resource>(kept, path, asMetadata)).catch(
+        (error: unknown) => {
+          // Its CRD has just gone, or it depends on a webhook or a server that does not run.
+          if (error instanceof ApiException && [404, 500, 503].includes(error.code)) return [];
+          throw error;
+        },
+      );
+      return items.map(({ metadata }) => ({ ...kind, metadata }));
+    };
+    return onKeptConnections(this.transport, async (kept) => {
+      const served = (await deletableKinds(kept)).filter(({ kind }) => kind !== "Event");
+      return (await Promise.all(served.map((kind) => listed(kept, kind)))).flat();
+    });
+  }
+
+  /** A namespace has a second list of finalizers, in its spec. This leaves Kubernetes' own. */
+  async releaseNamespace(name: string): Promise<void> {
+    const body = await this.core.readNamespace({ name }).catch(ifNotFound);
+    const finalizers = body?.spec?.finalizers?.filter((each) => each === "kubernetes");
+    if (finalizers?.length === body?.spec?.finalizers?.length) return;
+    await this.core.replaceNamespaceFinalize({ name, body: { ...body, spec: { finalizers } } });
   }
 
   async patch(

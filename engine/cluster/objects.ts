@@ -21,11 +21,15 @@ export interface Resource {
       uid: string;
       controller?: boolean;
     }[];
+    creationTimestamp?: Date;
     deletionTimestamp?: Date;
     resourceVersion?: string;
     managedFields?: { manager: string; subresource?: string; time?: Date; fieldsV1?: object }[];
   };
 }
+
+/** An object of any kind, with its metadata alone. */
+export type Listed = Resource & Kind;
 
 export interface Conditioned extends Resource {
   status?: { conditions?: { type: string; status: string; reason?: string; message?: string }[] };
@@ -87,6 +91,8 @@ export interface Event extends Resource {
 
 /** Core's suite marks what it makes with this label. The scenarios do too, so one clean-up serves both. */
 export const testLabel = "testing/cluster";
+/** The field manager of what a test creates, and not of what it patches. The ending names a test to the history. */
+export const createdByTest = "rig-create.test";
 export const deploymentLabel = "cluster.x-k8s.io/deployment-name";
 export const clusterLabel = "cluster.x-k8s.io/cluster-name";
 

@@ -1,5 +1,6 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import { type Adopted, adopt, dropNote, type Note, readNote } from "./adoption.ts";
 import { removeMarks } from "../faults/marks.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { refuseLeftovers } from "../observe/emptiness.ts";
@@ -8,6 +9,7 @@ import {
   clusterLabel,
   type Kind,
   kinds,
+  labelOf,
   type Resource,
   sweptKinds,
   sweptManagementKinds,
@@ -19,7 +21,11 @@ import { count, countsAre, setReplicas, type World } from "../cluster/world.ts";
 interface Leftover {
   kind: Kind;
   object: Resource;
+  /** Why the last try to remove it failed. */
+  refusal?: string;
 }
+
+type Sweep = (connection: StackConnection) => Promise<Leftover[]>;
 
 function deadline({ world, stack }: StackConnection, signal: AbortSignal): WaitOptions {
   // Real machines take minutes to go.
@@ -70,11 +76,78 @@ function hasMachines({ machines }: World, { metadata: { name } }: Resource): boo
   return machines.list().some(({ metadata }) => metadata.labels?.[clusterLabel] === name);
 }
 
-async function sweepClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
+/** The first and the last sweep for what a user's test made. Machines go between the two. */
+function sweepsOfUsers(note: Note): [Sweep, Sweep] {
+  let isAnyLeft = true;
+  const first: Sweep = async (connection) => {
+    const adopted = await adopt(connection, note);
+    isAnyLeft = adopted.length > 0;
+    const left: Leftover[] = [];
+    for (const each of adopted) {
+      const { client, object, isTests } = each;
+      const isLast = mayHoldMachines(each, connection);
+      const refusal = await tidy(each, isTests && !isLast);
+      if (!isLast || refusal) left.push({ kind: object, object, refusal });
+      // The sweep of the management cluster knows in which order these must go.
+      const isOrdered = sweptManagementKinds.some(({ kind }) => kind === object.kind);
+      if (!isTests || !isLast || !isOrdered || labelOf(object, testLabel)) continue;
+      await client
+        .patch(object, object, { metadata: { labels: { [testLabel]: "unspecified" } } })
+        .catch((error: unknown) => left.push({ kind: object, object, refusal: messageOf(error) }));
+    }
+    return left;
+  };
+  const last: Sweep = async (connection) => {
+    const left: Leftover[] = [];
+    for (const each of isAnyLeft ? await adopt(connection, note) : [])
+      left.push({
+        kind: each.object,
+        object: each.object,
+        refusal: await tidy(each, each.isTests),
+      });
+    return left;
+  };
+  return [first, last];
+}
+
+function mayHoldMachines({ object }: Adopted, { nodeClassKind }: StackConnection): boolean {
+  const { apiVersion, kind } = object;
+  if (kind === nodeClassKind.kind) return false;
+  return (
+    apiVersion.includes("cluster.x-k8s.io/") ||
+    ["Secret", "Namespace", "CustomResourceDefinition"].includes(kind)
+  );
+}
+
+/** Returns why it failed. A webhook of the test's may refuse, until that is gone too. */
+async function tidy(
+  { client, object, ownFinalizers }: Adopted,
+  isDue: boolean,
+): Promise<string | undefined> {
+  const { name, deletionTimestamp, resourceVersion } = object.metadata;
+  const finalizers = object.metadata.finalizers?.filter((each) => !ownFinalizers.includes(each));
+  try {
+    if (ownFinalizers.length > 0)
+      await client.patch(object, object, { metadata: { finalizers, resourceVersion } });
+    if (isDue && object.kind === "Namespace") await client.releaseNamespace(name);
+    if (isDue && (!deletionTimestamp || object.kind === "Pod")) await client.delete(object, object);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function sweepClean(
+  connection: StackConnection,
+  signal: AbortSignal,
+  until?: number,
+): Promise<void> {
   // The provider removes the finalizers of these kinds, and of no other.
   const providers = [kinds.nodePool, kinds.nodeClaim, kinds.node, connection.nodeClassKind];
+  const note = readNote(connection);
+  const [first = [], last = []] = note ? sweepsOfUsers({ ...note, until }) : [];
   // In turn: a NodeClaim must be gone before anything takes its Machine away.
-  for (const sweepOnce of [sweep, sweepManagement]) {
+  for (const sweepOnce of [first, sweep, sweepManagement, last].flat()) {
     let left: Leftover[] = [];
     const isClean = async (): Promise<true | string> => {
       left = await sweepOnce(connection);
@@ -82,15 +155,18 @@ async function sweepClean(connection: StackConnection, signal: AbortSignal): Pro
     };
     const options = { ...deadline(connection, signal), everyMs: 1000 };
     await waitFor("the tests' objects to go", isClean, options).catch((error: unknown) => {
-      const isProviders = left.some(({ kind }) => providers.includes(kind));
+      const isProviders = left.some(({ kind }) =>
+        providers.some((each) => each.kind === kind.kind),
+      );
       throw error instanceof TimeoutError && !isProviders ? new RigError(messageOf(error)) : error;
     });
   }
+  if (note) dropNote(connection);
 }
 
-function describe({ kind, object: { metadata } }: Leftover): string {
+function describe({ kind, object: { metadata }, refusal }: Leftover): string {
   const held = metadata.finalizers?.length ? `, held by ${metadata.finalizers.join(" and ")}` : "";
-  return `${kind.kind} ${metadata.name} is still there${held}`;
+  return `${kind.kind} ${metadata.name} is still there${held}${refusal ? ` (${refusal})` : ""}`;
 }
 
 /** Removes leaked machines, so that one test's leak does not fail the next. */
@@ -131,8 +207,17 @@ export async function leaveEmpty(
 
 /** Clears what an earlier run left, and refuses a stack that holds something of the user's. */
 export async function startClean(connection: StackConnection, signal: AbortSignal): Promise<void> {
+  const { management } = connection.world;
+  // A user's test was cut short. What it made has no label, and its webhooks may refuse any write.
+  const note = readNote(connection);
+  if (note) {
+    const [first] = sweepsOfUsers(note);
+    await first(connection);
+    if (management) await removeMarks(management);
+    await sweepClean(connection, signal, note.until);
+  }
   await refuseLeftovers(connection, `!${testLabel}`);
-  if (connection.world.management) await removeMarks(connection.world.management);
+  if (management) await removeMarks(management);
   await emptyAtOnce(connection, signal);
 }
 

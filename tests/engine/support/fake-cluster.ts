@@ -1,3 +1,6 @@
+import { randomUUID } from "node:crypto";
+import { createdByTest } from "../../../engine/cluster/objects.ts";
+
 const clusters = new Map();
 
 /** The objects of one cluster, in memory. Its only controller marks each NodeClass Ready. */
@@ -63,6 +66,8 @@ export class FakeClient {
   async create(given, { dryRun } = {}) {
     if (dryRun) return;
     const object = structuredClone(given);
+    object.metadata.uid ??= randomUUID();
+    object.metadata.managedFields ??= [{ manager: createdByTest }];
     this.cluster.reconcile(object);
     this.cluster.put(object);
   }
@@ -75,6 +80,14 @@ export class FakeClient {
     return this.cluster.list(kind, selector);
   }
 
+  async inventory() {
+    return this.cluster.objects.map(({ apiVersion, kind, metadata }) =>
+      structuredClone({ apiVersion, kind, metadata }),
+    );
+  }
+
+  async releaseNamespace() {}
+
   async patch({ kind }, { metadata: { name } }, { metadata, spec }) {
     const object = this.cluster.find(kind, name);
     if (!object) return;
@@ -82,7 +95,9 @@ export class FakeClient {
       metadata: { ...object.metadata, ...metadata },
       spec: { ...object.spec, ...spec },
     };
-    this.cluster.put({ ...object, ...merged });
+    const { deletionTimestamp, finalizers } = merged.metadata;
+    if (deletionTimestamp && !finalizers?.length) this.cluster.remove(object);
+    else this.cluster.put({ ...object, ...merged });
   }
 
   async delete({ kind }, { metadata: { name } }) {

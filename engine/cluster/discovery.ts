@@ -1,0 +1,73 @@
+import { Agent } from "node:https";
+import { ApiException, type Configuration, HttpMethod } from "@kubernetes/client-node";
+import type { Kind } from "./objects.ts";
+
+export interface ServedKind extends Kind {
+  /** Lists its objects in all namespaces. */
+  path: string;
+}
+
+interface Group {
+  metadata?: { name?: string };
+  /** The preferred one comes first. */
+  versions?: {
+    version: string;
+    resources?: { resource: string; responseKind?: { kind: string }; verbs: string[] }[];
+  }[];
+}
+
+const asDiscovery = ["v2", "v2beta1"]
+  .map((version) => `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`)
+  .join(",");
+export const asMetadata =
+  "application/json;g=meta.k8s.io;v=v1;as=PartialObjectMetadataList,application/json";
+
+/** Makes many reads on a few connections. Setting one up costs more than a short list does. */
+export async function onKeptConnections<T>(
+  transport: Configuration,
+  read: (kept: Configuration) => Promise<T>,
+): Promise<T> {
+  let agent: Agent | undefined;
+  const send: Configuration["httpApi"]["send"] = (request) => {
+    const usual = request.getAgent();
+    if (usual instanceof Agent)
+      request.setAgent((agent ??= new Agent({ ...usual.options, keepAlive: true, maxSockets: 4 })));
+    return transport.httpApi.send(request);
+  };
+  return read({ ...transport, httpApi: { send } }).finally(() => agent?.destroy());
+}
+
+/** The library's own requests cannot ask for these forms of a list. */
+export async function itemsAt<T>(
+  { baseServer, authMethods, httpApi }: Configuration,
+  path: string,
+  accept: string,
+): Promise<T[]> {
+  const request = baseServer.makeRequestContext(path, HttpMethod.GET);
+  request.setHeaderParam("Accept", accept);
+  await authMethods.default?.applySecurityAuthentication(request);
+  const { httpStatusCode, headers, body } = await httpApi.send(request).toPromise();
+  const text = await body.text();
+  if (httpStatusCode !== 200) throw new ApiException(httpStatusCode, `GET ${path}`, text, headers);
+  return (JSON.parse(text) as { items?: T[] | null }).items ?? [];
+}
+
+/** Each kind that can be listed and deleted, in one version. */
+export async function deletableKinds(transport: Configuration): Promise<ServedKind[]> {
+  const found = new Map<string, ServedKind>();
+  for (const root of ["/api", "/apis"]) {
+    for (const { metadata, versions = [] } of await itemsAt<Group>(transport, root, asDiscovery)) {
+      for (const { version, resources = [] } of versions) {
+        const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
+        for (const { resource, responseKind, verbs } of resources) {
+          const key = `${resource}.${metadata?.name}`;
+          const isDeletable = verbs.includes("list") && verbs.includes("delete");
+          if (!responseKind || !isDeletable || found.has(key)) continue;
+          const path = `${root}/${apiVersion}/${resource}`;
+          found.set(key, { apiVersion, kind: responseKind.kind, path });
+        }
+      }
+    }
+  }
+  return [...found.values()];
+}

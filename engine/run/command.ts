@@ -1,14 +1,19 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { execa } from "execa";
 import { badInput, CheckFailed } from "../../lib/errors.ts";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { shorten } from "../../lib/host/logs.ts";
+import { killAll, scopeMark, startedWithin } from "../../lib/host/orphans.ts";
+import { allow } from "../../lib/wait.ts";
 import { commandScenario } from "../record/results.ts";
 import type { Test } from "./scenarios.ts";
 import type { TestContext } from "../steps/context.ts";
 import { guarded } from "./user-test.ts";
 
 const linesQuoted = 10;
+const drainSeconds = 2;
 const daySeconds = 24 * 3600;
 
 /** A command of the user's as a test, which fails unless the command exits with 0. */
@@ -18,8 +23,9 @@ export function commandTest(
 ): Test {
   async function body({ stack, evidence, signal }: TestContext): Promise<void> {
     const { workload, management } = stack.kubeconfigs;
+    const scope = randomUUID();
     const child = execa(file, args, {
-      env: { KUBECONFIG: workload, MANAGEMENT_KUBECONFIG: management },
+      env: { KUBECONFIG: workload, MANAGEMENT_KUBECONFIG: management, ...scopeMark(scope) },
       stdin: "ignore",
       all: true,
       buffer: false,
@@ -34,14 +40,24 @@ export function commandTest(
         // None is left.
       }
     };
-    child.once("exit", endAll);
     signal.addEventListener("abort", endAll);
     let last: string[] = [];
-    for await (const line of child.pid ? child.iterable({ from: "all" }) : []) {
-      onLine(line);
-      appendFileSync(evidence.file("command.log"), `${line}\n`);
-      last = [...last, shorten(line)].slice(-linesQuoted);
-    }
+    const read = async (): Promise<void> => {
+      for await (const line of child.iterable({ from: "all" })) {
+        onLine(line);
+        appendFileSync(evidence.file("command.log"), `${line}\n`);
+        last = [...last, shorten(line)].slice(-linesQuoted);
+      }
+    };
+    const endChildren = async (): Promise<void> => {
+      await once(child, "exit");
+      endAll();
+      await killAll(() => startedWithin(scope));
+      // A child with neither the group nor the mark may still hold the pipes.
+      await allow(() => child.all.readableEnded, { seconds: drainSeconds });
+      for (const pipe of [child.stdout, child.stderr]) if (!pipe.readableEnded) pipe.push(null);
+    };
+    if (child.pid) await Promise.all([read(), endChildren()]).finally(endAll);
     const { exitCode, signal: killer, code } = await child;
     signal.removeEventListener("abort", endAll);
     if (!child.pid)

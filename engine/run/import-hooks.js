@@ -7,7 +7,13 @@ import { URL } from "node:url";
 export async function resolve(specifier, context, next) {
   if (specifier === "karpenter-capi-rig/testing")
     return next(new URL("../testing.ts", import.meta.url).href, context);
-  if (specifier === "vitest") return next(specifier, { ...context, parentURL: import.meta.url });
+  if (specifier === "vitest") {
+    const isEngine = context.parentURL?.startsWith(new URL("..", import.meta.url).href);
+    return next(
+      isEngine ? specifier : new URL("vitest-stand-in.ts", import.meta.url).href,
+      context,
+    );
+  }
   const resolved = await next(specifier, context);
   if (resolved.format !== "commonjs" && resolved.format !== undefined) return resolved;
   // With no "type": "module", a file would be CommonJS, whose imports these hooks do not see.

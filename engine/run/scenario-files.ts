@@ -7,10 +7,12 @@ import { filesBelow } from "../../lib/host/files.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
 import { scriptExtension } from "../../lib/settings/lists.ts";
 import { declaredIn, type Test } from "./scenarios.ts";
+import { runUserCode, userCodeEvents } from "./user-code.ts";
 import { guarded } from "./user-test.ts";
 
 const maxFiles = 200;
-let areHooksRegistered = false;
+const loadSeconds = 30;
+let prepared: Promise<void> | undefined;
 
 /** The scenarios that the setting `tests` names, in its order, and the tests of the user's own. */
 export async function readScenarios(
@@ -28,7 +30,12 @@ export async function readScenarios(
       `tests: two files are named ${basename(twin)}, and a scenario has its file's name. Rename ${twin}.`,
     );
   const ownTests: Test[] = [];
-  for (const file of files) ownTests.push(...(await testsIn(file, settings)));
+  try {
+    for (const file of files) ownTests.push(...(await testsIn(file, settings)));
+  } catch (error) {
+    userCodeEvents.emit("refused", error);
+    throw error;
+  }
   return { scenarios: [...sources].map((each) => basename(each)), ownTests };
 }
 
@@ -57,13 +64,17 @@ function filesAt(path: string): string[] {
   return files.sort().map((file) => realpathSync(join(path, file)));
 }
 
+async function prepare(): Promise<void> {
+  register("./import-hooks.js", import.meta.url);
+  // Vitest is slow to load, which must not count against a scenario.
+  (await import("./vitest-stand-in.ts")).refuseWhatNeedsVitest();
+}
+
 async function testsIn(file: string, settings: Settings): Promise<Test[]> {
-  if (!areHooksRegistered) register("./import-hooks.js", import.meta.url);
-  areHooksRegistered = true;
-  const declarations = await declaredIn(file).catch((error: unknown) => {
-    const cause = messageOf(error).includes("Vitest")
-      ? `Take \`test\` from "karpenter-capi-rig/testing", and nothing but \`expect\` from vitest.`
-      : messageOf(error).replace(/^Transform failed.*\n/, "");
+  await (prepared ??= prepare());
+  const loading = runUserCode({ file, seconds: loadSeconds }, () => declaredIn(file));
+  const declarations = await loading.catch((error: unknown) => {
+    const cause = messageOf(error).replace(/^Transform failed.*\n/, "");
     throw badInput(`tests: ${placeOf(error, file)} does not load. Fix it: ${cause}`);
   });
   const definitions = declarations.flatMap((declare) => declare({}, settings));

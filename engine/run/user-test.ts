@@ -1,53 +1,60 @@
-import { pathToFileURL } from "node:url";
-import { badInput, CheckFailed, RigError } from "../../lib/errors.ts";
+import { badInput } from "../../lib/errors.ts";
 import { noteObjects } from "./adoption.ts";
 import type { TestDefinition } from "./scenarios.ts";
+import { runUserCode } from "./user-code.ts";
+import { classifyThrown } from "./user-errors.ts";
 
 const defaultTimeoutSeconds = 900;
 
 /** A test of the user's. It has a deadline, and the clean-up removes what it made, marked or not. */
 export function guarded(definition: TestDefinition, file?: string): TestDefinition {
-  const { timeoutSeconds = defaultTimeoutSeconds } = definition;
+  const { name, timeoutSeconds: seconds = defaultTimeoutSeconds } = definition;
   const body: TestDefinition["body"] = async (context) => {
-    const adoptNew = await noteObjects(context);
+    const noteEnd = await noteObjects(context);
     const ended = new AbortController();
     const signal = AbortSignal.any([context.signal, ended.signal]);
-    const late = badInput(
-      `The test did not end within ${timeoutSeconds} s. Raise its timeoutSeconds.`,
-    );
-    const deadline = setTimeout(() => ended.abort(late), timeoutSeconds * 1000);
+    const late = badInput(`The test did not end within ${seconds} s. Raise its timeoutSeconds.`);
+    const deadline = afterRunningFor(seconds, () => ended.abort(late));
     // The user's code may not heed the signal.
     const stopped = new Promise((_, reject) =>
       signal.addEventListener("abort", () => reject(signal.reason as Error)),
     );
+    const skips = new Set<unknown>();
+    const noting =
+      (skip: (reason: string) => never) =>
+      (reason: string): never => {
+        try {
+          return skip(reason);
+        } catch (thrown) {
+          skips.add(thrown);
+          throw thrown;
+        }
+      };
+    const run = async (): Promise<void> => {
+      signal.throwIfAborted();
+      const [skip, unsupported] = [noting(context.skip), noting(context.unsupported)];
+      await definition.body({ ...context, signal, skip, unsupported });
+    };
     try {
-      await Promise.race([stopped, (async () => definition.body({ ...context, signal }))()]);
+      await runUserCode({ file, test: name, seconds }, () => Promise.race([stopped, run()]));
     } catch (error) {
-      throw file ? judged(error, file) : error;
+      const isRigs = skips.has(error) || (signal.aborted && error === signal.reason);
+      throw file && !isRigs ? classifyThrown(error, file) : error;
     } finally {
-      clearTimeout(deadline);
-      await adoptNew();
+      clearInterval(deadline);
+      await noteEnd();
     }
   };
   return { ...definition, body };
 }
 
-/** A plain Error that the file throws is a failed check. Any other error of its code is a mistake in it. */
-function judged(error: unknown, file: string): unknown {
-  if (!(error instanceof Error)) return new CheckFailed(`The test threw ${String(error)}.`);
-  const frames = (error.stack ?? "")
-    .replaceAll(pathToFileURL(file).href, () => file)
-    .split("\n    at ")
-    .slice(1);
-  const at = frames.findIndex((frame) => frame.includes(`${file}:`));
-  const line = parseInt(frames[at]?.split(`${file}:`)[1] ?? "");
-  if (at < 0) return error;
-  const message = `${error.message}\nAt ${file}:${line}.`;
-  if (error instanceof RigError || error.name === "AssertionError")
-    return Object.assign(error, { message });
-  if (error.constructor === Error && at === 0) return new CheckFailed(message);
-  const isSlip = [TypeError, ReferenceError, SyntaxError, RangeError].some(
-    (kind) => error instanceof kind,
-  );
-  return isSlip ? badInput(`The scenario has a mistake. ${error.name}: ${message}`) : error;
+/** A pause of the host counts as one second, however long it was. */
+function afterRunningFor(seconds: number, callback: () => void): NodeJS.Timeout {
+  let [last, left] = [process.uptime(), seconds];
+  return setInterval(() => {
+    const now = process.uptime();
+    left -= Math.min(now - last, 1);
+    last = now;
+    if (left <= 0) callback();
+  }, 100);
 }

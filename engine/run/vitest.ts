@@ -1,6 +1,6 @@
 // Runs a scenario's tests under plain vitest, as an editor does, on the stack in $RIG_STACK.
 import { test as vitestTest } from "vitest";
-import { culpritOf, messageOf } from "../../lib/errors.ts";
+import { badInput, culpritOf, messageOf } from "../../lib/errors.ts";
 import { defaultStack, StackFolder } from "../../lib/paths.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
 import { lockForTests } from "../../lib/stack/test-lock.ts";
@@ -10,6 +10,7 @@ import { runTests } from "./runner.ts";
 import type { Declaration, TestDefinition } from "./scenarios.ts";
 import { select, type Selection } from "./selection.ts";
 import { guarded } from "./user-test.ts";
+import { isUnderVitest } from "./vitest-stand-in.ts";
 
 /** No report is written, so nothing is excused, compared or sharded. */
 async function current(tests: string[]): Promise<[StackDescription, Selection]> {
@@ -37,6 +38,10 @@ async function takeTurn(folder: StackFolder, signal: AbortSignal): Promise<() =>
 }
 
 export function registerTest(definition: TestDefinition, scenario = "scenario"): void {
+  if (!isUnderVitest())
+    throw badInput(
+      `The test "${definition.name}" is declared after its file has loaded. Declare it at the top level, or use \`testsLearnedBy\`.`,
+    );
   // Each wait has a deadline of its own.
   vitestTest(definition.name, { timeout: 0 }, async ({ signal, skip }) => {
     const [stack, selection] = await current([scenario]);

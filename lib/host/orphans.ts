@@ -2,16 +2,31 @@ import { join, sep } from "node:path";
 import { sha256 } from "../hash.ts";
 import { rigHome } from "../paths.ts";
 import { waitFor } from "../wait.ts";
-import { processesWith, isRunning, type ProcessRecord, startTime } from "./process-table.ts";
+import {
+  allPids,
+  processesWith,
+  isRunning,
+  type ProcessRecord,
+  startTime,
+  statFields,
+} from "./process-table.ts";
 
 // A killed process cannot say what it started, so each child names its owner in a variable.
 export const runVariable = "RIG_RUN";
 const daemonVariable = "RIG_DAEMON_OF";
 const daemonNameVariable = "RIG_DAEMON";
+const scopeVariable = "RIG_WITHIN";
+
+let supervisorTag: string | undefined;
 
 /** A name for this process that no later one will have. It is safe in a file's name. */
 export function ownTag(): string {
-  return tagOf(process.pid);
+  return supervisorTag ?? tagOf(process.pid);
+}
+
+/** Holds locks and files in the supervisor's name from now on. That is the process that the user knows. */
+export function actFor(supervisor: number): void {
+  supervisorTag = tagOf(supervisor);
 }
 
 function tagOf(pid: number): string {
@@ -32,6 +47,36 @@ export function runMark(tag: string): string {
 /** Marks all that this process starts from now on, unless it is itself part of another's run. */
 export function markChildren(owner: string = ownTag()): void {
   process.env[runVariable] ||= runMark(owner);
+}
+
+/** Marks what must not outlive a command or a test. Scopes nest. */
+export function scopeMark(scope: string): Record<string, string> {
+  return { [scopeVariable]: [process.env[scopeVariable] ?? [], scope].flat().join(",") };
+}
+
+/** What was started with this scope's mark, in whatever session, apart from daemons. */
+export function startedWithin(scope: string): ProcessRecord[] {
+  return withoutDaemons(
+    processesWith(scopeVariable).filter(({ value }) => value.split(",").includes(scope)),
+  );
+}
+
+/** The children of a live process at any depth, apart from daemons. Empty except on Linux. */
+export function descendantsOf(ancestor: number): ProcessRecord[] {
+  if (process.platform !== "linux") return [];
+  const table = allPids().map((pid) => ({ pid, parent: Number(statFields(pid)[1]) }));
+  const childrenOf = (of: number): ProcessRecord[] =>
+    withoutDaemons(
+      table
+        .filter(({ parent }) => parent === of)
+        .map(({ pid }) => ({ pid, started: startTime(pid) ?? "ended" })),
+    ).flatMap((child) => [child, ...childrenOf(child.pid)]);
+  return childrenOf(ancestor);
+}
+
+function withoutDaemons(records: ProcessRecord[]): ProcessRecord[] {
+  const daemons = records.length > 0 ? processesWith(daemonVariable) : [];
+  return records.filter(({ pid }) => !daemons.some((daemon) => daemon.pid === pid));
 }
 
 /** Daemons outlive their run, and belong to a stack's folder. */

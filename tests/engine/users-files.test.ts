@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { kinds } from "../../engine/cluster/objects.ts";
@@ -5,6 +6,7 @@ import { commandTest } from "../../engine/run/command.ts";
 import { runTests } from "../../engine/run/runner.ts";
 import { guarded } from "../../engine/run/user-test.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import { startTime } from "../../lib/host/process-table.ts";
 import { oneOf } from "../../lib/kubernetes/selectors.ts";
 import { memberLabel } from "../../lib/kubernetes/shapes.ts";
 import { zone } from "../../lib/settings/shape.ts";
@@ -40,6 +42,75 @@ describe("a test of the user's", () => {
     });
   });
 
+  test("that skips is skipped", async () => {
+    expect(await own(async ({ unsupported }) => unsupported("no spot"))).toMatchObject({
+      outcome: "skipped",
+      unsupported: true,
+    });
+  });
+
+  const made = (apiVersion, kind, name, manager, more) => ({
+    apiVersion,
+    kind,
+    metadata: { name, uid: name, managedFields: manager ? [{ manager }] : [], ...more },
+  });
+  const heldBy = (manager, finalizer) => ({
+    finalizers: [finalizer],
+    managedFields: [
+      { manager, fieldsV1: { "f:metadata": { "f:finalizers": { [`v:"${finalizer}"`]: {} } } } },
+    ],
+  });
+  const under = (uid) => ({ ownerReferences: [{ uid, controller: true }] });
+  const namesIn = ({ objects }) => objects.map(({ metadata }) => metadata.name);
+  const kubernetes = "kube-controller-manager";
+
+  test("has whatever it made removed from both clusters, and nothing of a controller's", async () => {
+    stack.workload().put(made("apps/v1", "DaemonSet", "agent", "kubectl-create"));
+    const inWorkload = [
+      made("v1", "Namespace", "shop"),
+      made("apps/v1", "StatefulSet", "db", "e2e.test"),
+      made("v1", "Pod", "db-0", "", { ...under("db"), ...heldBy(kubernetes, "shop.test/hold") }),
+      made("v1", "PersistentVolumeClaim", "data-db-0", kubernetes),
+      made("shop.test/v1", "Basket", "basket", "", heldBy("python", "shop.test/hold")),
+      made("coordination.k8s.io/v1", "Lease", "lock", "kubectl-create"),
+      made("coordination.k8s.io/v1", "Lease", "leader", "karpenter"),
+      made("v1", "Pod", "agent-x", kubernetes, under("agent")),
+    ];
+    const inManagement = [
+      made("v1", "ConfigMap", "notes", "kubectl-create"),
+      made(kinds.kubemarkMachineTemplate.apiVersion, "KubemarkMachineTemplate", "own", "curl"),
+      made("v1", "Secret", "credentials", "kubemark-controller"),
+      made("v1", "ConfigMap", "providers-state", "karpenter"),
+    ];
+
+    const { outcome, reason } = await own(async () => {
+      for (const object of inWorkload) stack.workload().put(object);
+      for (const object of inManagement) stack.management().put(object);
+    });
+
+    expect(outcome, reason).toBe("passed");
+    expect(namesIn(stack.workload())).toEqual(["agent", "leader", "agent-x"]);
+    expect(namesIn(stack.management())).toEqual(["credentials", "providers-state"]);
+  });
+
+  test("that was stopped is cleaned up after by the next run, which spares what came later", async () => {
+    const stop = new AbortController();
+    const body = async ({ world }) => {
+      await world.workload.create({ ...kinds.nodePool, metadata: { name: "unmarked" } });
+      stop.abort(new Error("Interrupted."));
+      await new Promise(() => undefined);
+    };
+    const request = await stack.request({ tests: "scale" }, { signal: stop.signal });
+    await runTests([{ scenario: "mine.ts", ...guarded({ name: "it", body }) }], request);
+    const later = { creationTimestamp: new Date(Date.now() + 60_000) };
+    stack.workload().put(made("v1", "ConfigMap", "by-hand", "kubectl-create", later));
+    expect(namesIn(stack.workload())).toContain("unmarked");
+
+    const { outcome } = await resultOf({ name: "built in", body: async () => undefined });
+
+    expect([outcome, namesIn(stack.workload())]).toEqual(["passed", ["by-hand"]]);
+  });
+
   test("has even its unmarked objects removed, and no others", async () => {
     const object = (name) => ({ ...kinds.deployment, metadata: { name, uid: name } });
     stack.workload().put(object("earlier"));
@@ -65,6 +136,21 @@ describe("a command", () => {
     expect(lines.at(-1)).toBe(
       ["workload", "management"].map((each) => stack.folder().kubeconfig(each)).join(" "),
     );
+  });
+
+  test("has a child in another session ended, and is not held by one that it cannot find", async () => {
+    const leave = `const start = (env) => require("child_process").spawn("sleep", ["600"], { detached: true, stdio: "inherit", env });
+      console.log(start(process.env).pid, start({ PATH: process.env.PATH }).pid);
+      process.exit(0);`;
+
+    const { outcome } = await exec(process.execPath, "-e", leave);
+
+    const [marked, unmarked] = lines
+      .at(-1)
+      .split(" ")
+      .map((pid) => Number(stripVTControlCharacters(pid)));
+    process.kill(unmarked);
+    expect([outcome, startTime(marked)]).toEqual(["passed", undefined]);
   });
 
   test("that fails is quoted, and one that is missing is bad input", async () => {

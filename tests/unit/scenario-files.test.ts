@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { expect, test } from "vitest";
@@ -6,6 +7,8 @@ import * as testing from "../../engine/testing.ts";
 import { projectRoot, rigScript } from "../../lib/paths.ts";
 import { useScratch } from "./support/scratch.ts";
 
+// Read before a test changes it, so that every run shares the cache of compiled TypeScript.
+const TMPDIR = tmpdir();
 const scratch = useScratch();
 const header = 'import { test } from "karpenter-capi-rig/testing";\n';
 
@@ -13,7 +16,7 @@ const header = 'import { test } from "karpenter-capi-rig/testing";\n';
 const list = (...args) =>
   execaNode(rigScript, ["list", ...args], {
     cwd: scratch.path(),
-    env: { RIG_HOME: scratch.path("home") },
+    env: { RIG_HOME: scratch.path("home"), TMPDIR },
     all: true,
     reject: false,
   });
@@ -56,6 +59,23 @@ test.each([
     "vitest's own test",
     `import { test } from "vitest";\ntest("a", () => {});`,
     /mine.ts:2 .*karpenter-capi-rig\/testing/s,
+  ],
+  ...[
+    "describe('a', () => {})",
+    "it.skip('a')",
+    "beforeEach(() => {})",
+    "vi.useFakeTimers()",
+    "expect.soft(1)",
+    "expect.poll(() => 1)",
+  ].map((call) => [
+    call,
+    `import { describe, it, beforeEach, vi, expect } from "vitest";\n${call};`,
+    new RegExp(`mine.ts:2 .*\`${call.split("(")[0]}\` does not work under the rig`),
+  ]),
+  [
+    "a snapshot",
+    `import { expect } from "karpenter-capi-rig/testing";\nexpect(1).toMatchSnapshot();`,
+    /mine.ts:2 .*`toMatchSnapshot` does not work/,
   ],
   ["no test", header, /mine.ts:1 holds no test/],
   ["one name twice", `${header}test("a", () => {});\ntest("a", () => {});`, /two tests named "a"/],

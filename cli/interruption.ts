@@ -1,9 +1,12 @@
 import { RigError } from "../lib/errors.ts";
+import { stopSignals } from "./supervisor/messages.ts";
 
 const controller = new AbortController();
 
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-  process.on(signal, () => controller.abort(new RigError(`Interrupted by ${signal}.`)));
+for (const signal of stopSignals) process.on(signal, () => interrupt(interruptedBy(signal)));
+
+export function interruptedBy(signal: string): RigError {
+  return new RigError(`Interrupted by ${signal}.`);
 }
 
 /** Fires when the user or CI asks the command to stop. The command then cleans up and ends. */

@@ -2,7 +2,7 @@ import { readTestFiles, select, type Selection } from "../engine/run/selection.t
 import { allChecked, RigError } from "../lib/errors.ts";
 import { checkDisk, checkEngine, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
 import { OutFolder } from "../lib/out-folder.ts";
-import { projectRoot, rigHome } from "../lib/paths.ts";
+import { projectRoot, rigHome, StackFolder } from "../lib/paths.ts";
 import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
 import { executablesOf, resolveSlots } from "../lib/slots/index.ts";
 import { chartOf } from "../lib/slots/provider.ts";
@@ -17,6 +17,7 @@ import { StackState } from "./pulumi/backend.ts";
 import { ConfigFile } from "./pulumi/config-file.ts";
 import { installKindPlugins, installPulumi } from "./pulumi/install.ts";
 import { Stack } from "./pulumi/stack.ts";
+import { promiseReport } from "./supervisor/reporting.ts";
 
 /** A stack's settings with the flags applied: checked and resolved, and not yet saved. */
 export interface StackRequest extends ResolvedStack {
@@ -39,12 +40,20 @@ export async function resolveStack(
   const mustBuild = chartOf(settings) && !settings.programs.helm && !isBuilt("helm");
   if (mustBuild) refuseIfAny(problems);
   if (mustBuild) await buildMissing([{ build: "helm" }]);
+  const out = new OutFolder(name, settings.out);
+  const resolving = resolveSlots(settings);
+  const readTests = async (): Promise<void> => {
+    // A scenario may end the process as it loads, and the report of that names the provider.
+    const subject = (await resolving.catch(() => undefined))?.provider.subject;
+    promiseReport(out.path, { stack: name, folder: StackFolder.of(name).path, settings, subject });
+    await readTestFiles(settings);
+  };
   const [, slots] = await allChecked([
     () => refuseIfAny([...problems, ...(willRun ? complaints(checkMemory(settings)) : [])]),
-    () => resolveSlots(settings),
-    () => willRun && hasStage(settings) && readTestFiles(settings),
+    () => resolving,
+    () => willRun && hasStage(settings) && readTests(),
   ] as const);
-  return { name, flags, settings, slots, out: new OutFolder(name, settings.out) };
+  return { name, flags, settings, slots, out };
 }
 
 /** Makes every check that may refuse an update, and selects its tests, if it has any. */

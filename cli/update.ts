@@ -15,6 +15,7 @@ import { buildPrograms, openStack, type StackRequest } from "./prepare.ts";
 import { describeChanges } from "./pulumi/events.ts";
 import { stackFactory } from "./pulumi/stack-factory.ts";
 import type { Stack } from "./pulumi/stack.ts";
+import { handOver } from "./supervisor/reporting.ts";
 import { classifyUpdateFailure } from "./update-failure.ts";
 
 /** Tests a stack that is up. Every command that tests comes through here. */
@@ -25,6 +26,7 @@ export function test(
   output: ConsoleOutput,
   update?: TestRequest["update"],
 ): Promise<Report> {
+  handOver({ logs: update?.logs ?? logsFromNow(new StackFolder(stack.folder)) });
   const stacks = stackFactory(stack.settings);
   const request = {
     stack,

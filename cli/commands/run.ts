@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { exitCodeOf, withError } from "../../engine/judge/verdict.ts";
 import type { Report } from "../../engine/report/report.ts";
 import { publish } from "../../engine/report/write.ts";
-import { badInput, describeError, culpritOf, RigError } from "../../lib/errors.ts";
+import { badInput, RigError } from "../../lib/errors.ts";
 import { hasStage } from "../../lib/settings/index.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { ConsoleOutput } from "../console.ts";
@@ -11,6 +11,8 @@ import { checkBeforeUpdate, resolveStack, type StackRequest } from "../prepare.t
 import { StackState } from "../pulumi/backend.ts";
 import { installPulumi } from "../pulumi/install.ts";
 import { Stack } from "../pulumi/stack.ts";
+import { handOver } from "../supervisor/reporting.ts";
+import { destroyThrowaway } from "../throwaway.ts";
 import { updateAndTest } from "../update.ts";
 
 export async function run(flags: Flags): Promise<number> {
@@ -29,12 +31,16 @@ export async function run(flags: Flags): Promise<number> {
   let stack: Stack | undefined;
   let report: Report | undefined;
   try {
-    if (!flags.keep) state.markThrowaway();
+    if (!flags.keep) {
+      handOver({ throwaway: { name, isOurs, programs: request.settings.programs } });
+      state.markThrowaway();
+    }
     report = await updateAndTest(request, selection, output, (opened) => (stack = opened));
     if (!report) throw new RigError("The update ended without running the tests.");
   } finally {
     const start = Date.now();
-    const failure = flags.keep ? undefined : await destroy(stack, state, isOurs, output);
+    const failure = flags.keep ? undefined : await destroyThrowaway(stack, state, isOurs, output);
+    handOver({ throwaway: null });
     if (failure && !report) output.notice(failure.message);
     if (report && !flags.keep) {
       const timings = { ...report.timings, destroySeconds: secondsSince(start) };
@@ -66,27 +72,6 @@ async function refuseUnlessFresh(
     throw badInput(
       `Stack ${name} is up, and \`rig run\` needs a fresh one. Destroy it, or choose another --stack.`,
     );
-  }
-}
-
-/** Returns its failure, which must not hide that of the tests. */
-async function destroy(
-  stack: Stack | undefined,
-  state: StackState,
-  isOurs: boolean,
-  output: ConsoleOutput,
-): Promise<RigError | undefined> {
-  try {
-    if (stack) {
-      const work = (): Promise<void> => stack.destroy(output.pulumiLine);
-      await output.phase(`Destroying stack ${stack.name}`, work, () => "The stack is destroyed");
-    }
-    if (isOurs) state.forget();
-    state.unmarkThrowaway();
-    return undefined;
-  } catch (error) {
-    const fault = culpritOf(error) === "host" ? "host" : "rig";
-    return new RigError(`Could not destroy ${stack?.name}: ${describeError(error)}`, fault);
   }
 }
 

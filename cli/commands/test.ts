@@ -15,6 +15,7 @@ import { describeExistingCluster } from "../existing-cluster.ts";
 import { type Flags, overlay, scenariosIn, stackName } from "../flags.ts";
 import { interruption } from "../interruption.ts";
 import { StackState } from "../pulumi/backend.ts";
+import { promiseReport } from "../supervisor/reporting.ts";
 import { test as runTests } from "../update.ts";
 
 /** Flags here apply to this run alone. They do not change the stack's configuration. */
@@ -71,6 +72,7 @@ async function testAndReport(
   const output = new ConsoleOutput();
   const out = new OutFolder(stack.stack, stack.settings.out);
   out.check();
+  promiseReport(out.path, stack);
   const selection = await select(stack.settings, stack.subject, output, interruption);
   if (command) selection.ownTests.push(commandTest(command, (line) => output.notice(line)));
   const report = await runTests(stack, selection, out, output);

@@ -12,13 +12,7 @@ import {
 } from "@kubernetes/client-node";
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor } from "../../lib/wait.ts";
-import {
-  asMetadata,
-  deletableKinds,
-  itemsAt,
-  onKeptConnections,
-  type ServedKind,
-} from "./discovery.ts";
+import { asMetadata, deletableKinds, itemsAt, type ServedKind } from "./discovery.ts";
 import { ResumingKubeConfig } from "./kube-config.ts";
 import { createdByTest, type Kind, type Listed, type Resource } from "./objects.ts";
 import { transportTo } from "./transport.ts";
@@ -108,23 +102,18 @@ export class Client {
 
   /** Every object that can be deleted, in all namespaces, apart from events. */
   async inventory(): Promise<Listed[]> {
-    const listed = async (
-      kept: Configuration,
-      { path, ...kind }: ServedKind,
-    ): Promise<Listed[]> => {
-      const items = await onceAdmitted(() => itemsAt<Resource>(kept, path, asMetadata)).catch(
-        (error: unknown) => {
-          // Its CRD has just gone, or it depends on a webhook or a server that does not run.
-          if (error instanceof ApiException && [404, 500, 503].includes(error.code)) return [];
-          throw error;
-        },
-      );
+    const listed = async ({ path, ...kind }: ServedKind): Promise<Listed[]> => {
+      const items = await onceAdmitted(() =>
+        itemsAt<Resource>(this.transport, path, asMetadata),
+      ).catch((error: unknown) => {
+        // Its CRD has just gone, or it depends on a webhook or a server that does not run.
+        if (error instanceof ApiException && [404, 500, 503].includes(error.code)) return [];
+        throw error;
+      });
       return items.map(({ metadata }) => ({ ...kind, metadata }));
     };
-    return onKeptConnections(this.transport, async (kept) => {
-      const served = (await deletableKinds(kept)).filter(({ kind }) => kind !== "Event");
-      return (await Promise.all(served.map((kind) => listed(kept, kind)))).flat();
-    });
+    const served = (await deletableKinds(this.transport)).filter(({ kind }) => kind !== "Event");
+    return (await Promise.all(served.map(listed))).flat();
   }
 
   /** A namespace has a second list of finalizers, in its spec. This leaves Kubernetes' own. */

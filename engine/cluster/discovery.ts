@@ -1,4 +1,3 @@
-import { Agent } from "node:https";
 import { ApiException, type Configuration, HttpMethod } from "@kubernetes/client-node";
 import type { Kind } from "./objects.ts";
 
@@ -21,21 +20,6 @@ const asDiscovery = ["v2", "v2beta1"]
   .join(",");
 export const asMetadata =
   "application/json;g=meta.k8s.io;v=v1;as=PartialObjectMetadataList,application/json";
-
-/** Makes many reads on a few connections. Setting one up costs more than a short list does. */
-export async function onKeptConnections<T>(
-  transport: Configuration,
-  read: (kept: Configuration) => Promise<T>,
-): Promise<T> {
-  let agent: Agent | undefined;
-  const send: Configuration["httpApi"]["send"] = (request) => {
-    const usual = request.getAgent();
-    if (usual instanceof Agent)
-      request.setAgent((agent ??= new Agent({ ...usual.options, keepAlive: true, maxSockets: 4 })));
-    return transport.httpApi.send(request);
-  };
-  return read({ ...transport, httpApi: { send } }).finally(() => agent?.destroy());
-}
 
 /** The library's own requests cannot ask for these forms of a list. */
 export async function itemsAt<T>(

@@ -60,29 +60,34 @@ test.each([
     `import { test } from "vitest";\ntest("a", () => {});`,
     /mine.ts:2 .*karpenter-capi-rig\/testing/s,
   ],
-  ...[
-    "describe('a', () => {})",
-    "it.skip('a')",
-    "beforeEach(() => {})",
-    "vi.useFakeTimers()",
-    "expect.soft(1)",
-    "expect.poll(() => 1)",
-  ].map((call) => [
-    call,
-    `import { describe, it, beforeEach, vi, expect } from "vitest";\n${call};`,
-    new RegExp(`mine.ts:2 .*\`${call.split("(")[0]}\` does not work under the rig`),
-  ]),
-  [
-    "a snapshot",
-    `import { expect } from "karpenter-capi-rig/testing";\nexpect(1).toMatchSnapshot();`,
-    /mine.ts:2 .*`toMatchSnapshot` does not work/,
-  ],
   ["no test", header, /mine.ts:1 holds no test/],
   ["one name twice", `${header}test("a", () => {});\ntest("a", () => {});`, /two tests named "a"/],
 ])("a file with %s is bad input", async (_, source, message) => {
   scratch.write("mine.ts", source);
 
   expect(await list("mine.ts")).toMatchObject({ exitCode: 2, all: expect.stringMatching(message) });
+});
+
+test("what needs vitest's own runner is refused by name", async () => {
+  const names = [
+    "describe",
+    "it.skip",
+    "beforeEach",
+    "vi.fn",
+    "expect.soft",
+    "expect.poll",
+    "expect.assertions",
+  ];
+  const attempts = [...names, "expect(1).not.toMatchSnapshot"].map(
+    (name) => `try { ${name}(); } catch ({ fault, message }) { console.log(fault, message); }`,
+  );
+  const imports = 'import { beforeEach, describe, expect, it, vi } from "vitest";';
+  scratch.write("mine.ts", [imports, ...attempts].join("\n"));
+
+  const { all } = await list("mine.ts");
+
+  const refused = [...all.matchAll(/^input Vitest's `(.*)` does not work/gm)];
+  expect(refused.map(([, name]) => name)).toEqual([...names, "toMatchSnapshot"]);
 });
 
 test("the manual names all that a scenario can import", () => {

@@ -41,6 +41,8 @@ export class Authorship {
   isTests(object: Listed, dependents: Listed[] = []): boolean {
     const { kind, metadata } = object;
     if (!this.isNew(object)) return false;
+    // It has no field for a manager to own, and Kubernetes makes it again while its namespace stays.
+    if (kind === "ServiceAccount" && metadata.name === "default") return false;
     const managers = (metadata.managedFields ?? []).flatMap((each) =>
       each.subresource ? [] : each.manager,
     );

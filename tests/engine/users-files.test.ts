@@ -74,6 +74,7 @@ describe("a test of the user's", () => {
       made("shop.test/v1", "Basket", "basket", "", heldBy("python", "shop.test/hold")),
       made("coordination.k8s.io/v1", "Lease", "lock", "kubectl-create"),
       made("coordination.k8s.io/v1", "Lease", "leader", "karpenter"),
+      made("v1", "ServiceAccount", "default"),
       made("v1", "Pod", "agent-x", kubernetes, under("agent")),
     ];
     const inManagement = [
@@ -89,7 +90,7 @@ describe("a test of the user's", () => {
     });
 
     expect(outcome, reason).toBe("passed");
-    expect(namesIn(stack.workload())).toEqual(["agent", "leader", "agent-x"]);
+    expect(namesIn(stack.workload())).toEqual(["agent", "leader", "default", "agent-x"]);
     expect(namesIn(stack.management())).toEqual(["credentials", "providers-state"]);
   });
 

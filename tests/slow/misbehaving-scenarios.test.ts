@@ -92,6 +92,17 @@ test("all that a test made is removed, at once or by the run after a killed one"
   await patiently(objects).toEqual(before);
 });
 
+test("a Machine that nothing claims is still a leak, and is left whole until that is seen", async () => {
+  const file = inTest(`
+    const { management, machineDeployments, kubelets } = context.world;
+    await management.patch(rig.kinds.machineDeployment, machineDeployments.list()[0], { spec: { replicas: 1 } });
+    await rig.waitFor("its kubelet", () => kubelets.list().length === 1 || "none", { seconds: 120 });`);
+
+  const { report } = await home.ends(1, ["test", file]);
+
+  expect(report.violations.map(({ invariant }) => invariant)).toEqual(["machine-leaked"]);
+});
+
 test("rig run destroys its stack after a test has ended the process", async () => {
   await home.succeeds(["destroy"]);
   const file = scenario(

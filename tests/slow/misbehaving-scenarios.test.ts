@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { Client } from "../../engine/cluster/client.ts";
+import { projectRoot } from "../../lib/paths.ts";
+import { manualDeployment } from "../../lib/settings/shape.ts";
 import { patiently } from "../live/support/fixtures.ts";
 import { reportIn, useHome } from "../live/support/home.ts";
 
@@ -92,15 +95,17 @@ test("all that a test made is removed, at once or by the run after a killed one"
   await patiently(objects).toEqual(before);
 });
 
-test("a Machine that nothing claims is still a leak, and is left whole until that is seen", async () => {
+test("nothing of a machine that the platform made passes for the test's", async () => {
   const file = inTest(`
-    const { management, machineDeployments, kubelets } = context.world;
-    await management.patch(rig.kinds.machineDeployment, machineDeployments.list()[0], { spec: { replicas: 1 } });
-    await rig.waitFor("its kubelet", () => kubelets.list().length === 1 || "none", { seconds: 120 });`);
+    const { adopt, readNote } = await import(${JSON.stringify(join(projectRoot, "engine/run/adoption.ts"))});
+    const { management, machineDeployments, nodes } = context.world;
+    const manual = machineDeployments.list().find(({ metadata }) => metadata.name === "${manualDeployment}");
+    await management.patch(rig.kinds.machineDeployment, manual, { spec: { replicas: 1 } });
+    await rig.waitFor("a Node", () => nodes.list().some((node) => rig.hasCondition(node, "Ready")) || "none", { seconds: 120 });
+    const adopted = await adopt(context, readNote(context));
+    rig.expect(adopted.map(({ object }) => object.kind).join()).toBe("");`);
 
-  const { report } = await home.ends(1, ["test", file]);
-
-  expect(report.violations.map(({ invariant }) => invariant)).toEqual(["machine-leaked"]);
+  await home.ends(0, ["test", file]);
 });
 
 test("rig run destroys its stack after a test has ended the process", async () => {

@@ -34,7 +34,7 @@ inputs:
   core-dir:
     description: A checkout of core to take the suite from. The default is $KARPENTER_CORE_DIR.
   expect:
-    description: A file of known failures and flaky specs.
+    description: A file of the provider's known bugs.
   parallel:
     description: How many stacks to spread the specs over.
   shard:

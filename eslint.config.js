@@ -12,6 +12,21 @@ const mayImport = {
 };
 const folders = [...Object.keys(mayImport), "bench", "tests"];
 
+/** The folders of engine/. Each may import only those after it, and none the files at its top. */
+const layers = [
+  "report",
+  "judge",
+  "run",
+  "suite",
+  "steps",
+  "faults",
+  "observe",
+  "cluster",
+  "record",
+];
+const outsideOf = (folder) =>
+  folders.filter((each) => ![folder, ...mayImport[folder]].includes(each));
+
 /** Refuses paths that match, in `import` and `export` statements and in `import()`. */
 function forbid(files, regex, message) {
   const dynamic = `ImportExpression[source.value=/${regex.replaceAll("/", "\\x2F")}/]`;
@@ -39,13 +54,25 @@ export default tseslint.config(
   ...Object.entries(mayImport).map(([folder, allowed]) =>
     forbid(
       [`${folder}/**`],
-      `^(\\.\\./)+(${folders.filter((each) => ![folder, ...allowed].includes(each)).join("|")})/`,
+      `^(\\.\\./)+(${outsideOf(folder).join("|")})/`,
       `${folder}/ may import only ${[folder, ...allowed].join("/, ")}/.`,
     ),
   ),
+  ...layers.map((layer, index) => {
+    const above = [...outsideOf("engine"), ...layers.slice(0, index)];
+    const upwards = `^(\\.\\./)+(engine/|(${above.join("|")})/|(test-stack|testing|built-in)\\.ts)`;
+    const impure = "|^node:|^execa$|/cluster/|/observe/|/faults/|/steps/|/run/";
+    return forbid(
+      [`engine/${layer}/**`],
+      layer === "judge" ? upwards + impure : upwards,
+      layer === "judge"
+        ? "The judge is pure: it reads records, and the table of specs."
+        : `engine/${layer}/ may import only ${["lib", ...layers.slice(index + 1)].join("/, ")}/.`,
+    );
+  }),
   forbid(
     ["tests/e2e/**"],
-    "^\\.\\./(?!(\\.\\./)+engine/testing\\.ts$)",
-    "A scenario imports the rig from engine/testing.ts alone.",
+    "^\\.\\./(?!(\\.\\./)+engine/(testing|built-in)\\.ts$)",
+    "A scenario imports the rig from engine/testing.ts and engine/built-in.ts alone.",
   ),
 );

@@ -1,16 +1,16 @@
 import { rmSync } from "node:fs";
 import { loadYaml } from "@kubernetes/client-node";
+import { interruption as signal } from "../cli/interruption.ts";
+import { installPulumi } from "../cli/pulumi/install.ts";
+import { Stack } from "../cli/pulumi/stack.ts";
 import { daemon } from "../components/plugin/handlers/daemon.ts";
+import type { Client } from "../engine/cluster/client.ts";
+import { hasCondition } from "../engine/cluster/objects.ts";
 import { Daemons } from "../lib/host/daemons.ts";
 import { run } from "../lib/host/exec.ts";
 import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import { defaultStack, projectRoot } from "../lib/paths.ts";
 import { waitFor } from "../lib/wait.ts";
-import { interruption as signal } from "../cli/interruption.ts";
-import { installPulumi } from "../cli/pulumi/install.ts";
-import { Stack } from "../cli/pulumi/stack.ts";
-import type { Client } from "../engine/cluster/client.ts";
-import { hasCondition } from "../engine/cluster/objects.ts";
 import { timed } from "./measure.ts";
 import { client, folder } from "./stack.ts";
 

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
+import { interruption } from "../cli/interruption.ts";
+import { Client } from "../engine/cluster/client.ts";
+import { readReport } from "../engine/record/read-report.ts";
+import type { Report } from "../engine/record/report.ts";
 import { run } from "../lib/host/exec.ts";
 import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
-import { interruption } from "../cli/interruption.ts";
-import { readReport } from "../engine/record/read-report.ts";
-import type { Report } from "../engine/report/report.ts";
-import { Client } from "../engine/cluster/client.ts";
 import { timed } from "./measure.ts";
 
 /** The checkout in `make bench PROVIDER=…`, as a full path: the commands run in another folder. */

@@ -1,10 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import { createLogUpdate } from "log-update";
+import type { ViolationRecord } from "../engine/record/record.ts";
+import { type Report } from "../engine/record/report.ts";
+import type { TestResult } from "../engine/record/results.ts";
+import { bugRows } from "../engine/report/bugs.ts";
 import { featureRows } from "../engine/report/features.ts";
 import { problems } from "../engine/report/problems.ts";
-import { headline, type Report, titleOf } from "../engine/report/report.ts";
 import { remarks } from "../engine/report/remarks.ts";
-import type { TestResult, Violation } from "../engine/record/results.ts";
+import { headline, outcomeWord, titleOf } from "../engine/report/report.ts";
 import type { Progress, Running } from "../engine/run/progress.ts";
 import { secondsSince } from "../lib/wait.ts";
 
@@ -71,16 +74,17 @@ export class ConsoleOutput implements Progress {
   }
 
   ended(test: TestResult): void {
-    const { outcome, scenario, seconds, reason } = test;
+    const { outcome, scenario, seconds, broke } = test;
+    const reason = test.reason ?? (broke && `It broke ${broke.invariants.join(" and ")}.`);
     this.running.delete(keyOf(test));
     this.done++;
     if (outcome === "not-run") return;
-    const why = reason && outcome !== "passed" ? ` ${oneLine(reason, 200)}` : "";
-    const what = `${outcome} ${scenario}: ${oneLine(titleOf(test))}`;
+    const why = reason && outcomeWord(test) !== "passed" ? ` ${oneLine(reason, 200)}` : "";
+    const what = `${outcomeWord(test)} ${scenario}: ${oneLine(titleOf(test))}`;
     this.notice(`[${this.done}/${this.total}] ${what} (${seconds} s)${why}`);
   }
 
-  violated({ invariant, message }: Violation): void {
+  violated({ invariant, message }: ViolationRecord): void {
     const count = (this.violations.get(invariant) ?? 0) + 1;
     this.violations.set(invariant, count);
     if (count > violationsShownEach) return;
@@ -95,7 +99,7 @@ export class ConsoleOutput implements Progress {
   }
 
   /** It goes to standard error unless it is a pass. */
-  verdict(report: Report, folder: string): void {
+  verdict(report: Report, folder?: string): void {
     const features = report.selection?.scenarios.includes("features") ? featureRows(report) : [];
     const lines = [
       headline(report),
@@ -105,7 +109,10 @@ export class ConsoleOutput implements Progress {
           `${name.padEnd(30)}${status.padEnd(12)} ${oneLine(why, 160)}`,
       ),
       ...remarks(report),
-      `Reports: ${folder}`,
+      ...bugRows(report).map(
+        ([name, status, reason = ""]) => `Known bug ${name}: ${status}. ${oneLine(reason)}`,
+      ),
+      ...(folder ? [`Reports: ${folder}`] : []),
     ];
     const stream = report.verdict === "pass" ? this.stream : process.stderr;
     stream.write(`${stripVTControlCharacters(lines.join("\n"))}\n`);

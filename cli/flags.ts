@@ -27,8 +27,12 @@ export function withRunFlags(command: Command): Command {
     .option("--repeat <n>", "run each test this many times")
     .option("--fail-fast [bool]", "stop at the first new failure")
     .option("--timeout <minutes>", "stop the tests and report after this long")
-    .option("--expect <file>", "known failures and flaky specs")
-    .option("--run-known-failures [bool]", "run them, to see which are fixed")
+    .option("--expect <file>", "the provider's known bugs")
+    .option("--run-known-failures [bool]", "false skips the tests that show them (default: true)")
+    .option(
+      "--leak-timeout <seconds>",
+      "a provider's time to collect a leaked Machine (default: 180)",
+    )
     .option("--blame [bool]", "rerun each failure, in turn with the reference provider")
     .option("--against <provider>", "run the tests on this provider too, and compare")
     .option("--baseline <report>", "an earlier report to compare with")

@@ -80,6 +80,12 @@ command("merge <reports...>", "join the reports of a run's shards")
   .action(async (paths: string[], flags: { out?: string; baseline?: string }) => {
     exitCode = (await import("./commands/merge.ts")).merge(paths, flags);
   });
+command("judge <reports...>", "judge saved runs again, with no cluster")
+  .option("--expect <file>", "the provider's known bugs (default: those that each run had)")
+  .option("--out <dir>", "where to write the new reports (default: nowhere)")
+  .action(async (paths: string[], flags: { expect?: string; out?: string }) => {
+    exitCode = (await import("./commands/judge.ts")).judge(paths, flags);
+  });
 command(
   "expect <reports...>",
   "print the reports' failures as expectations, or update the file that follows them",

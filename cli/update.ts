@@ -1,10 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
-import { withError } from "../engine/judge/verdict.ts";
-import { newReport, type Report } from "../engine/report/report.ts";
+import { unfinished, withError } from "../engine/judge/judge.ts";
+import { type Report } from "../engine/record/report.ts";
+import { newReport } from "../engine/report/report.ts";
 import { logsFromNow, publish, writeReport } from "../engine/report/write.ts";
 import type { Selection } from "../engine/run/selection.ts";
 import { type TestRequest, testStack } from "../engine/test-stack.ts";
-import { culpritOf, RigError } from "../lib/errors.ts";
+import { culpritOf } from "../lib/errors.ts";
 import type { OutFolder } from "../lib/out-folder.ts";
 import { StackFolder } from "../lib/paths.ts";
 import { readDescription, type StackDescription } from "../lib/stack/description.ts";
@@ -59,7 +60,7 @@ export async function updateAndTest(
   let stack: Stack | undefined;
   let start = Date.now();
   try {
-    if (selection) writeReport(out, withError(blank, new RigError("The update did not finish.")));
+    if (selection) writeReport(out, unfinished(blank, "The update did not finish."));
     await buildPrograms(request);
     const opened = (stack = await openStack(request));
     onOpen?.(stack);

@@ -3,24 +3,21 @@ import { join } from "node:path";
 import { RigError } from "../lib/errors.ts";
 import type { OutFolder } from "../lib/out-folder.ts";
 import { StackFolder } from "../lib/paths.ts";
-import type { StackDescription, Subject } from "../lib/stack/description.ts";
+import type { StackDescription } from "../lib/stack/description.ts";
 import { lockForTests } from "../lib/stack/test-lock.ts";
-import { secondsSince } from "../lib/wait.ts";
-import { compare, compared, type Measured } from "./judge/baseline.ts";
-import { withBlame } from "./run/reruns.ts";
-import { expectedTests, expectedViolations } from "./judge/expectations.ts";
-import { failingWhereLost } from "./judge/features.ts";
-import { runErrorOf, unexercised, withError, withFindings } from "./judge/verdict.ts";
-import { newReport, type Report } from "./report/report.ts";
-import { reproduction } from "./report/reproduce.ts";
-import { logsFromNow, logsOfOneRun, publish, type RunLogs, writeReport } from "./report/write.ts";
-import { type Findings } from "./record/results.ts";
-import { joined, measuredOver, runAgainst } from "./run/against.ts";
+import { testsToRerun } from "./judge/blame.ts";
+import { withError } from "./judge/judge.ts";
+import { joined, type Reruns, testId } from "./record/record.ts";
+import type { Report } from "./record/report.ts";
+import { RunningReport } from "./report/running-report.ts";
+import { logsFromNow, logsOfOneRun, publish, type RunLogs } from "./report/write.ts";
+import { runAgainst } from "./run/against.ts";
 import type { RunWithWorkers } from "./run/compared-provider.ts";
 import { FailFast } from "./run/fail-fast.ts";
 import { focusedOn } from "./run/focus.ts";
 import { learn } from "./run/learn.ts";
 import type { Progress } from "./run/progress.ts";
+import { rerunBesideControl } from "./run/reruns.ts";
 import { runTests } from "./run/runner.ts";
 import { loadTests, type Test } from "./run/scenarios.ts";
 import type { Selection } from "./run/selection.ts";
@@ -37,8 +34,6 @@ export interface TestRequest {
   /** The update before the tests, if it was part of this run. */
   update?: { seconds: number; logs: RunLogs };
 }
-
-const unfinished = runErrorOf(new RigError("The tests did not finish."));
 
 /**
  * Tests a running stack, for `pulumi up`, `rig test` and `rig run` alike. It throws only to refuse
@@ -62,105 +57,105 @@ export async function testStack(request: TestRequest): Promise<Report> {
 
 async function runAndJudge(request: TestRequest, workers: Workers): Promise<Report> {
   const { stack, selection, out, progress } = request;
-  const upSeconds = request.update?.seconds ?? null;
   const { settings } = stack;
-  const start = Date.now();
-  let blank = newReport(stack, selection);
-  let findings: Findings = { tests: [], violations: [] };
-  const reportOn = (latest: Findings): Report => ({
-    ...withFindings(blank, latest),
-    timings: { upSeconds, testSeconds: secondsSince(start), destroySeconds: null },
-  });
-
+  const report = new RunningReport(stack, selection, out, request.update?.seconds ?? null);
   const broken = new AbortController();
-  const cutShort = AbortSignal.any([request.signal, broken.signal]);
+  const signal = AbortSignal.any([request.signal, broken.signal]);
   const timeUp = new RigError(
     `The tests were stopped after ${settings.timeout} minutes (--timeout).`,
   );
   const deadline =
     settings.timeout && setTimeout(() => broken.abort(timeUp), settings.timeout * 60_000);
-  const failFast = new FailFast(settings.failFast && !selection.against, selection.expectations);
-
-  function onResult(soFar: Findings, index: number): void {
-    try {
-      findings = judged(soFar, request);
-      if (findings.tests[index]) progress.ended(findings.tests[index]);
-      failFast.afterTest(findings);
-      writeReport(out, reportOn({ ...findings, error: unfinished }));
-    } catch (error) {
-      broken.abort(error);
-    }
-  }
-
+  const run = { stack, selection, workers, progress, signal };
   try {
     // If this process is killed, an earlier run's pass must not stand as this one's.
     out.clear();
-    writeReport(out, reportOn({ ...findings, error: unfinished }));
+    report.save();
     await workers.stopAll();
     for (const stale of logsOfOneRun)
       rmSync(join(new StackFolder(stack.folder).logs, stale), { recursive: true, force: true });
 
     const declared = await loadTests(selection, settings);
     if (focusedOn(declared, settings.focus).every(({ subject }) => subject === "platform"))
-      blank = newReport({ ...stack, subject: undefined }, selection);
-    const run = { stack, selection, workers, progress, signal: cutShort };
-    const watched: RunWithWorkers = {
-      ...run,
-      signal: AbortSignal.any([cutShort, failFast.signal]),
-      onResult,
-      onViolation: (violation) => failFast.onViolation(violation),
-    };
-    const { findings: first, rest, warnings } = await learn(declared, watched);
-    for (const warning of warnings) progress.notice(`Warning: ${warning}`);
-    blank.warnings = [...selection.warnings, ...warnings];
-    const { found, earlier, measured } = await runAll(rest, blank.subject, {
-      ...watched,
-      onResult: (soFar, index) => onResult(joined([first, soFar]), first.tests.length + index),
-    });
-    findings = judged(joined([first, found]), request, earlier);
-    blank.comparison = earlier && compare(earlier, measured);
-    cutShort.throwIfAborted();
-    if (stack.subject) findings.error ??= unexercised(findings);
-    if (settings.blame && !findings.error) {
-      await workers.stopAll();
-      findings = await withBlame(findings, [...new Set([...declared, ...rest])], run);
-    }
-    return reportOn(findings);
+      report.leaveOutProvider();
+    const tests = await record(declared, report, watched(run, report, progress, broken));
+    signal.throwIfAborted();
+    if (settings.blame) await recordReruns(tests, report, run);
+    return report.judged();
   } catch (error) {
-    return withError(reportOn(findings), error);
+    return withError(report.judged(), error);
   } finally {
     clearTimeout(deadline);
   }
 }
 
-/** What the tests found, and what to compare it with: the baseline, or the second provider's rounds. */
-async function runAll(
-  tests: Test[],
-  subject: Subject,
+/** The run, with each result judged, told and saved as it comes. */
+function watched(
   run: RunWithWorkers,
-): Promise<{ found: Findings; measured: Measured; earlier?: Measured }> {
-  const { against, baseline } = run.selection;
-  const { ours, theirs } = against
-    ? await runAgainst(tests, against, run)
-    : { ours: [await runTests(tests, run)], theirs: [] };
-  const earlier = against ? measuredOver(against.subject, theirs) : baseline;
-  return { found: joined(ours), measured: measuredOver(subject, ours), earlier };
+  report: RunningReport,
+  progress: Progress,
+  broken: AbortController,
+): RunWithWorkers {
+  const { stack, selection, signal } = run;
+  const failFast = new FailFast(stack.settings.failFast && !selection.against, report.stakeOf);
+  return {
+    ...run,
+    signal: AbortSignal.any([signal, failFast.signal]),
+    stakeOf: report.stakeOf,
+    onViolation: (violation, soFar) =>
+      void failFast.onViolation(violation, soFar).catch((error: unknown) => broken.abort(error)),
+    onResult(soFar, index) {
+      try {
+        report.update(soFar);
+        const { tests, violations } = report.judged();
+        if (tests[index]) progress.ended(tests[index]);
+        if ([...tests, ...violations].some(({ fault, bug }) => fault && !bug)) failFast.stop();
+        report.save();
+      } catch (error) {
+        broken.abort(error);
+      }
+    },
+  };
 }
 
-function judged(
-  findings: Findings,
-  { stack, selection }: TestRequest,
-  earlier?: Measured,
-): Findings {
-  const { expectations } = selection;
-  const tests = failingWhereLost(findings.tests, selection.baseline).map((test) =>
-    test.evidence || test.outcome === "failed"
-      ? { ...test, reproduce: reproduction(test, stack, selection.ownTests) }
-      : test,
-  );
-  return {
-    ...findings,
-    tests: compared(expectedTests(tests, expectations), earlier?.tests),
-    violations: expectedViolations(findings.violations, expectations),
+/** Runs the tests, with those that are learned from them, and returns them all. */
+async function record(
+  declared: Test[],
+  report: RunningReport,
+  run: RunWithWorkers,
+): Promise<Test[]> {
+  const { recording: first, rest, warnings } = await learn(declared, run);
+  for (const warning of warnings) run.progress.notice(`Warning: ${warning}`);
+  report.warn(warnings);
+  const afterwards: RunWithWorkers = {
+    ...run,
+    onResult: (soFar, index) => run.onResult?.(joined([first, soFar]), first.tests.length + index),
   };
+  const { against } = run.selection;
+  if (against) {
+    const { ours, theirs } = await runAgainst(rest, against, afterwards);
+    report.update({
+      ...joined([first, ours]),
+      earlier: { subject: against.subject, tests: theirs.tests },
+    });
+  } else {
+    report.update(joined([first, await runTests(rest, afterwards)]));
+  }
+  return [...new Set([...declared, ...rest])];
+}
+
+async function recordReruns(
+  all: Test[],
+  report: RunningReport,
+  run: RunWithWorkers,
+): Promise<void> {
+  const { tests, violations, record } = report.judged();
+  if (!run.stack.subject || record.errors.length > 0) return;
+  const choose = (soFar: Reruns): Test[] => {
+    const open = testsToRerun([...tests, ...violations], soFar);
+    return all.filter((test) => open.has(testId(test)));
+  };
+  await run.workers.stopAll();
+  const done = await rerunBesideControl(run.stack.subject, choose, run);
+  if (done) report.addReruns(done.reruns, done.differences);
 }

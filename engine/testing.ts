@@ -1,8 +1,7 @@
 // All that a scenario imports from the rig, as karpenter-capi-rig/testing. See docs/writing-scenarios.md.
 export { expect } from "vitest";
 export { test, testEachSpec, testsLearnedBy } from "./run/declare.ts";
-export type { Needs } from "./run/needs.ts";
-export type { TestOptions } from "./run/scenarios.ts";
+export type { Needs, TestOptions } from "./run/scenarios.ts";
 export type { TestContext } from "./steps/context.ts";
 
 // Waits
@@ -10,11 +9,14 @@ export { CheckFailed } from "../lib/errors.ts";
 export { allow, type Condition, holdFor, TimeoutError, waitFor } from "../lib/wait.ts";
 
 // Objects
+export { capacityPrefix, memberLabel } from "../lib/kubernetes/shapes.ts";
+export { machineNamespace } from "../lib/stack/description.ts";
 export { oneOf } from "../lib/kubernetes/selectors.ts";
 export {
   arch,
   capacityType,
   instanceType,
+  manualDeployment,
   priceOf,
   type Shape,
   zone,
@@ -30,14 +32,16 @@ export {
   type Pod,
   type Resource,
 } from "./cluster/objects.ts";
-export { count, countsAre, describeCounts, machineCounts, type World } from "./cluster/world.ts";
 export {
-  deployment,
-  lonePods,
-  type NodePoolOptions,
-  owned,
-  type PodOptions,
-} from "./steps/builders.ts";
+  count,
+  countsAre,
+  describeCounts,
+  machineCounts,
+  setReplicas,
+  type World,
+} from "./cluster/world.ts";
+export { deployment, lonePods, type NodePoolOptions, type PodOptions } from "./steps/builders.ts";
+export { owned } from "./cluster/objects.ts";
 
 // Steps
 export { Claims, launchStandalone } from "./steps/claims.ts";
@@ -45,6 +49,8 @@ export { Management } from "./steps/management.ts";
 export {
   answerTo,
   createNodePool,
+  excuseLossOf,
+  hasWholeNodes,
   nodesUnder,
   refusalOf,
   release,
@@ -55,6 +61,13 @@ export { needShape, plainShape, usableShapes } from "./steps/shapes.ts";
 // Faults
 export type { ApiRequest } from "./faults/proxy.ts";
 export { type Match, type Rule, writesTo } from "./faults/requests.ts";
+export {
+  describeWrite,
+  isRecordedWrite,
+  learnedFrom,
+  type LearnedWrite,
+  matching,
+} from "./faults/writes.ts";
 
-// What only the built-in scenarios need, such as to run a spec of core's or to time a scale-out.
-export * as advanced from "./built-in.ts";
+// Core's suite
+export { runSpec } from "./suite/ginkgo.ts";

@@ -52,7 +52,7 @@ export function culpritOf(error: unknown): Culprit {
 export function describeError(error: unknown): string {
   const message = messageOf(error);
   const evidence = message.split("\n").find((line) => fullDisk.test(line));
-  if (evidence) {
+  if (evidence && culpritOf(error) === "host") {
     return `The disk is full. Free some space, run \`rig gc\`, or move RIG_HOME, RIG_CACHE or --out.\n${evidence}`;
   }
   // A failed system call's message names the call and the path.

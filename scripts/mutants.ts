@@ -8,9 +8,9 @@ import { interruption } from "../cli/interruption.ts";
 import { runCommand } from "../cli/run-command.ts";
 import { readExpectations } from "../engine/record/expectation-file.ts";
 import { hasReport, readReport } from "../engine/record/read-report.ts";
-import type { Report } from "../engine/report/report.ts";
+import { invariants } from "../engine/record/record.ts";
+import type { Report } from "../engine/record/report.ts";
 import { table } from "../engine/report/summary.ts";
-import { invariants } from "../engine/record/results.ts";
 import { badInput, RigError } from "../lib/errors.ts";
 import { run } from "../lib/host/exec.ts";
 import { withScratch } from "../lib/host/scratch.ts";
@@ -20,6 +20,7 @@ import { buildMutants, mutantSuite } from "./build-mutants.ts";
 const shipped = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
 const furtherScenarios =
   "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races,features";
+const expecting = `--expect=${shipped}`;
 const sound = "none";
 
 type Rig = (step: string, ...flags: string[]) => Promise<Report>;
@@ -30,18 +31,17 @@ async function prepare(
 ): Promise<{ binary: string; flags: string[]; specsOnly: string }> {
   const { binary, flags } = await buildMutants(folder, interruption);
   const specsOnly = join(folder, "specs-only.yaml");
-  const excused = invariants.map((name) => ({ name, reason: "Core's suite has no such check." }));
-  writeFileSync(
-    specsOnly,
-    stringify({ specs: readExpectations(shipped).specs, invariants: excused }),
-  );
+  const reason = "Core's suite has no such check.";
+  const unchecked = { name: "invariants", reason, flakyIn: ["core"], invariants };
+  writeFileSync(specsOnly, stringify({ bugs: [...readExpectations(shipped), unchecked] }));
   return { binary, flags: [...flags, `--core-version=${mutantSuite}`, "--fail-fast"], specsOnly };
 }
 
 function caughtBy({ violations, tests, error }: Report): string {
   const violation = violations.find(({ expected }) => !expected);
   const failure = tests.find(({ outcome }) => outcome === "failed");
-  return violation?.invariant ?? (failure ? `${failure.scenario}: ${failure.name}` : `${error}`);
+  const check = violation?.invariant ?? (failure ? `${failure.scenario}: ${failure.name}` : error);
+  return `${check} (${(violation ?? failure)?.cause ?? "unknown"})`;
 }
 
 /** Whether a spec itself fails, with every invariant excused. */
@@ -58,10 +58,10 @@ async function rowOf(
   rig: Rig,
   specsOnly?: string,
 ): Promise<{ row: string[]; isRight: boolean }> {
-  let report = await rig("default", `--expect=${shipped}`);
+  let report = await rig("default", expecting);
   const isFurther = report.verdict === "pass";
-  if (isFurther) report = await rig("further", `--tests=${furtherScenarios}`);
-  if (report.verdict === "pass") report = await rig("faults", "--tests=faults");
+  if (isFurther) report = await rig("further", expecting, `--tests=${furtherScenarios}`);
+  if (report.verdict === "pass") report = await rig("faults", expecting, "--tests=faults");
   const { verdict, fault, timings } = report;
   const result = { pass: "passed", fail: "caught", error: `error: the ${fault}'s fault` }[verdict];
   const row =

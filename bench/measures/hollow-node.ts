@@ -1,12 +1,12 @@
 import { readFileSync, rmSync } from "node:fs";
 import { networkInterfaces } from "node:os";
+import { interruption as signal } from "../../cli/interruption.ts";
+import { hasCondition, isRunning, kinds, type Pod } from "../../engine/cluster/objects.ts";
 import { RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { sum, usageOf } from "../../lib/host/usage.ts";
 import { ensureProgram, type ProgramName } from "../../lib/toolchain/programs.ts";
 import { holdFor, waitFor } from "../../lib/wait.ts";
-import { interruption as signal } from "../../cli/interruption.ts";
-import { hasCondition, isRunning, kinds, type Pod } from "../../engine/cluster/objects.ts";
 import type { Measure, Reading } from "../measure.ts";
 import { client, folder, rig } from "../stack.ts";
 

@@ -1,9 +1,9 @@
-import type { StackFolder } from "../../lib/paths.ts";
-import { waitFor } from "../../lib/wait.ts";
 import { interruption } from "../../cli/interruption.ts";
-import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { Client } from "../../engine/cluster/client.ts";
 import { isRunning, kinds, type Pod } from "../../engine/cluster/objects.ts";
+import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
+import type { StackFolder } from "../../lib/paths.ts";
+import { waitFor } from "../../lib/wait.ts";
 import { type Measure, timed } from "../measure.ts";
 import { baselineProvider, destroy, folder, upToProvider } from "../stack.ts";
 

@@ -1,77 +1,71 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { Document, isMap, isSeq, visit } from "yaml";
-import {
-  type Expectations,
-  formatVersion,
-  noExpectations,
-  readExpectations,
-  sections,
-} from "../../engine/record/expectation-file.ts";
-import { revise, type Revision } from "../../engine/judge/expectations-from-report.ts";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { Document } from "yaml";
+import { revise } from "../../engine/judge/revision.ts";
+import { formatVersion } from "../../engine/record/bugs.ts";
+import { readExpectations } from "../../engine/record/expectation-file.ts";
 import { readReport } from "../../engine/record/read-report.ts";
-import { badInput, messageOf } from "../../lib/errors.ts";
-import { readJson } from "../../lib/host/files.ts";
-import { parseDocuments, readUserFile } from "../../lib/settings/user-files.ts";
+import { badInput, culpritOf, messageOf } from "../../lib/errors.ts";
+import { replaceUserFile } from "../../lib/host/files.ts";
+import { parseDocuments } from "../../lib/settings/user-files.ts";
+import { revisedText } from "../expectation-text.ts";
 
-function isReport(path: string): boolean {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  return isFolder === true || "verdict" in Object(readJson(path));
+/** The last path is the expectation file if it is named as YAML, or is a file that is named as no report. */
+function isExpectationFile(path: string): boolean {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (stat?.isDirectory()) return false;
+  if (/\.ya?ml$/i.test(path) || (stat && !/\.json$/i.test(path))) return true;
+  if (stat) return false;
+  throw badInput(
+    `There is no report at ${path}. Correct the path. A new expectation file has a name such as ${basename(path)}.yaml.`,
+  );
 }
 
 /** Prints the expectation file for the reports, or updates the one that is named after them. */
 export function expect(...paths: string[]): void {
   const last = paths.at(-1) ?? "";
-  const file = paths.length > 1 && !isReport(last) ? last : undefined;
-  const reports = (file ? paths.slice(0, -1) : paths).map(readReport);
+  const file = paths.length > 1 && isExpectationFile(last) ? last : undefined;
   const exists = file !== undefined && existsSync(file);
-  const earlier = exists ? readExpectations(file) : noExpectations;
-  const revision = revise(earlier, reports);
-  const text = edited(exists ? documentOf(file) : new Document({}), earlier, revision);
-  if (file === undefined) return void process.stdout.write(text);
+  const earlier = exists ? readExpectations(file) : [];
+  const revision = revise(earlier, (file ? paths.slice(0, -1) : paths).map(readReport));
+  const saved = exists ? savedText(file) : "";
+  const text = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const document = documentOf(text, last);
+  const revised = revisedText(text, document, earlier, revision);
+  if (file === undefined) return void process.stdout.write(revised);
+  const [mark = "", lineEnd = "\n"] = [/^\uFEFF/, /\r\n?|\n/].map((part) => part.exec(saved)?.[0]);
   try {
-    writeFileSync(file, text);
+    if (revised !== text) replaceUserFile(file, mark + revised.replaceAll("\n", lineEnd));
   } catch (error) {
-    throw badInput(`Cannot write ${file} (${messageOf(error)}). Name another file.`);
+    throw culpritOf(error) === "host"
+      ? error
+      : badInput(`Cannot write ${file} (${messageOf(error)}). Name another file.`);
   }
-  console.log(
-    `${file} lists ${sections.map((each) => `${revision[each].length} ${each}`).join(", ")}.`,
-  );
+  const isUpgraded = earlier.length > 0 && !document.has("bugs");
+  const count = revision.kept.filter(Boolean).length + revision.added.length;
+  for (const note of revision.notes) console.log(note);
+  if (isUpgraded) console.log(`Rewrote it in format ${formatVersion}.`);
+  console.log(`${file} ${revised === text ? "is unchanged, and " : ""}lists ${count} bug(s).`);
 }
 
-function documentOf(file: string): Document {
-  if (!isUtf8(readFileSync(file)))
-    throw badInput(`${file} is not UTF-8 text, and an update would damage it. Save it as UTF-8.`);
-  const [document = new Document({}), ...more] = parseDocuments(readUserFile(file, 1), file);
+/** Its size has been checked as it was read. */
+function savedText(file: string): string {
+  const bytes = readFileSync(file);
+  if (isUtf8(bytes)) return bytes.toString();
+  throw badInput(`${file} is not UTF-8 text, and an update would damage it. Save it as UTF-8.`);
+}
+
+function documentOf(text: string, file: string): Document {
+  const documents = parseDocuments(text, file);
+  const [document = documents[0], ...more] = documents.filter(
+    ({ contents }) => contents?.toJSON() != null,
+  );
   if (more.length > 0)
     throw badInput(`${file} has several YAML documents, and only one can be updated. Join them.`);
-  if (!isMap(document.contents)) document.contents = document.createNode({});
-  return document;
-}
-
-/** An entry that stays keeps its words and its comments. */
-function edited(document: Document, earlier: Expectations, revision: Revision): string {
-  // The entry that holds an anchor may be dropped, or changed.
-  visit(document, { Alias: (_, alias) => alias.resolve(document)?.clone() as never });
-  visit(document, { Node: (_, node) => void Reflect.deleteProperty(node, "anchor") });
-  document.set("formatVersion", formatVersion);
-  for (const section of sections) {
-    const list = document.get(section);
-    const nodes = new Map(
-      earlier[section].map((entry, at) => [entry, isSeq(list) && list.items[at]]),
-    );
-    const items = revision[section].map(({ from, ...entry }) => {
-      const node = from && nodes.get(from);
-      if (!from || !isMap(node)) return entry;
-      nodes.delete(from);
-      for (const key of ["name", "tests", "message", "max", "expect"] as const) {
-        if (JSON.stringify(entry[key]) !== JSON.stringify(from[key]))
-          node.set(key, document.createNode(entry[key]));
-      }
-      return node;
-    });
-    if (isSeq(list)) Object.assign(list, { items, flow: false });
-    else if (items.length > 0) document.set(section, items);
-  }
-  return document.toString({ lineWidth: 100 });
+  // A file of comments alone has no document.
+  return (
+    document ??
+    Object.assign(new Document({}), { commentBefore: text.trim().replace(/^\s*#/gm, "") })
+  );
 }

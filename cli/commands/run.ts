@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { exitCodeOf, withError } from "../../engine/judge/verdict.ts";
-import type { Report } from "../../engine/report/report.ts";
+import { withError } from "../../engine/judge/judge.ts";
+import { exitCodeOf } from "../../engine/judge/verdict.ts";
+import type { Report } from "../../engine/record/report.ts";
 import { publish } from "../../engine/report/write.ts";
 import { badInput, RigError } from "../../lib/errors.ts";
 import { hasStage } from "../../lib/settings/index.ts";

@@ -1,5 +1,5 @@
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
-import { commandScenario } from "../../engine/record/results.ts";
+import { commandScenario } from "../../engine/record/record.ts";
 import { commandTest } from "../../engine/run/command.ts";
 import { select } from "../../engine/run/selection.ts";
 import { badInput } from "../../lib/errors.ts";

@@ -1,9 +1,11 @@
 // Does what a command left undone. It is loaded only then.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { exitCodeOf, withError } from "../../engine/judge/verdict.ts";
+import { withError } from "../../engine/judge/judge.ts";
+import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { readReport } from "../../engine/record/read-report.ts";
-import { newReport, type Report } from "../../engine/report/report.ts";
+import { type Report } from "../../engine/record/report.ts";
+import { newReport } from "../../engine/report/report.ts";
 import { publish } from "../../engine/report/write.ts";
 import { describeError, exitCodes, RigError } from "../../lib/errors.ts";
 import { namesIn } from "../../lib/host/files.ts";

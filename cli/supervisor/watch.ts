@@ -62,7 +62,12 @@ export class Watch {
     // One test's synchronous work holds up all that run beside it.
     const isHung =
       running.length > 0
-        ? running.every(({ code, ticks }) => ticks > code.seconds + (code.test ? graceTicks : 0))
+        ? running.every(({ code, ticks }) =>
+            // A process that answers keeps a test's deadline itself, and may extend it.
+            code.test
+              ? ticks > code.seconds + graceTicks && this.silence > graceTicks
+              : ticks > code.seconds,
+          )
         : this.hasRunUserCode && this.silence > silenceTicks;
     if (isHung) this.failure = this.hang();
     return isHung;

@@ -1,3 +1,4 @@
+import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import type { Requirement } from "../../lib/kubernetes/selectors.ts";
 import { stubs } from "../../lib/kubernetes/stubs.ts";
 import { clusterApiVersion, kubemarkVersion } from "../../lib/kubernetes/topology.ts";
@@ -95,6 +96,15 @@ export const testLabel = "testing/cluster";
 export const createdByTest = "rig-create.test";
 export const deploymentLabel = "cluster.x-k8s.io/deployment-name";
 export const clusterLabel = "cluster.x-k8s.io/cluster-name";
+
+/** Marks an object as a test's, so that the clean-up deletes it. */
+export function owned(object: Manifest): Manifest {
+  const { metadata } = object;
+  return {
+    ...object,
+    metadata: { ...metadata, labels: { ...metadata.labels, [testLabel]: "unspecified" } },
+  };
+}
 
 export function hasCondition({ status }: Conditioned, type: string): boolean {
   return status?.conditions?.some((each) => each.type === type && each.status === "True") ?? false;

@@ -1,9 +1,8 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { type Condition, waitFor } from "../../lib/wait.ts";
 import type { Client } from "../cluster/client.ts";
-import { hasCondition, kinds, type Node, type Resource } from "../cluster/objects.ts";
-import { owned } from "../steps/builders.ts";
-import type { FaultContext, Note } from "./faults.ts";
+import { hasCondition, kinds, type Node, owned, type Resource } from "../cluster/objects.ts";
+import type { FaultContext, Note } from "./context.ts";
 import { holds, isHeld, releaseHold, setHold, setPaused } from "./marks.ts";
 import type { Release, UndoList } from "./undo.ts";
 

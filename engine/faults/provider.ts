@@ -7,9 +7,9 @@ import { writePrivate } from "../../lib/host/files.ts";
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
-import type { Controllers } from "../observe/controllers.ts";
 import { kinds, type Resource } from "../cluster/objects.ts";
-import type { FaultContext, Note } from "./faults.ts";
+import type { Controllers } from "../observe/controllers.ts";
+import type { FaultContext, Note } from "./context.ts";
 import { firstLeader, ProviderProcess } from "./provider-process.ts";
 import { ApiProxy } from "./proxy.ts";
 import { type Match, RequestFaults, type Rule } from "./requests.ts";
@@ -49,7 +49,7 @@ export class ProviderFaults {
   /** Ends it with SIGKILL. That is no crash. */
   async kill(): Promise<void> {
     await this.end();
-    this.note(providerComponent, "killed");
+    this.note(providerComponent, "killed", { killed: true });
   }
 
   /** Starts it, after killing it if it runs, and waits until it is ready. */
@@ -136,8 +136,12 @@ export class ProviderFaults {
   }
 
   private async startBehindProxies(): Promise<RequestFaults> {
-    const { folder, stack } = this.context;
-    const requests = new RequestFaults(this.undo, (what) => this.note(providerComponent, what));
+    const { folder, stack, abort } = this.context;
+    const requests = new RequestFaults(
+      this.undo,
+      (what) => this.note(providerComponent, what),
+      abort,
+    );
     const proxied = new Map<string, string>();
     const names = {
       workload: providerComponent,

@@ -130,8 +130,8 @@ export class ApiProxy {
           reason,
           message,
         };
-        const retry = code === 429 && { "retry-after": "1" };
-        outgoing.writeHead(code, { "content-type": "application/json", ...retry });
+        // With a Retry-After, client-go would send it again, and the provider would never see a 429.
+        outgoing.writeHead(code, { "content-type": "application/json" });
         outgoing.end(JSON.stringify(status));
       },
       drop: () => void outgoing.destroy(),

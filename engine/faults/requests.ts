@@ -1,4 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { badInput, messageOf } from "../../lib/errors.ts";
 import type { ApiRequest, Exchange } from "./proxy.ts";
 import type { Release, UndoList } from "./undo.ts";
 
@@ -41,6 +42,7 @@ export class RequestFaults {
   constructor(
     private readonly undo: UndoList,
     private readonly note: (what: string) => void,
+    private readonly abort: (error: unknown) => void,
   ) {}
 
   /** Keeps each request from the API server until the rule is released. */
@@ -116,13 +118,27 @@ export class RequestFaults {
   readonly intercept = async (exchange: Exchange): Promise<void> => {
     const { request } = exchange;
     const rule = [...this.rules].find(
-      ({ match, hits, times }) => hits.length < times && match(request),
+      ({ match, hits, times }) => hits.length < times && this.matches(match, request),
     );
     rule?.hits.push(request);
     await (rule ? rule.act(exchange, rule.released) : exchange.reply());
   };
 
   readonly beforeEvent = (): Promise<unknown> => Promise.all(this.watchHolds);
+
+  /** An error here would reach the provider as a cut connection, and look like its failure. */
+  private matches(match: Match, request: ApiRequest): boolean {
+    try {
+      return match(request);
+    } catch (error) {
+      this.abort(
+        badInput(
+          `A match threw on the request "${describe(request)}". Fix it: ${messageOf(error)}`,
+        ),
+      );
+      return false;
+    }
+  }
 
   /** Notes only the first request, as more would crowd the writes out of a history. */
   private noting(what: string, act: Act): Act {

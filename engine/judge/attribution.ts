@@ -1,7 +1,8 @@
 import semver from "semver";
 import type { Culprit } from "../../lib/errors.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
-import type { Blame } from "../record/results.ts";
+import type { Blame } from "../record/record.ts";
+import { factsOfSpec } from "../suite/spec-facts.ts";
 
 /** Of the reruns that gave an answer, how many failed. */
 export interface Count {
@@ -30,9 +31,6 @@ export interface SpecOrigin {
 export const leastRounds = 3;
 export const mostRounds = 6;
 const enoughFailures = 4;
-
-/** Core's own races, which the reference provider avoids. See `go/internal/provider/operator`. */
-const racesInCore = /^CapacityBuffer |^StaticCapacity Drift /;
 
 /** Against a control that never fails, chance gives 3 of 3, or 4 of 6, at most one time in 20. */
 function isBeyondChance({ provider: { failed, of }, control }: Counts): boolean {
@@ -78,7 +76,7 @@ export function attribute(
       ? say("rig", "rig", "The reference provider should pass it.")
       : say("unknown", "rig", "The reference provider fails it now and then too.");
   }
-  if (origin && racesInCore.test(origin.spec))
+  if (origin && factsOfSpec(origin.spec).racesInCore)
     return say("unknown", "rig", "Core has a race here, which the reference provider avoids.");
   if (provider.failed === 0 && what === "test")
     return say("unknown", "rig", "It did not fail again.");

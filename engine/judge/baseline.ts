@@ -1,13 +1,9 @@
 import type { Subject } from "../../lib/stack/description.ts";
-import {
-  type FeatureName,
-  isFailing,
-  isPassing,
-  type ScaleResult,
-  type TestResult,
-  type Violation,
-} from "../record/results.ts";
-import { invariantNames } from "../record/expectation-file.ts";
+import { testId } from "../record/record.ts";
+import type { Comparison } from "../record/report.ts";
+import { isFailing, isPassing, type TestResult, type Violation } from "../record/results.ts";
+import type { ScaleResult } from "../record/scale.ts";
+import { asFirstReported } from "../record/upgrade.ts";
 import { lostFeatures } from "./features.ts";
 
 /** What one provider showed. It has a scale result for each round that gave one. */
@@ -18,33 +14,18 @@ export interface Measured {
   scales: ScaleResult[];
 }
 
-/** How a run compares with an earlier report, or with a second provider. Only tests that both ran count. */
-export interface Comparison {
-  with: Pick<Subject, "name" | "commit" | "sha256">;
-  violations: { invariant: string; before: number; after: number }[];
-  /** `before` and `after` have a value for each round. `ratio` is of their medians. */
-  timings: { what: string; before: number[]; after: number[]; ratio: number }[];
-  /** They worked before, and now do not. Absent in a report of an earlier release. */
-  lostFeatures?: FeatureName[];
-}
-
-export function measuredIn(report: Omit<Measured, "scales"> & { scale?: ScaleResult }): Measured {
-  const { subject, tests, violations, scale } = report;
-  return { subject, tests, violations, scales: scale ? [scale] : [] };
-}
-
-function namesOf(tests: TestResult[], isChosen: (test: TestResult) => boolean): Set<string> {
-  return new Set(tests.filter(isChosen).map(({ name }) => name));
+function idsOf(tests: TestResult[], isChosen: (test: TestResult) => boolean): Set<string> {
+  return new Set(tests.filter(isChosen).map(testId));
 }
 
 /** Marks how each test that ran compares with an earlier run. */
 export function compared(tests: TestResult[], earlier: TestResult[] | undefined): TestResult[] {
   if (!earlier) return tests;
-  const [failed, passed] = [namesOf(earlier, isFailing), namesOf(earlier, isPassing)];
+  const [failed, passed] = [idsOf(earlier, isFailing), idsOf(earlier, isPassing)];
   const changeOf = (test: TestResult): TestResult["change"] => {
     if (!isFailing(test) && !isPassing(test)) return undefined;
-    if (failed.has(test.name)) return isFailing(test) ? "still-failing" : "recovered";
-    if (!passed.has(test.name)) return "new";
+    if (failed.has(testId(test))) return isFailing(test) ? "still-failing" : "recovered";
+    if (!passed.has(testId(test))) return "new";
     // A test that is known to fail now and then has not regressed by doing so.
     return test.outcome === "failed" ? "regression" : undefined;
   };
@@ -68,17 +49,12 @@ export function compare(before: Measured, after: Measured): Comparison {
 }
 
 function compareViolations(...sides: [Measured, Measured]): Comparison["violations"] {
-  const ran = sides.map(({ tests }) =>
-    namesOf(tests, (test) => isPassing(test) || isFailing(test)),
-  );
-  // A report of an earlier release does not tell three invariants apart.
+  const ran = sides.map(({ tests }) => idsOf(tests, (test) => isPassing(test) || isFailing(test)));
   const isLumped = sides[0].violations.some(({ invariant }) => invariant === "counts-agree");
   const [before = [], after = []] = sides.map(({ violations }) =>
     violations
-      .filter(({ test = "" }) => ran.every((names) => names.has(test)))
-      .map(({ invariant }) =>
-        isLumped && invariantNames("counts-agree").includes(invariant) ? "counts-agree" : invariant,
-      ),
+      .filter(({ scenario, test }) => ran.every((ids) => ids.has(testId({ scenario, name: test }))))
+      .map(({ invariant }) => (isLumped ? asFirstReported(invariant) : invariant)),
   );
   return [...new Set([...before, ...after])].sort().map((invariant) => ({
     invariant,
@@ -89,10 +65,10 @@ function compareViolations(...sides: [Measured, Measured]): Comparison["violatio
 
 function compareTimings(...sides: [Measured, Measured]): Comparison["timings"] {
   const all = sides.flatMap(({ tests }) => tests);
-  const unpassed = namesOf(all, (test) => !isPassing(test));
-  const passed = sides.map(({ tests }) => namesOf(tests, isPassing));
-  const isShared = ({ name }: TestResult): boolean =>
-    !unpassed.has(name) && passed.every((names) => names.has(name));
+  const unpassed = idsOf(all, (test) => !isPassing(test));
+  const passed = sides.map(({ tests }) => idsOf(tests, isPassing));
+  const isShared = (test: TestResult): boolean =>
+    !unpassed.has(testId(test)) && passed.every((ids) => ids.has(testId(test)));
   const nodes = sides[1].scales[0]?.nodes;
   const ofScale = (step: "outSeconds" | "halfSeconds" | "inSeconds") => (side: Measured) =>
     side.scales.flatMap((scale) => (scale.nodes === nodes ? (scale[step] ?? []) : []));

@@ -1,150 +1,137 @@
-import {
-  faultOfTest,
-  faultOfViolation,
-  isExit,
-  isRealPass,
-  type TestResult,
-  type Violation,
-} from "../record/results.ts";
-import {
-  canonical,
-  type Entry,
-  type Expectations,
-  invariantNames,
-} from "../record/expectation-file.ts";
+// Which findings the known bugs excuse, and which of those bugs are fixed.
+import { matchesPattern } from "../../lib/pattern.ts";
+import { type Bug, canonical, describeBug, namesTest } from "../record/bugs.ts";
+import { type Place, testId } from "../record/record.ts";
+import type { BugStatus } from "../record/report.ts";
+import { isRealPass, type TestResult, type Violation } from "../record/results.ts";
+import { findingsOf, type JudgedTest, withEachFinding } from "./findings.ts";
 
-/** Where something was seen. A report of an earlier release names no scenario for a violation. */
-export interface Place {
-  scenario?: string;
-  test?: string;
-}
+type Found = TestResult | Violation;
 
-export function describeEntry({ expect, reason, link }: Entry): string {
-  return `${expect === "flaky" ? "Flaky" : "Known failure"}: ${reason}${link ? ` (${link})` : ""}`;
-}
-
-/** An entry's `tests` may name a test, or a whole scenario. */
-export function appliesAt({ tests }: Entry, { scenario = "", test = "" }: Place): boolean {
-  const names = [scenario, test].map(canonical);
-  return !tests || tests.some((name) => names.includes(canonical(name)));
-}
-
-export function matchesMessage({ message: pattern }: Entry, message = ""): boolean {
-  return !pattern || new RegExp(pattern, "s").test(message);
-}
-
-export function coversViolation(entry: Entry, violation: Violation): boolean {
+/** Only the provider's failures can be excused, and not its exit or one that ends the run. */
+export function isExcusable(finding: Found): boolean {
   return (
-    invariantNames(canonical(entry.name)).includes(violation.invariant) &&
-    appliesAt(entry, violation) &&
-    matchesMessage(entry, violation.message)
+    finding.fault === "provider" &&
+    finding.cause !== "exited" &&
+    !("fatal" in finding && finding.fatal)
   );
 }
 
-/** Only the provider's failures can be excused, and not its exit or one that ends the run. */
-export function isExcusableTest(test: TestResult): boolean {
-  return faultOfTest(test) === "provider" && !test.fatal && !isExit(test.reason);
+function lists(names: string[] | undefined, test: Place): boolean {
+  return names?.some((name) => namesTest(name, test)) ?? false;
 }
 
-export function isExcusableViolation(violation: Violation): boolean {
-  return faultOfViolation(violation) === "provider" && !isExit(violation.message);
+/** Whether it says nothing of how its tests fail. */
+export function isWide({ causes, shownAs, message, invariants }: Bug): boolean {
+  return !causes?.length && !shownAs?.length && message === undefined && !invariants;
 }
 
-/** Why not to run each known failure, by the name of its test or scenario. */
-export function knownFailures({ specs, scenarios }: Expectations): Record<string, string> {
-  const failures = (entries: Entry[]): Entry[] =>
-    entries.filter((each) => each.expect === "failure");
-  return Object.fromEntries([
-    ...failures(specs).map((entry) => [entry.name, describeEntry(entry)] as const),
-    ...failures(scenarios).flatMap((entry) =>
-      (entry.tests ?? [entry.name]).map((name) => [name, describeEntry(entry)] as const),
-    ),
-  ]);
+export function covers(bug: Bug, finding: Found, test: Place): boolean {
+  const { causes, shownBy, flakyIn, shownAs, invariants, message } = bug;
+  const { cause = "unknown" } = finding;
+  if (causes?.includes(cause)) return true;
+  if (!lists(shownBy, test) && !lists(flakyIn, test)) return false;
+  if (shownAs?.includes(cause) || isWide(bug)) return true;
+  const matches = (text = ""): boolean =>
+    message === undefined || matchesPattern(new RegExp(message, "s"), text);
+  return "invariant" in finding
+    ? Boolean(invariants?.map(canonical).includes(finding.invariant)) && matches(finding.message)
+    : !invariants && message !== undefined && matches(finding.reason);
 }
 
-/** Counts things by an entry and a key. */
-class Tally {
-  private readonly counts = new Map<Entry, Map<string, number>>();
-
-  add(entry: Entry, key = ""): void {
-    const ofEntry = this.counts.get(entry) ?? new Map<string, number>();
-    this.counts.set(entry, ofEntry.set(key, this.of(entry, key) + 1));
-  }
-
-  of(entry: Entry, key = ""): number {
-    return this.counts.get(entry)?.get(key) ?? 0;
-  }
-
-  /** Says so if there are more than the entry allows. */
-  excess(entry: Entry, key = ""): string | undefined {
-    const count = this.of(entry, key);
-    return count > (entry.max ?? Infinity)
-      ? `There were ${count}, and the expectation file allows ${entry.max}.`
-      : undefined;
-  }
-}
-
-/** Marks listed failures as known. An entry is `fixed` only if every test that it covers passed. */
-export function expectedTests(tests: TestResult[], expectations: Expectations): TestResult[] {
-  const [failures, unpassed] = [new Tally(), new Tally()];
-  const entries = tests.map((test) => {
-    const { scenario, name, outcome, reason } = test;
-    const listed = (scenario === "core" ? expectations.specs : expectations.scenarios).filter(
-      (entry) =>
-        entry.name === (scenario === "core" ? name : scenario) &&
-        appliesAt(entry, { scenario, test: name }),
-    );
-    if (!isRealPass(test)) for (const entry of listed) unpassed.add(entry);
-    if (outcome !== "failed") return listed[0];
-    const entry = isExcusableTest(test)
-      ? listed.find((each) => matchesMessage(each, reason))
-      : undefined;
-    if (entry) failures.add(entry);
-    return entry;
+/** Of the names in its `shownBy`, those whose tests ran, and whether each run showed that the bug is gone. */
+export function checksOf(bug: Bug, tests: JudgedTest[]): { name: string; hasPassed: boolean }[] {
+  const isClean = ({ result, violations }: JudgedTest): boolean =>
+    isRealPass(result) && !violations.some((each) => !bug.invariants || covers(bug, each, result));
+  return (bug.shownBy ?? []).flatMap((name) => {
+    const runs = tests.filter(({ record }) => namesTest(name, record));
+    // A whole scenario has not passed while a test of it is missing.
+    return runs.some(({ record }) => record.ending === "ran")
+      ? { name, hasPassed: runs.every(isClean) }
+      : [];
   });
-  return tests.map((test, index) => {
-    const entry = entries[index];
-    if (!entry) return test;
-    const expected = describeEntry(entry);
-    if (test.outcome === "failed") {
-      const excess = failures.excess(entry);
-      return excess ? { ...test, excess } : { ...test, outcome: "known-failure", expected };
+}
+
+function isFixed(bug: Bug, tests: JudgedTest[]): boolean {
+  const checks = checksOf(bug, tests);
+  return checks.length > 0 && checks.every(({ hasPassed }) => hasPassed);
+}
+
+/** A bug's `max` counts its failures in the whole run, or its violations in one run of one test. */
+function tallyKey(bug: Bug, finding: Found, test: Place): string {
+  return JSON.stringify([bug.name, "invariant" in finding && [testId(test), test.round]]);
+}
+
+export function withExcuses(
+  tests: JudgedTest[],
+  bugs: Bug[],
+): { tests: JudgedTest[]; bugs: BugStatus[] } {
+  const fixed = bugs.filter((bug) => isFixed(bug, tests));
+  const living = bugs.filter((bug) => !fixed.includes(bug));
+  const excusers = new Map<Found, Bug>();
+  const tally = new Map<string, number>();
+  for (const test of tests) {
+    for (const finding of findingsOf(test).filter(isExcusable)) {
+      const covering = living.filter((each) => covers(each, finding, test.record));
+      // A test's own bug has the first claim.
+      const bug = covering.find(({ shownBy }) => lists(shownBy, test.record)) ?? covering[0];
+      if (!bug) continue;
+      const key = tallyKey(bug, finding, test.record);
+      excusers.set(finding, bug);
+      tally.set(key, (tally.get(key) ?? 0) + 1);
     }
-    const isFixed = entry.expect === "failure" && unpassed.of(entry) === 0;
-    return { ...test, outcome: isFixed ? "fixed" : test.outcome, expected };
+  }
+  const excuse = <T extends Found>(finding: T, test: Place): T => {
+    const bug = excusers.get(finding);
+    if (!bug)
+      return isExcusable(finding)
+        ? { ...finding, excess: nearMiss(finding, test, fixed, living) }
+        : finding;
+    const count = tally.get(tallyKey(bug, finding, test)) ?? 0;
+    if (count > (bug.max ?? Infinity))
+      return {
+        ...finding,
+        excess: `There were ${count}, and the expectation file allows ${bug.max}.`,
+      };
+    const known = "outcome" in finding && { outcome: "known-failure" };
+    return { ...finding, ...known, bug: bug.name, expected: describeBug(bug) };
+  };
+  const judged = tests.map((test): JudgedTest => {
+    const gone = fixed.find((bug) => !bug.invariants && lists(bug.shownBy, test.record));
+    return gone && isRealPass(test.result)
+      ? { ...test, result: { ...test.result, outcome: "fixed", expected: describeBug(gone) } }
+      : withEachFinding(test, (finding) => excuse(finding, test.record));
   });
+  return { tests: judged, bugs: bugs.map((bug) => statusOf(bug, fixed.includes(bug), judged)) };
 }
 
-/** An entry's `max` counts the violations in one run of one test. */
-export function runOf({ test, round }: Violation): string {
-  return `${round ?? 1} ${test}`;
+/** Why a bug that the reader may have in mind is no excuse. */
+function nearMiss(finding: Found, test: Place, fixed: Bug[], living: Bug[]): string | undefined {
+  const gone = fixed.find((bug) => covers(bug, finding, test));
+  if (gone) return `The bug ${gone.name} does not excuse this: the tests that show it have passed.`;
+  const own = living.find((bug) => !bug.invariants && lists(bug.shownBy, test));
+  return own && `This test shows the bug ${own.name}, but not in this way.`;
 }
 
-export function expectedViolations(
-  violations: Violation[],
-  { invariants }: Expectations,
-): Violation[] {
-  const tally = new Tally();
-  const entries = violations.map((violation) => {
-    const entry = invariants.find((each) => coversViolation(each, violation));
-    if (!entry || !isExcusableViolation(violation)) return undefined;
-    tally.add(entry, runOf(violation));
-    return entry;
-  });
-  return violations.map((violation, index) => {
-    const entry = entries[index];
-    if (!entry) return violation;
-    const excess = tally.excess(entry, runOf(violation));
-    return excess ? { ...violation, excess } : { ...violation, expected: describeEntry(entry) };
-  });
+function statusOf({ name, reason, link }: Bug, isGone: boolean, tests: JudgedTest[]): BugStatus {
+  const failures = tests.filter(({ result }) => result.bug === name).length;
+  const violations = tests
+    .flatMap((test) => test.violations)
+    .filter(({ bug }) => bug === name).length;
+  const status = isGone ? "fixed" : failures + violations > 0 ? "seen" : "not seen";
+  return { name, reason, link: link ?? undefined, status, failures, violations };
 }
 
-/** A warning for each entry that would hide a new bug of its kind. */
-export function tooWide({ invariants }: Expectations): string[] {
-  return invariants
-    .filter(({ tests, message, max }) => !(tests ?? message ?? max))
-    .map(
-      ({ name }) =>
-        `The expectation file excuses ${name} in every test and any number, so it would hide a new bug. \`rig expect\` narrows it.`,
-    );
+/** A warning for each entry that would hide a new bug. */
+export function tooWide(bugs: Bug[]): string[] {
+  return bugs.flatMap((bug) => {
+    const { name, invariants, message, max, shownBy = [], flakyIn = [] } = bug;
+    const isEverywhere = invariants && !(message ?? max) && [...shownBy, ...flakyIn].includes("*");
+    const scope = isEverywhere
+      ? `${invariants[0]} in every test`
+      : isWide(bug) && "whatever goes wrong in its tests";
+    return scope
+      ? `The bug ${name} excuses ${scope}, so it would hide a new one. \`rig expect\` narrows it.`
+      : [];
+  });
 }

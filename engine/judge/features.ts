@@ -1,53 +1,28 @@
-import {
-  faultOfTest,
-  faultOfViolation,
-  type FeatureName,
-  featureNames,
-  type Findings,
-  isFailing,
-  isRealPass,
-  type TestResult,
-} from "../record/results.ts";
+import { type Feature, type FeatureName, featureNames } from "../record/features.ts";
+import { testId } from "../record/record.ts";
+import type { Report } from "../record/report.ts";
+import { isFailing, isRealPass, type TestResult } from "../record/results.ts";
+import { factsOfSpec } from "../suite/spec-facts.ts";
+import type { JudgedTest } from "./findings.ts";
 
-export interface Feature {
-  name: FeatureName;
-  status: "works" | "broken" | "unsupported" | "untested";
-  reason: string;
-  /** The tests that the status rests on. */
-  tests: string[];
-  /** It worked in the report, or on the provider, that this one is compared with. */
-  change?: "regression";
-}
-
-/** The first pattern that matches a spec's name decides. */
-const featuresOfSpecs: [RegExp, FeatureName][] = [
-  [/^Drift NodePool Drift NodeRequirements/, "spot"],
-  [/^Drift /, "drift"],
-  [/^Expiration /, "expiry"],
-  [/ Repair Policy /, "repair"],
-  [/^StaticCapacity /, "static-capacity"],
-  [/^Termination Emptiness /, "consolidation-by-deletion"],
-  [/^NodeClaim StandaloneNodeClaim should (create|remove) /, "standalone-claims"],
-];
+type Findings = Pick<Report, "tests" | "violations">;
 
 function featureOf({ scenario, name, feature }: TestResult): FeatureName | undefined {
-  return scenario === "core"
-    ? featuresOfSpecs.find(([pattern]) => pattern.test(name))?.[1]
-    : feature;
+  return scenario === "core" ? factsOfSpec(name).feature : feature;
 }
 
 /** What the run's tests show of each feature. One failure outweighs any number of passes. */
 export function featuresIn({ tests, violations }: Findings, lost: string[] = []): Feature[] {
   const broken = new Map(
     violations
-      .filter((each) => faultOfViolation(each) === "provider")
+      .filter((each) => each.fault === "provider")
       .reverse()
-      .map(({ test, message }) => [test, message]),
+      .map(({ scenario, test, message }) => [testId({ scenario, name: test }), message]),
   );
   const flawOf = (test: TestResult): string | undefined =>
-    isFailing(test) && faultOfTest(test) === "provider"
+    isFailing(test) && test.fault === "provider"
       ? (test.reason ?? "It failed.")
-      : broken.get(test.name);
+      : broken.get(testId(test));
   return featureNames.map((name) => {
     const own = tests.filter((test) => featureOf(test) === name);
     const by = (
@@ -63,7 +38,7 @@ export function featuresIn({ tests, violations }: Findings, lost: string[] = [])
       );
     };
     return (
-      // Other tests fail for want of it.
+      // Unsupported outranks broken.
       by(
         "unsupported",
         ({ unsupported }) => unsupported,
@@ -98,19 +73,15 @@ export function lostFeatures(before: Findings, after: Findings): FeatureName[] {
 }
 
 /** Losing a feature is a failure, and no skip. */
-export function failingWhereLost(
-  tests: TestResult[],
-  baseline: Findings | undefined,
-): TestResult[] {
-  const worked = baseline ? working(baseline) : [];
-  return tests.map((test) =>
-    test.unsupported && test.outcome === "skipped" && test.feature && worked.includes(test.feature)
-      ? {
-          ...test,
-          outcome: "failed",
-          fault: "provider",
-          reason: `It worked in the baseline. ${test.reason}`,
-        }
-      : test,
-  );
+export function failingWhereLost(tests: JudgedTest[], earlier: Findings): JudgedTest[] {
+  const worked = working(earlier);
+  return tests.map((test) => {
+    const { unsupported, outcome, feature, reason } = test.result;
+    if (!unsupported || outcome !== "skipped" || !feature || !worked.includes(feature)) return test;
+    const failure = { outcome: "failed", fault: "provider", cause: "unknown" } as const;
+    return {
+      ...test,
+      result: { ...test.result, ...failure, reason: `It worked in the baseline. ${reason}` },
+    };
+  });
 }

@@ -1,63 +1,95 @@
 import { badInput } from "../../lib/errors.ts";
-import { sum } from "../../lib/host/usage.ts";
-import type { Report } from "../report/report.ts";
-import { describeSelection } from "../run/selection.ts";
-import { faultOfReport, gravest, verdictOf } from "./verdict.ts";
+import { joined, type Recording, type RunRecord } from "../record/record.ts";
+import { describeSelection, type Report, type SavedRun } from "../record/report.ts";
 
-/** One report from those of a run's shards. A shard that failed makes it fail; otherwise a missing one is an error. */
-export function merged(parts: Report[]): Report {
+/** One run from its shards. With `isWhole`, a shard that is missing is an error of that run. */
+export function merged(parts: Report[], isWhole = true): SavedRun {
   const [first] = parts;
   if (!first) throw badInput("There is no report to merge. Name each shard's folder.");
   refuseStrangers(first, parts);
   const count = first.shard?.count ?? 0;
-  const errors = parts.flatMap(({ error, stack }) => (error ? `${stack}: ${error}` : []));
-  const faults = parts.map(faultOfReport);
-  for (let index = 1; index <= count; index++) {
-    const found = parts.filter(({ shard }) => shard?.index === index).length;
-    if (found > 1) throw badInput(`Shard ${index}/${count} is given ${found} times. Give it once.`);
-    if (found === 1) continue;
-    errors.push(`Shard ${index}/${count} has no report.`);
-    faults.push("rig");
+  const recordings = parts.map(({ record, stack, shard: { index: shard } = {} }): Recording => ({
+    tests: record.tests.map((test) => ({ shard, ...test })),
+    errors: record.errors.map((error) => ({
+      shard,
+      ...error,
+      message: `${stack}: ${error.message}`,
+    })),
+  }));
+  for (let shard = 1; shard <= count; shard++) {
+    const found = parts.filter((part) => part.shard?.index === shard).length;
+    if (found > 1) throw badInput(`Shard ${shard}/${count} is given ${found} times. Give it once.`);
+    const message = `Shard ${shard}/${count} has no report.`;
+    if (found === 0 && isWhole)
+      recordings.push({ tests: [], errors: [{ shard, fault: "rig", message }] });
   }
   const longest = (step: keyof Report["timings"]): number | null => {
     const times = parts.flatMap(({ timings }) => timings[step] ?? []);
     return times.length > 0 ? Math.max(...times) : null;
   };
-  const findings = {
-    tests: parts.flatMap(({ tests }) => tests),
-    violations: parts.flatMap(({ violations }) => violations),
-    error: errors.join("\n") || undefined,
-  };
+  const { formatVersion, subject, startedAt, suite, selection } = first;
+  const bugs = parts.flatMap(({ record }) => record.bugs);
   return {
-    ...first,
-    ...findings,
-    ...verdictOf(gravest(faults)),
+    ...{ formatVersion, subject, startedAt, suite, selection },
     stack: parts.map(({ stack }) => stack).join(", "),
-    shard: undefined,
-    selection: first.selection && {
-      ...first.selection,
-      ran: first.selection.total && sum(parts.map(({ selection }) => selection?.ran ?? 0)),
-    },
     warnings: [...new Set(parts.flatMap(({ warnings = [] }) => warnings))],
     control: parts.find(({ control }) => control)?.control,
-    comparison: undefined,
-    scale: parts.find(({ scale }) => scale)?.scale,
     timings: {
       upSeconds: longest("upSeconds"),
       testSeconds: longest("testSeconds"),
       destroySeconds: longest("destroySeconds"),
     },
+    record: {
+      ...joined(recordings),
+      bugs: [...new Map(bugs.map((bug) => [JSON.stringify(bug), bug])).values()],
+      earlier: joinedEarlier(parts),
+      reruns: joinedReruns(parts),
+    },
   };
 }
 
+/** Shards have each the whole baseline, or each a part of the second provider's tests. */
+function joinedEarlier(parts: Report[]): RunRecord["earlier"] {
+  const all = parts.flatMap(({ record }) => record.earlier ?? []);
+  const distinct = new Map(all.map(({ tests }) => [JSON.stringify(tests), tests]));
+  return all[0] && { subject: all[0].subject, tests: [...distinct.values()].flat() };
+}
+
+function joinedReruns(parts: Report[]): RunRecord["reruns"] {
+  const all = parts.flatMap(({ record }) => record.reruns ?? []);
+  return (
+    all[0] && {
+      ...all[0],
+      provider: all.flatMap(({ provider }) => provider),
+      control: all.flatMap(({ control }) => control),
+    }
+  );
+}
+
+const aspects: Record<string, (report: Report) => string | undefined> = {
+  providers: ({ subject }) => subject.name,
+  binaries: ({ subject }) => subject.sha256,
+  suites: ({ suite }) => suite,
+  selections: ({ selection }) => selection && describeSelection({ ...selection, ran: undefined }),
+  "numbers of shards": ({ shard }) => shard && `${shard.count}`,
+};
+
+/** The reports, with the shards of each run together. */
+export function byRun<T extends { report: Report }>(parts: T[]): T[][] {
+  const runs: T[][] = [];
+  for (const part of parts) {
+    const { report } = part;
+    const isSibling = ({ report: other }: T): boolean =>
+      other.shard?.index !== report.shard?.index &&
+      Object.values(aspects).every((of) => of(other) === of(report));
+    const run = runs.find((each) => each.every(isSibling));
+    if (run) run.push(part);
+    else runs.push([part]);
+  }
+  return runs;
+}
+
 function refuseStrangers(first: Report, parts: Report[]): void {
-  const aspects: Record<string, (report: Report) => string | undefined> = {
-    providers: ({ subject }) => subject.name,
-    binaries: ({ subject }) => subject.sha256,
-    suites: ({ suite }) => suite,
-    selections: ({ selection }) => selection && describeSelection({ ...selection, ran: undefined }),
-    "numbers of shards": ({ shard }) => shard && `${shard.count}`,
-  };
   for (const [aspect, of] of Object.entries(aspects)) {
     const other = parts.find((part) => of(part) !== of(first));
     if (!other) continue;
@@ -65,12 +97,8 @@ function refuseStrangers(first: Report, parts: Report[]): void {
       `These reports are of different ${aspect}: (${of(first) ?? "none"}) and (${of(other) ?? "none"}). Merge the shards of one run.`,
     );
   }
-  const runs = parts.map(
-    ({ stack, startedAt, shard }) =>
-      `${stack}${shard ? `, shard ${shard.index},` : ""} from ${startedAt}`,
-  );
-  const repeated = runs.find((run, index) => runs.indexOf(run) !== index);
-  if (!repeated) return;
-  const times = runs.filter((run) => run === repeated).length;
-  throw badInput(`The report of ${repeated} is given ${times} times. Give it once.`);
+  if (parts.length > 1 && !first.shard)
+    throw badInput(
+      `These ${parts.length} reports are each of a whole run, and only shards can be merged. Run with --shard, or give them to \`rig judge\`.`,
+    );
 }

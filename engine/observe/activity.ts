@@ -1,6 +1,6 @@
-import type { Sample } from "../record/results.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { isDeletedBySuite } from "../cluster/objects.ts";
+import type { Sample } from "../record/record.ts";
 
 /** How many pods, NodeClaims, Machines and Nodes there are over one test: a sample for each second in which it changed. */
 export class Activity {

@@ -1,8 +1,10 @@
-import { RigError } from "../../lib/errors.ts";
+import { isHostTrouble, RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import {
   decidingLine,
   framesOfLastPanic,
+  framesOfLastRace,
+  isDataRace,
   isPanic,
   isPermanentError,
   LogTail,
@@ -11,10 +13,14 @@ import {
 } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import type { ViolationRecord } from "../record/record.ts";
 import type { Invariants } from "./invariants.ts";
 
 /** Something after which no test can pass on this stack. */
 export class FatalError extends RigError {}
+
+/** A controller ended, and no test ordered that. */
+export class Exited extends FatalError {}
 
 interface Controller {
   name: string;
@@ -84,14 +90,20 @@ export class Controllers {
     for (const lines of controller.tail.batches()) {
       controller.recent = controller.recent.concat(lines).slice(-linesKept);
       for (const line of lines.filter(isPanic)) this.panicked(controller, line);
+      if (name === providerComponent && lines.some(isDataRace)) this.raced(controller);
       const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];
       this.refusals += refusals.length;
       refusal ??= refusals[0];
     }
     if (!controller.mayBeDown && (pid === undefined || pid !== controller.pid)) {
       const message = `${name} ${pid ? "restarted" : "exited"}: ${decidingLine(controller.recent)}`;
-      this.crashed(name, "exit", message, framesOfLastPanic(controller.recent));
-      return new FatalError(message, name === providerComponent ? "provider" : "rig");
+      const culprit = isHostTrouble(message) ? "host" : undefined;
+      this.crashed(
+        name,
+        { cause: "exited", message, culprit },
+        framesOfLastPanic(controller.recent),
+      );
+      return new Exited(message, name === providerComponent ? "provider" : "rig");
     }
     if (refusal && this.refusals >= refusalsBeforeFailing) {
       return new FatalError(
@@ -107,14 +119,23 @@ export class Controllers {
     const count = (panics.get(where) ?? 0) + 1;
     panics.set(where, count);
     const message = `${name} panicked ${count} time(s)${where && ` in ${where}`}, last with: ${value}`;
-    this.crashed(name, `panic ${where}`, message, frames);
+    this.crashed(name, { cause: where ? `panic-in-${where}` : "unknown", message }, frames);
   }
 
-  private crashed(component: string, key: string, message: string, frames: string[]): void {
-    this.invariants.report(`${component} ${key}`, {
+  private raced({ name, recent }: Controller): void {
+    const message = `${name} logged a DATA RACE.`;
+    this.crashed(name, { cause: "data-race", message }, framesOfLastRace(recent));
+  }
+
+  private crashed(
+    component: string,
+    crash: Pick<ViolationRecord, "cause" | "message" | "culprit">,
+    frames: string[],
+  ): void {
+    this.invariants.report(`${component} ${crash.cause}`, {
       invariant: "controller-crash",
       component,
-      message,
+      ...crash,
       ...(frames.length > 0 && { frames }),
     });
   }

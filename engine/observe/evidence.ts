@@ -3,11 +3,11 @@ import { join, relative } from "node:path";
 import { stringify } from "yaml";
 import { messageOf } from "../../lib/errors.ts";
 import { sha256 } from "../../lib/hash.ts";
-import { LogTail } from "../../lib/host/logs.ts";
-import type { Observations, Stall } from "../record/results.ts";
+import { LogTail, shorten } from "../../lib/host/logs.ts";
 import type { Client } from "../cluster/client.ts";
-import { type Event, kinds, type Resource } from "../cluster/objects.ts";
 import type { StackConnection } from "../cluster/connection.ts";
+import { type Event, kinds, type Resource } from "../cluster/objects.ts";
+import { type Observations, type Place, type Stall, testId } from "../record/record.ts";
 import { hasBrokenKubelet, obstaclesIn, stallsIn } from "./stalls.ts";
 
 interface Snapshot {
@@ -27,9 +27,14 @@ export class Evidence {
   constructor(
     private readonly connection: StackConnection,
     private readonly folder: { root: string; path: string },
-    { name: test, round }: { name: string; round?: number },
+    place: Place,
   ) {
-    const name = [test.replace(/\W+/g, "-").slice(0, 100), sha256(test).slice(0, 6), round];
+    const { name: test, round } = place;
+    const name = [
+      test.replace(/\W+/g, "-").slice(0, 100),
+      sha256(testId(place)).slice(0, 6),
+      round,
+    ];
     this.path = join(folder.root, folder.path, name.filter(Boolean).join("-"));
     const tailOf = (component: string): LogTail => new LogTail(connection.folder.log(component));
     this.logs = new Map(connection.stack.components.map((each) => [each, tailOf(each)]));
@@ -54,7 +59,7 @@ export class Evidence {
           kind.list(),
         ),
       },
-      stalls: [...stallsIn(world), ...obstaclesIn(world)],
+      stalls: this.stallsNow(),
       hasBrokenKubelet: hasBrokenKubelet(world),
     };
   }
@@ -71,13 +76,23 @@ export class Evidence {
     return this.snapshot?.hasBrokenKubelet ?? false;
   }
 
+  stallsNow(): Stall[] {
+    const { world } = this.connection;
+    return [...stallsIn(world), ...obstaclesIn(world)];
+  }
+
+  get stalls(): Stall[] | undefined {
+    return this.snapshot?.stalls;
+  }
+
   get isWanted(): boolean {
     return this.snapshot !== undefined;
   }
 
   /** Writes what was captured, with this test's part of each log. */
-  async save(): Promise<Pick<Observations, "evidence" | "stalls">> {
+  async save(): Promise<Pick<Observations, "evidence" | "events">> {
     if (!this.snapshot) return {};
+    let warnings: string[] = [];
     for (const [component, log] of this.logs) log.copyTo(this.file(`${component}.log`));
     for (const cluster of ["workload", "management"] as const) {
       const client = this.connection.world[cluster];
@@ -86,22 +101,50 @@ export class Evidence {
         stringify({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
       );
       writeFileSync(this.file(`${cluster}-objects.yaml`), objects.join("---\n"));
-      writeFileSync(this.file(`${cluster}-events.txt`), await this.events(client).catch(messageOf));
+      const events = await this.events(client).catch(messageOf);
+      if (cluster === "workload" && Array.isArray(events)) warnings = launchWarningsIn(events);
+      writeFileSync(
+        this.file(`${cluster}-events.txt`),
+        Array.isArray(events) ? events.map(eventLine).join("") : events,
+      );
     }
-    return { evidence: relative(this.folder.root, this.path), stalls: this.snapshot.stalls };
+    return {
+      evidence: relative(this.folder.root, this.path),
+      ...(warnings.length > 0 && { events: warnings }),
+    };
   }
 
-  private async events(client: Client): Promise<string> {
+  private async events(client: Client): Promise<Event[]> {
     // An event's time is rounded down to the second.
     const since = this.start - 1000;
     return (await client.list<Event>(kinds.event))
-      .map((event) => ({ ...event, time: new Date(event.lastTimestamp ?? event.eventTime ?? 0) }))
-      .filter(({ time }) => time.getTime() >= since)
-      .map(
-        ({ time, type, reason, involvedObject: { kind, name }, message }) =>
-          `${time.toISOString()} ${type} ${reason} ${kind}/${name}: ${message}\n`,
-      )
-      .sort()
-      .join("");
+      .filter((event) => timeOf(event) >= since)
+      .sort((a, b) => timeOf(a) - timeOf(b));
   }
+}
+
+function timeOf({ lastTimestamp, eventTime }: Event): number {
+  return new Date(lastTimestamp ?? eventTime ?? 0).getTime();
+}
+
+function eventLine(event: Event): string {
+  const { type, reason, involvedObject, message } = event;
+  const about = `${involvedObject.kind}/${involvedObject.name}`;
+  return `${new Date(timeOf(event)).toISOString()} ${type} ${reason} ${about}: ${message}\n`;
+}
+
+/** Karpenter's last word for each reason why it launched nothing. */
+function launchWarningsIn(events: Event[]): string[] {
+  const own = events.filter(
+    ({ type, source, reason, involvedObject: { kind } }) =>
+      type === "Warning" &&
+      source?.component === "karpenter" &&
+      ["NodeClaim", "NodePool", "Pod"].includes(kind) &&
+      !reason.startsWith("Termination"),
+  );
+  return [
+    ...new Map(
+      own.map(({ reason, message }) => [reason, shorten(`${reason}: ${message}`)]),
+    ).values(),
+  ];
 }

@@ -1,9 +1,7 @@
-import type { Violation } from "../record/results.ts";
 import { CheckFailed } from "../../lib/errors.ts";
 import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
-import { secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import { allow, secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
 import type { Watched } from "../cluster/client.ts";
-import { mismatches } from "./mismatch.ts";
 import {
   deploymentLabel,
   kinds,
@@ -13,48 +11,69 @@ import {
   type Resource,
 } from "../cluster/objects.ts";
 import { type Counts, countsAre, describeCounts, type World } from "../cluster/world.ts";
+import type { ViolationRecord } from "../record/record.ts";
+import { objectName, type RecordedWrite } from "../record/writes.ts";
+import { orderedLoss, orderedSize } from "./history/orders.ts";
+import { Leftovers } from "./leftovers.ts";
+import { mismatches } from "./mismatch.ts";
 
 function nameOf({ metadata }: Resource): string {
   return metadata.name;
 }
 
-function whileThere(kind: string, objects: Watched<Resource>, name: string): Involved {
-  return {
-    objects: [`${kind}/${name}`],
-    persists: () => objects.list().some((each) => nameOf(each) === name),
-  };
+/** Whether a violation still holds. An event has no such function. */
+type Persists = () => boolean;
+
+function whileThere(objects: Watched<Resource>, { metadata }: Resource): Persists {
+  return () =>
+    objects
+      .list()
+      .some(
+        (each) => nameOf(each) === metadata.name && each.metadata.namespace === metadata.namespace,
+      );
 }
 
-/** What a violation is about. */
-export interface Involved {
-  /** Such as `Machine/small-x7k2p`. Without them, its history is that of every object. */
-  objects?: string[];
-  /** Whether it still holds. An event has none. */
-  persists?: () => boolean;
-}
+/** A watch can deliver a write before the audit log has it. */
+const auditLagSeconds = 2;
 
 export class InvariantBroken extends CheckFailed {}
 
-export interface Sighting extends Involved {
-  violation: Violation & { at: string };
+export interface InvariantHooks {
+  /** The test's writes so far. */
+  writes: () => RecordedWrite[];
+  /** Called once for each violation, which it may add to. */
+  onViolation?: (violation: ViolationRecord) => void;
+}
+
+interface Sighting {
+  violation: ViolationRecord & { at: string };
+  persists?: Persists;
 }
 
 /** Watches both clusters for what must never happen, whether or not the test notices. */
 export class Invariants {
+  readonly leftovers: Leftovers;
   private readonly found = new Map<string, Sighting>();
-  private readonly confirmations = new Map<string, Promise<void>>();
-  private isStopped = false;
+  private readonly confirmations: Promise<void>[] = [];
+  /** The Machines whose removal has been looked at, or is excused. */
+  private readonly removed = new Set<string>();
+  /** When each NodeClaim was deleted, as its watch told. */
+  private readonly claimDeletions = new Map<string, Date>();
+  /** Checks for which the API server gave no answer. They are made on the watch's word, in the end. */
+  private readonly unanswered: (() => void)[] = [];
+  isStopped = false;
   private readonly matched = new Set<string>();
-  /** The Machines and Nodes that the test did not make, as in a cluster of the user's. */
-  private readonly preexisting: Set<string>;
 
   constructor(
     private readonly world: World,
     until: AbortSignal,
-    private readonly onViolation?: (violation: Violation) => void,
+    private readonly hooks: InvariantHooks,
   ) {
-    this.preexisting = new Set([...world.machines.list(), ...world.nodes.list()].map(nameOf));
+    this.leftovers = new Leftovers(world);
     world.nodeClaims.onChange((claim, isGone) => {
+      const { uid = nameOf(claim), deletionTimestamp } = claim.metadata;
+      if (isGone || deletionTimestamp)
+        this.claimDeletions.set(uid, new Date(deletionTimestamp ?? 0));
       if (isGone) return;
       this.checkProviderId(claim);
       this.checkMatch(claim);
@@ -64,23 +83,21 @@ export class Invariants {
       // This watch may be behind the NodeClaims'.
       for (const claim of isGone ? [] : this.claimsOn(machine.spec.providerID))
         this.checkMatch(claim);
-      const { name, deletionTimestamp } = machine.metadata;
-      if (!(isGone || deletionTimestamp) || this.confirmations.has(name)) return;
-      // An API server that cannot answer is reported as a crash.
-      this.confirmations.set(
-        name,
-        this.checkRemoval(machine).catch(() => undefined),
-      );
+      const object = objectName("Machine", machine.metadata);
+      if (!(isGone || machine.metadata.deletionTimestamp) || this.removed.has(object)) return;
+      this.removed.add(object);
+      this.confirmations.push(this.checkRemoval(machine));
     }, until);
   }
 
   /** Records a violation. A later one with the same invariant and key replaces it. */
-  report(key: string, violation: Violation, involved: Involved = {}): void {
+  report(key: string, violation: ViolationRecord, persists?: Persists): void {
     if (this.isStopped && violation.invariant !== "controller-crash") return;
-    const earlier = this.found.get(`${violation.invariant} ${key}`);
-    const timed = { at: new Date().toISOString(), ...earlier?.violation, ...violation };
-    this.found.set(`${violation.invariant} ${key}`, { violation: timed, ...involved });
-    if (!earlier) this.onViolation?.(timed);
+    const earlier = this.found.get(`${violation.invariant} ${key}`)?.violation;
+    const at = earlier?.at ?? violation.at ?? new Date().toISOString();
+    const timed = { ...earlier, ...violation, at };
+    this.found.set(`${violation.invariant} ${key}`, { violation: timed, persists });
+    if (!earlier) this.hooks.onViolation?.(timed);
   }
 
   /** Brings up to date how long each violation has lasted. */
@@ -103,19 +120,22 @@ export class Invariants {
     if (first) throw new InvariantBroken(first.violation.message);
   }
 
-  /** For a Machine that the test itself takes away. */
+  /** For a Machine that the test has something else take away. */
   excuseLossOf(machine: string): void {
-    this.confirmations.set(machine, Promise.resolve());
+    this.removed.add(`Machine/${machine}`);
   }
 
-  async violations(): Promise<Violation[]> {
-    return (await this.sightings()).map(({ violation }) => violation);
+  /** Those seen so far, without any that is still being confirmed. */
+  soFar(): ViolationRecord[] {
+    return [...this.found.values()].map(({ violation }) => violation);
   }
 
-  async sightings(): Promise<Sighting[]> {
-    await Promise.all(this.confirmations.values());
+  async violations(): Promise<ViolationRecord[]> {
+    await Promise.all(this.confirmations);
+    for (const check of this.unanswered.splice(0)) check();
+    await Promise.all(this.confirmations);
     this.timeViolations();
-    return [...this.found.values()];
+    return this.soFar();
   }
 
   /** Waits for the clusters to reach these counts, and reports why if they do not. */
@@ -133,47 +153,34 @@ export class Invariants {
         this.report(
           when,
           { invariant: "slow-to-settle", message: error.message },
-          { persists: () => countsAre(this.world, expected) !== true },
+          () => countsAre(this.world, expected) !== true,
         );
       return false;
     }
   }
 
-  /** Each Machine that no NodeClaim has, and each Node that no Machine has. */
-  leftovers(): { leaked: string[]; orphans: string[] } {
-    const { nodeClaims, machines, nodes, management } = this.world;
-    if (!management) return { leaked: [], orphans: [] };
-    const staying = <T extends Resource>(objects: readonly T[]): T[] =>
-      objects.filter(
-        (each) => !each.metadata.deletionTimestamp && !this.preexisting.has(nameOf(each)),
-      );
-    const claimed = nodeClaims.list().map(({ status }) => status?.providerID);
-    // A NodeClaim that is still launching may yet get one of them.
-    const launching = claimed.filter((id) => !id).length;
-    const leaked = staying(machines.list())
-      .filter(({ spec }) => !spec.providerID || !claimed.includes(spec.providerID))
-      .slice(launching);
-    const backed = new Set(machines.list().map(({ spec }) => spec.providerID));
-    const orphans = staying(nodes.list()).filter(({ spec }) => !backed.has(spec?.providerID));
-    return { leaked: leaked.map(nameOf), orphans: orphans.map(nameOf) };
-  }
-
   /** Returns how many there are. */
   private reportLeftovers(when: string): number {
     const { machines, nodes } = this.world;
-    const { leaked, orphans } = this.leftovers();
-    for (const name of leaked)
+    const [leaked, orphans] = [this.leftovers.machines(), this.leftovers.nodes()];
+    for (const machine of leaked) {
+      const object = objectName("Machine", machine.metadata);
+      const message = `Machine ${nameOf(machine)} has no NodeClaim ${when}.`;
       this.report(
-        name,
-        { invariant: "machine-leaked", message: `Machine ${name} has no NodeClaim ${when}.` },
-        whileThere("Machine", machines, name),
+        object,
+        { invariant: "machine-leaked", message, objects: [object] },
+        whileThere(machines, machine),
       );
-    for (const name of orphans)
+    }
+    for (const node of orphans) {
+      const object = objectName("Node", node.metadata);
+      const message = `Node ${nameOf(node)} has no Machine ${when}.`;
       this.report(
-        name,
-        { invariant: "node-orphaned", message: `Node ${name} has no Machine ${when}.` },
-        whileThere("Node", nodes, name),
+        object,
+        { invariant: "node-orphaned", message, objects: [object] },
+        whileThere(nodes, node),
       );
+    }
     return leaked.length + orphans.length;
   }
 
@@ -196,9 +203,11 @@ export class Invariants {
         name,
         {
           invariant: "nodeclaim-mismatch",
-          message: `NodeClaim ${name} ${first}.`,
+          message: `NodeClaim ${name} ${first.text}.`,
+          cause: first.cause,
+          objects: [`NodeClaim/${name}`],
         },
-        whileThere("NodeClaim", this.world.nodeClaims, name),
+        whileThere(this.world.nodeClaims, claim),
       );
   }
 
@@ -213,44 +222,69 @@ export class Invariants {
     const message = `NodeClaims ${names.sort().join(" and ")} share the provider ID ${status?.providerID}.`;
     this.report(
       `${status?.providerID}`,
-      { invariant: "unique-provider-id", message },
       {
+        invariant: "unique-provider-id",
+        message,
         objects: names.map((name) => `NodeClaim/${name}`),
-        persists: () => this.claimsOn(status?.providerID).length > 1,
       },
+      () => this.claimsOn(status?.providerID).length > 1,
     );
   }
 
   private checkSize({ metadata, spec: { replicas = 0 } }: MachineDeployment): void {
     const max = Number(metadata.annotations?.[maxSizeAnnotation] ?? Infinity);
     if (replicas <= max) return;
+    const object = objectName("MachineDeployment", metadata);
     const message = `MachineDeployment ${metadata.name} has ${replicas} replicas; its maximum is ${max}.`;
     const isAbove = (each: MachineDeployment): boolean =>
-      nameOf(each) === metadata.name && (each.spec.replicas ?? 0) > max;
-    this.report(
-      metadata.name,
-      { invariant: "max-size", message },
-      {
-        objects: [`MachineDeployment/${metadata.name}`],
-        persists: () => this.world.machineDeployments.list().some(isAbove),
-      },
+      objectName("MachineDeployment", each.metadata) === object && (each.spec.replicas ?? 0) > max;
+    const violation = {
+      invariant: "max-size" as const,
+      message,
+      objects: [object],
+      at: new Date().toISOString(),
+    };
+    this.unlessOrdered(
+      (writes) => orderedSize(writes, object, replicas),
+      () =>
+        this.report(object, violation, () => this.world.machineDeployments.list().some(isAbove)),
     );
   }
 
   private async checkRemoval({ metadata, spec }: Machine): Promise<void> {
-    const removedAt = new Date(metadata.deletionTimestamp ?? Date.now());
-    for (const cached of this.claimsOn(spec.providerID)) {
+    const at = new Date().toISOString();
+    const object = objectName("Machine", metadata);
+    const removedAt = new Date(metadata.deletionTimestamp ?? at);
+    for (const claim of this.claimsOn(spec.providerID)) {
+      const check = (releasedAt: Date | undefined): void => {
+        if (releasedAt && new Date(releasedAt) <= removedAt) return;
+        const message = `Machine ${metadata.name} was removed while its NodeClaim ${nameOf(claim)} lived.`;
+        const violation = { invariant: "machine-lost" as const, message, objects: [object], at };
+        this.unlessOrdered(
+          (writes) => orderedLoss(writes, object),
+          () => this.report(object, violation, whileThere(this.world.nodeClaims, claim)),
+        );
+      };
+      const { uid = nameOf(claim), deletionTimestamp } = claim.metadata;
       // Ask the API server, because the watch may not have delivered the NodeClaim's deletion yet.
-      const claim = await this.world.workload.get(kinds.nodeClaim, cached.metadata.name);
-      const releasedAt = claim?.metadata.deletionTimestamp;
-      if (!claim || (releasedAt && new Date(releasedAt) <= removedAt)) continue;
-      const message = `Machine ${metadata.name} was removed while its NodeClaim ${claim.metadata.name} lived.`;
-      this.report(
-        metadata.name,
-        { invariant: "machine-lost", message },
-        // The cause is in writes about other machines.
-        { persists: whileThere("NodeClaim", this.world.nodeClaims, nameOf(claim)).persists },
+      await this.world.workload.get(kinds.nodeClaim, nameOf(claim)).then(
+        (fresh) =>
+          check(
+            fresh ? fresh.metadata.deletionTimestamp : (this.claimDeletions.get(uid) ?? removedAt),
+          ),
+        () => this.unanswered.push(() => check(deletionTimestamp ?? this.claimDeletions.get(uid))),
       );
     }
+  }
+
+  private unlessOrdered(
+    isOrdered: (writes: RecordedWrite[]) => boolean | undefined,
+    report: () => void,
+  ): void {
+    let answer: boolean | undefined;
+    const isKnown = (): boolean => (answer = isOrdered(this.hooks.writes())) !== undefined;
+    this.confirmations.push(
+      allow(isKnown, { seconds: auditLagSeconds }).then(() => void (answer || report())),
+    );
   }
 }

@@ -1,13 +1,19 @@
 import { amountOf } from "../../lib/kubernetes/quantity.ts";
 import { capacityPrefix } from "../../lib/kubernetes/shapes.ts";
 import type { MachineDeployment, NodeClaim } from "../cluster/objects.ts";
+import type { Cause } from "../record/causes.ts";
+
+export interface Mismatch {
+  cause: Cause;
+  text: string;
+}
 
 /** The ways in which a launched NodeClaim disagrees with what its MachineDeployment says that it makes. */
-export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): string[] {
+export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): Mismatch[] {
   const declared = (key: string): string | undefined =>
     metadata.annotations?.[capacityPrefix + key];
   const pairs = declared("labels")?.split(",") ?? [];
-  const ofLabels = pairs.flatMap((pair) => {
+  const ofLabels = pairs.flatMap((pair): Mismatch | [] => {
     const [key = "", value = ""] = pair.split("=").map((part) => part.trim());
     const reported = claim.metadata.labels?.[key] ?? value;
     const unmet = claim.spec?.requirements?.find(
@@ -15,17 +21,24 @@ export function mismatches(claim: NodeClaim, { metadata }: MachineDeployment): s
         each.key === key && each.operator === (each.values?.includes(value) ? "NotIn" : "In"),
     );
     if (unmet)
-      return `requires ${key} ${unmet.operator} ${unmet.values?.join(",")}, and its machine has ${value}`;
+      return {
+        cause: "requirement-unmet",
+        text: `requires ${key} ${unmet.operator} ${unmet.values?.join(",")}, and its machine has ${value}`,
+      };
     return reported === value
       ? []
-      : `has the label ${key}=${reported}, and its machine has ${value}`;
+      : {
+          cause: "label-misreported",
+          text: `has the label ${key}=${reported}, and its machine has ${value}`,
+        };
   });
   const amounts = { requests: claim.spec?.resources?.requests, reports: claim.status?.capacity };
   const ofResources = ["cpu", "memory"].flatMap((resource) =>
-    Object.entries(amounts).flatMap(([verb, amount]) => {
+    Object.entries(amounts).flatMap(([verb, amount]): Mismatch | [] => {
+      const cause = verb === "requests" ? "request-unmet" : "capacity-misreported";
       const [claimed, real] = [amount?.[resource], declared(resource)];
       return claimed && real && amountOf(claimed) > amountOf(real)
-        ? `${verb} ${resource} ${claimed}, and its machine has ${real}`
+        ? { cause, text: `${verb} ${resource} ${claimed}, and its machine has ${real}` }
         : [];
     }),
   );

@@ -1,4 +1,3 @@
-import type { Stall } from "../record/results.ts";
 import {
   type Conditioned,
   hasCondition,
@@ -8,6 +7,7 @@ import {
   type Resource,
 } from "../cluster/objects.ts";
 import type { World } from "../cluster/world.ts";
+import type { Stall } from "../record/record.ts";
 
 type Seen = Pick<
   World,

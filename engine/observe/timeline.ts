@@ -1,7 +1,7 @@
-import { type Phase, phases, type ScaleResult } from "../record/results.ts";
 import { secondsSince } from "../../lib/wait.ts";
 import { hasCondition, isRunning } from "../cluster/objects.ts";
 import type { World } from "../cluster/world.ts";
+import { type Phase, phases, type ScaleResult } from "../record/scale.ts";
 
 /** Notes when each node first reaches each phase. */
 export class Timeline {

@@ -1,114 +1,86 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
-import { commandScenario, invariants } from "./results.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { scenarios } from "../../lib/settings/index.ts";
 import { scriptExtension } from "../../lib/settings/lists.ts";
 import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
+import { anyScenario, type Bug, bugSchema, canonical, parseTestName } from "./bugs.ts";
+import { commandScenario, invariants } from "./record.ts";
+import { earlierEntrySchema, earlierSections, upgradeEntry } from "./upgrade.ts";
 
-const maxFileMiB = 1;
-export const formatVersion = 2;
+export const maxFileMiB = 1;
 
-function isPattern(text: string): boolean {
-  try {
-    return Boolean(new RegExp(text, "s"));
-  } catch {
-    return false;
-  }
-}
-
-const name = z.string("give the name as a report shows it").trim().min(1).max(1000);
-
-const entrySchema = z.strictObject({
-  name,
-  tests: z
-    .union([name.transform((only) => [only]), z.array(name).min(1)], "name tests or scenarios")
-    .optional(),
-  message: z.string().max(1000).refine(isPattern, "give a regular expression").optional(),
-  max: z.coerce.number("use a whole number").int().min(1).optional(),
-  expect: z
-    .string()
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(["failure", "flaky"]))
-    .default("failure"),
-  reason: z.string("say why").trim().min(1, "say why"),
-  link: z.url({ protocol: /^https?$/, error: "give an http or https address" }).nullish(),
-});
-const entries = z.array(entrySchema).nullish();
-
+const earlierEntries = z.array(earlierEntrySchema).nullish();
 const fileSchema = z.strictObject({
   formatVersion: z
-    .literal([1, "1", 2, "2"], "this release reads formats 1 and 2; a later one needs a newer rig")
+    .literal(
+      [1, "1", 2, "2", 3, "3"],
+      "this release reads formats 1 to 3; a later one needs a newer rig",
+    )
     .optional(),
-  specs: entries,
-  scenarios: entries,
-  invariants: entries,
+  bugs: z.array(bugSchema).nullish(),
+  specs: earlierEntries,
+  scenarios: earlierEntries,
+  invariants: earlierEntries,
 });
 
-export const sections = ["specs", "scenarios", "invariants"] as const;
-export type Entry = z.output<typeof entrySchema>;
-export type Expectations = Record<(typeof sections)[number], Entry[]>;
+/** The order in which a document's entries become bugs. */
+export const sections = ["bugs", ...earlierSections] as const;
 
-export const noExpectations: Expectations = { specs: [], scenarios: [], invariants: [] };
-
-/** Every document of the file, as one. */
-export function readExpectations(path: string): Expectations {
-  const keysAt = (at: string): string[] => Object.keys((at ? entrySchema : fileSchema).shape);
-  const documents = parseYaml(readUserFile(path, maxFileMiB), path).map((document) => {
-    const parsed = fileSchema.safeParse(document ?? {}, { reportInput: true });
-    if (!parsed.success) throw refusal(path, explain(parsed.error, document, keysAt));
-    return parsed.data;
-  });
-  const all = sections.map((section) => [
-    section,
-    documents.flatMap((each) => each[section] ?? []),
-  ]);
-  return Object.fromEntries(all) as Expectations;
-}
-
-/** The invariants that an entry of this name stands for. */
-export function invariantNames(name: string): string[] {
-  return name === "counts-agree"
-    ? [name, "machine-leaked", "node-orphaned", "slow-to-settle"]
-    : [name];
-}
-
-/** Names that differ only in case or spacing are the same. */
-export function canonical(name: string): string {
-  return name.replace(/\s+/g, " ").trim().toLowerCase();
-}
-
-/** The entries, with their names spelt as the reports do. Without `specs`, the specs go unchecked. */
-export function matchExpectations(path: string, specs: string[] | undefined): Expectations {
-  const file = readExpectations(path);
-  // A scenario of the user's has its file's name, and need not be part of every run.
-  const own = file.scenarios.map(({ name }) => name).filter((name) => scriptExtension.test(name));
-  const builtIn = scenarios.filter((name) => name !== "core");
-  const known = { specs, scenarios: [...builtIn, commandScenario, ...own], invariants };
-  const problems: string[] = [];
-  const matched = sections.map((section) => {
-    const names: readonly string[] | undefined = known[section];
-    const byCanonical = new Map(names?.map((name) => [canonical(name), name]));
-    const seen = new Set<string>();
-    const named = file[section].map((entry) => {
-      const name = byCanonical.get(canonical(entry.name));
-      const key = JSON.stringify([name, entry.tests, entry.message]);
-      if (names && !name) {
-        problems.push(
-          `${section}: "${entry.name}" matches nothing. Did you mean "${closest(entry.name, names)}"?`,
-        );
-      } else if (name && seen.has(key)) {
-        problems.push(`${section}: "${name}" is listed twice. Keep one.`);
-      }
-      seen.add(key);
-      return { ...entry, name: name ?? entry.name };
-    });
-    return [section, named];
-  });
+/** The bugs in every document of the file. Without `specs`, the names of core's specs go unchecked. */
+export function readExpectations(path: string, specs?: string[]): Bug[] {
+  const keysAt = (at: string): string[] =>
+    Object.keys((!at ? fileSchema : at.startsWith("bugs") ? bugSchema : earlierEntrySchema).shape);
+  const bugs: Bug[] = [];
+  for (const document of parseYaml(readUserFile(path, maxFileMiB), path)) {
+    const { data, error } = fileSchema.safeParse(document ?? {}, { reportInput: true });
+    if (error) throw refusal(path, explain(error, document, keysAt));
+    bugs.push(...(data.bugs ?? []));
+    for (const section of earlierSections)
+      for (const entry of data[section] ?? []) bugs.push(upgradeEntry(section, entry, bugs));
+  }
+  const problems = [...bugs.flatMap((bug) => mistakesIn(bug, specs)), ...repeatsIn(bugs)];
   if (problems.length > 0) throw refusal(path, problems);
-  return Object.fromEntries(matched) as Expectations;
+  return bugs;
+}
+
+function mistakesIn(bug: Bug, specs: string[] | undefined): string[] {
+  const { shownBy = [], flakyIn = [], causes = [], shownAs = [], message } = bug;
+  const tests = [...shownBy, ...flakyIn].map(parseTestName);
+  const unknown = (name: string, known: readonly string[], rule: string): string | false =>
+    !known.some((each) => canonical(each) === canonical(name)) &&
+    `"${name}" ${rule}. Did you mean "${closest(name, known)}"?`;
+  const ofTests = tests.map(({ scenario, name }) => {
+    // A scenario of the user's has its file's name, and need not be part of every run.
+    if (scenario === anyScenario || scriptExtension.test(scenario)) return false;
+    if (canonical(scenario) === "core" && name && specs)
+      return unknown(name, specs, "matches no spec");
+    return unknown(
+      scenario,
+      [...scenarios, commandScenario],
+      'is no scenario, and a test is written "SCENARIO: NAME"',
+    );
+  });
+  return [
+    ...ofTests,
+    ...(bug.invariants ?? []).map((name) => unknown(name, invariants, "is no invariant")),
+    tests.length + causes.length === 0 && "it covers nothing. Give it shownBy or causes.",
+    tests.length === 0 &&
+      Boolean(shownAs.length || message || bug.invariants) &&
+      "shownAs, message and invariants apply to a bug's own tests. Give it shownBy or flakyIn.",
+  ].flatMap((mistake) => (mistake ? `${bug.name}: ${mistake}` : []));
+}
+
+function repeatsIn(bugs: Bug[]): string[] {
+  const seen = new Set<string>();
+  return bugs.flatMap(({ name, shownBy, flakyIn, causes, shownAs, message, invariants }) => {
+    const scope = JSON.stringify([shownBy, flakyIn, causes, shownAs, message, invariants]);
+    const keys = [name, scope].map(canonical);
+    const isRepeat = keys.some((key) => seen.has(key));
+    for (const key of keys) seen.add(key);
+    return isRepeat ? `${name}: its name, or what it covers, is listed twice. Keep one.` : [];
+  });
 }
 
 function refusal(path: string, problems: string[]): Error {

@@ -2,12 +2,36 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { badInput, culprits, messageOf } from "../../lib/errors.ts";
-import { invariants, outcomes } from "./results.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { readUserFile } from "../../lib/settings/user-files.ts";
-import type { Report } from "../report/report.ts";
+import { bugSchema } from "./bugs.ts";
+import { isCause } from "./causes.ts";
+import { invariants, type RunRecord } from "./record.ts";
+import type { Report } from "./report.ts";
+import { outcomes } from "./results.ts";
+import { upgradeReport } from "./upgrade.ts";
 
 const maxReportMiB = 64;
+
+const violation = z.looseObject({ invariant: z.enum(invariants), message: z.string() });
+const place = { scenario: z.string(), name: z.string(), seconds: z.number() };
+const cause = z.string().refine(isCause, "this release does not know that cause").optional();
+const testRecords = z.array(
+  z.looseObject({
+    ...place,
+    ending: z.enum(["ran", "skipped", "not-run"]),
+    errors: z.array(z.looseObject({ message: z.string(), cause })),
+    violations: z.array(violation.extend({ cause })),
+    writes: z.array(z.looseObject({ at: z.string(), object: z.string() })),
+  }),
+);
+const recordSchema = z.looseObject({
+  tests: testRecords,
+  errors: z.array(z.looseObject({ fault: z.enum(culprits), message: z.string() })),
+  bugs: z.array(bugSchema),
+  earlier: z.looseObject({ tests: testRecords }).optional(),
+  reruns: z.looseObject({ provider: testRecords, control: testRecords }).optional(),
+});
 
 /** What the commands that read a report rely on. Other fields pass through. */
 const reportSchema = z.looseObject({
@@ -21,14 +45,13 @@ const reportSchema = z.looseObject({
   }),
   tests: z.array(
     z.looseObject({
-      scenario: z.string(),
-      name: z.string(),
+      ...place,
       outcome: z.enum(outcomes),
-      seconds: z.number(),
       reason: z.string().optional(),
     }),
   ),
-  violations: z.array(z.looseObject({ invariant: z.enum(invariants), message: z.string() })),
+  violations: z.array(violation),
+  record: recordSchema.optional(),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(99) }).optional(),
   timings: z.looseObject({}),
 });
@@ -62,5 +85,12 @@ export function readReport(given: string): Report {
         .slice(0, 5)
         .join("\n  - "),
     );
-  return parsed.data as unknown as Report;
+  const report = parsed.data as unknown as Omit<Report, "record"> & Partial<Report>;
+  return report.record ? { ...report, record: report.record } : upgradeReport(report);
+}
+
+/** A saved run, as a later one is compared with it. */
+export function readBaseline(path: string): RunRecord["earlier"] {
+  const { subject, record } = readReport(path);
+  return { subject, tests: record.tests };
 }

@@ -1,4 +1,4 @@
-import type { Report } from "./report.ts";
+import type { Report } from "../record/report.ts";
 
 export const featureHeader = ["Feature", "Status", "Evidence"];
 

@@ -3,12 +3,15 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
-import { isFailing, type ScaleResult, type TestResult, type Write } from "../record/results.ts";
+import { type Report } from "../record/report.ts";
+import { isFailing, type TestResult } from "../record/results.ts";
+import { type ScaleResult } from "../record/scale.ts";
+import { clockTime, type Write } from "../record/writes.ts";
+import { bugHeader, bugRows } from "./bugs.ts";
 import { featureHeader, featureRows } from "./features.ts";
-import { clockTime } from "./history.ts";
 import { happenedDuring, type Problem, problems } from "./problems.ts";
-import { detailOf, headline, notesOn, type Report, titleOf } from "./report.ts";
 import { remarks } from "./remarks.ts";
+import { detailOf, headline, notesOn, outcomeWord, titleOf } from "./report.ts";
 import { scaleTables } from "./scale.ts";
 
 const library = (file: string): string =>
@@ -20,7 +23,8 @@ function row(tag: "td" | "th", cells: (string | number)[]): string {
 }
 
 function testRow(test: TestResult): string {
-  const { scenario, outcome, seconds } = test;
+  const { scenario, seconds } = test;
+  const outcome = outcomeWord(test);
   const detail = detailOf(test);
   const name = detail
     ? text`<details><summary>${titleOf(test)}</summary><pre>${detail}</pre></details>`
@@ -33,10 +37,12 @@ function testRow(test: TestResult): string {
 }
 
 function testsSection(tests: TestResult[]): string {
-  const options = [...new Set(tests.map(({ outcome }) => outcome))].map(
+  const options = [...new Set(tests.map(outcomeWord))].map(
     (each) => text`<option>${each}</option>`,
   );
-  const failuresFirst = tests.toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a)));
+  const rank = (test: TestResult): number =>
+    ["failed", "violated"].includes(outcomeWord(test)) ? 2 : Number(isFailing(test));
+  const failuresFirst = tests.toSorted((a, b) => rank(b) - rank(a));
   return `<h2>Tests</h2>
 <p><label>Filter <input id="filter" type="search"></label>
 <label>Outcome <select id="outcome"><option value="">any</option>${options.join("")}</select></label>
@@ -93,6 +99,11 @@ function table(id: string, header: string[], rows: (string | number)[][]): strin
 <tbody>${rows.map((cells) => row("td", cells)).join("\n")}</tbody></table>`;
 }
 
+function bugsSection(report: Report): string {
+  const rows = bugRows(report);
+  return rows.length > 0 ? `<h2>Known bugs</h2>${table("bugs", bugHeader, rows)}` : "";
+}
+
 function featuresSection(report: Report): string {
   const rows = featureRows(report);
   return rows.length > 0 ? `<h2>Features</h2>${table("features", featureHeader, rows)}` : "";
@@ -111,8 +122,9 @@ export function renderHtml(report: Report): string {
   const hash = createHash("sha256").update(script).digest("base64");
   const body = [
     text`<h1 class="${report.verdict}">${headline(report)}</h1>`,
-    ...remarks(report).map((remark) => text`<p>${remark}</p>`),
     ...problems(report).map(problemSection),
+    ...remarks(report).map((remark) => text`<p>${remark}</p>`),
+    bugsSection(report),
     featuresSection(report),
     plotSection(report),
     report.scale ? scaleSection(report.scale) : "",

@@ -1,6 +1,8 @@
-import type { TestResult, Violation, Write } from "../record/results.ts";
-import { clockTime, historyInBrief } from "./history.ts";
-import { detailOf, type Report, titleOf } from "./report.ts";
+import { type Report } from "../record/report.ts";
+import type { TestResult, Violation } from "../record/results.ts";
+import { clockTime, type Write } from "../record/writes.ts";
+import { historyInBrief } from "./history.ts";
+import { causeLine, detailOf, titleOf } from "./report.ts";
 
 export interface Problem {
   title: string;
@@ -16,12 +18,12 @@ const shown = 10;
 /** What went wrong, an entry for each. */
 export function problems({ error, tests, violations }: Report): Problem[] {
   const unexpected = violations.filter(({ expected }) => !expected);
-  const invariants = [...new Set(unexpected.map(({ invariant }) => invariant))].map((invariant) =>
-    brokenInvariant(
-      unexpected.filter((each) => each.invariant === invariant),
-      tests,
-    ),
-  );
+  const kinds = new Map<string, Violation[]>();
+  for (const violation of unexpected) {
+    const key = [violation.invariant, violation.cause, violation.fault].join();
+    kinds.set(key, [...(kinds.get(key) ?? []), violation]);
+  }
+  const invariants = [...kinds.values()].map((broken) => brokenInvariant(broken, tests));
   const failures = tests
     .filter(({ outcome }) => outcome === "failed")
     .map((test) => ({
@@ -37,14 +39,21 @@ export function problems({ error, tests, violations }: Report): Problem[] {
   ];
 }
 
-export function happenedDuring(violation: Violation, { name, round }: TestResult): boolean {
-  return violation.test === name && violation.round === round;
+export function happenedDuring(
+  violation: Violation,
+  { scenario, name, round }: TestResult,
+): boolean {
+  return violation.scenario === scenario && violation.test === name && violation.round === round;
 }
 
 /** The history, the evidence and the command are those of the first violation. */
 function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
   const [first] = broken as [Violation];
-  const { evidence, reproduce } = tests.find((test) => happenedDuring(first, test)) ?? {};
+  const {
+    evidence,
+    reproduce,
+    events = [],
+  } = tests.find((test) => happenedDuring(first, test)) ?? {};
   const notes = broken.flatMap(({ test, excess, blame, blameReason }) =>
     test
       ? [`During: ${test}.`, excess, blame && `Blame: ${blame}. ${blameReason}`]
@@ -56,6 +65,10 @@ function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
     ...broken.slice(0, shown).map(describeViolation),
     broken.length > shown && `… and ${broken.length - shown} more in report.json`,
     ...[...new Set(notes)].slice(0, shown),
+    ...(first.invariant === "slow-to-settle" ? events : []).map(
+      (event) => `Karpenter says: ${event}`,
+    ),
+    causeLine(first),
     historyInBrief(first.history),
     reproduce && `Reproduce: ${reproduce}`,
     evidence && `Evidence: ${evidence}`,
@@ -68,7 +81,9 @@ function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
   };
 }
 
-function describeViolation({ message, at, seconds, frames = [] }: Violation): string {
+function describeViolation({ message, at, seconds, frames = [], suspected }: Violation): string {
   const lasting = seconds === undefined ? "" : `, for ${seconds} s`;
-  return [at ? `${message} (At ${clockTime(at)}${lasting}.)` : message, ...frames].join("\n  ");
+  const when = at ? ` (At ${clockTime(at)}${lasting}.)` : "";
+  const doubt = suspected ? " The run did not wait out --leak-timeout for it." : "";
+  return [`${message}${when}${doubt}`, ...frames].join("\n  ");
 }

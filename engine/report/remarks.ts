@@ -1,11 +1,12 @@
 import { median } from "../judge/baseline.ts";
+import { tooWide } from "../judge/expectations.ts";
+import { namesTest } from "../record/bugs.ts";
+import { describeSelection, type Report } from "../record/report.ts";
 import { isFailing, type TestResult } from "../record/results.ts";
-import { describeSelection } from "../run/selection.ts";
-import { identityOf, type Report, tally } from "./report.ts";
+import { identityOf, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";
 
-/** The rig's own stacks keep two cores at about 10. The reference provider has timed out at 35. */
-const overloadPerCore = 15;
+const leastOutageMs = 10_000;
 
 /** What a reader should know beside the verdict, a sentence or two each. */
 export function remarks(report: Report): string[] {
@@ -24,46 +25,42 @@ export function remarks(report: Report): string[] {
     timings.testSeconds && `Tested in ${timings.testSeconds} s, for ${summed} s of tests.`,
     timings.destroySeconds && `Destroyed in ${timings.destroySeconds} s.`,
   ];
+  const fixed = (report.bugs ?? []).flatMap(({ name, status }) => (status === "fixed" ? name : []));
   const differences = control?.differences ?? [];
   return [
     subject.selfTest && "This run tested the rig's own reference provider, not your code.",
     selection && `Covered: ${describeSelection(selection)}.`,
-    ...[...subject.warnings, ...warnings].map((warning) => `Warning: ${warning}`),
+    ...[...subject.warnings, ...warnings, ...tooWide(report.record.bugs)].map(
+      (warning) => `Warning: ${warning}`,
+    ),
     figures.filter(Boolean).join(" "),
     saturationWarning(report.scale),
-    report.verdict !== "pass" &&
-      named(
-        "Warning: the host was overloaded when these timed out, so check them with --blame",
-        ({ loadPerCore = 0, outcome }) =>
-          loadPerCore >= overloadPerCore && outcome !== "known-failure",
-      ),
-    ...excuses(report),
+    outageRemark(report),
     differences.length > 0 && `The control is not quite alike: ${differences.join("; ")}.`,
     ...comparisonRemarks(report),
     named("Regressions", ({ change }) => change === "regression"),
     named("Failing, and new", (test) => test.change === "new" && isFailing(test)),
     named("Recovered", ({ change }) => change === "recovered"),
-    named("Fixed, so the expectation file can drop", ({ outcome }) => outcome === "fixed"),
+    fixed.length > 0 && `Fixed, so \`rig expect\` can remove: ${fixed.join(", ")}.`,
+    named("Cut short by a known bug that it is not meant to show, so not covered", (test) => {
+      const bug = report.record.bugs.find(({ name }) => name === test.bug);
+      return bug && !bug.shownBy?.some((name) => namesTest(name, test));
+    }),
     named("Passed without showing what it is named for", ({ vacuous }) => vacuous),
   ].filter((remark) => typeof remark === "string");
 }
 
-/** A line for each entry of the expectation file that excused something, with how much. */
-export function excuses({ tests, violations }: Report): string[] {
-  const words = { "known-failure": "failure(s)", skipped: "test(s) not run" };
-  const excused = [
-    ...tests.flatMap(({ outcome, expected, reason }) =>
-      expected && (outcome === "known-failure" || (outcome === "skipped" && reason === expected))
-        ? `${words[outcome]}. ${expected}`
-        : [],
-    ),
-    ...violations.flatMap(({ invariant, expected }) =>
-      expected ? `violation(s) of ${invariant}. ${expected}` : [],
-    ),
-  ];
-  const counts = new Map<string, number>();
-  for (const text of excused) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return [...counts].map(([text, count]) => `Excused: ${count} ${text}`);
+function outageRemark({ record }: Report): string | false {
+  const longest = new Map<string, number>();
+  for (const { what, from, to } of record.tests.flatMap(({ health }) => health?.outages ?? []))
+    longest.set(what, Math.max(longest.get(what) ?? 0, Date.parse(to) - Date.parse(from)));
+  const stalls = [...longest].flatMap(([what, ms]) =>
+    ms >= leastOutageMs ? `${what} for ${Math.round(ms / 1000)} s` : [],
+  );
+  return (
+    stalls.length > 0 &&
+    `Warning: the platform stalled, and deadlines stood still meanwhile: ${stalls.join(", ")}.`
+  );
 }
 
 function comparisonRemarks({ comparison, subject }: Report): string[] {

@@ -1,49 +1,11 @@
-import type { Culprit } from "../../lib/errors.ts";
 import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
-import type { Comparison } from "../judge/baseline.ts";
-import type { Feature } from "../judge/features.ts";
-import type { ScaleResult, TestResult, Violation } from "../record/results.ts";
-import type { Selection, SelectionSummary } from "../run/selection.ts";
+import { factsOfCause } from "../record/causes.ts";
+import { platformOnly, type Report } from "../record/report.ts";
+import type { Judgement, TestResult } from "../record/results.ts";
+import type { Selection } from "../run/selection.ts";
 import { historyInBrief } from "./history.ts";
-
-export type Verdict = "pass" | "fail" | "error";
-
-export interface Report {
-  formatVersion: 1;
-  verdict: Verdict;
-  /** Whose fault it is that the run did not pass. */
-  fault?: Culprit;
-  subject: Subject;
-  stack: string;
-  startedAt: string;
-  /** Which of core's suites ran, and from what release or checkout. */
-  suite?: string;
-  shard?: { index: number; count: number };
-  /** Absent, as are the next four, in a report of an earlier release. */
-  selection?: SelectionSummary;
-  warnings?: string[];
-  /** With `--blame`: what differs on the control's side, besides the provider. */
-  control?: { differences: string[] };
-  comparison?: Comparison;
-  features?: Feature[];
-  /** Why the run ended early. */
-  error?: string;
-  tests: TestResult[];
-  violations: Violation[];
-  scale?: ScaleResult;
-  /** Null for a step that was not part of the command. */
-  timings: Record<"upSeconds" | "testSeconds" | "destroySeconds", number | null>;
-}
-
-const platformOnly: Subject = {
-  name: "the platform alone",
-  source: "built-in",
-  karpenterVersion: "none",
-  selfTest: true,
-  warnings: [],
-};
 
 /** The report of a run that has yet to find anything. */
 export function newReport(
@@ -60,6 +22,7 @@ export function newReport(
   return {
     formatVersion: 1,
     verdict: "error",
+    fault: "rig",
     subject: { ...subject, warnings },
     stack,
     startedAt: new Date().toISOString(),
@@ -70,6 +33,7 @@ export function newReport(
     tests: [],
     violations: [],
     timings: { upSeconds: null, testSeconds: null, destroySeconds: null },
+    record: { tests: [], errors: [], bugs: selection?.bugs ?? [], earlier: selection?.baseline },
   };
 }
 
@@ -88,10 +52,23 @@ export function headline({ verdict, subject }: Report): string {
   return `${verdict.toUpperCase()}: ${what} (${facts.join(", ")})`;
 }
 
+/** Its outcome, unless its own checks passed while an invariant broke. */
+export function outcomeWord({ outcome, broke }: TestResult): string {
+  if (outcome !== "passed" || !broke) return outcome;
+  return broke.areKnown ? "known-violation" : "violated";
+}
+
+/** The cause in one sentence, if it is the provider's. */
+export function causeLine({ cause, fault }: Judgement): string | undefined {
+  return cause && fault === "provider"
+    ? `Cause: ${cause}. ${factsOfCause(cause).sentence}`
+    : undefined;
+}
+
 export function tally({ tests, violations }: Report): string {
-  const outcomes = [...new Set(["passed", "failed", ...tests.map(({ outcome }) => outcome)])];
-  const counts = outcomes.map(
-    (kind) => `${tests.filter(({ outcome }) => outcome === kind).length} ${kind}`,
+  const words = tests.map(outcomeWord);
+  const counts = [...new Set(["passed", "failed", ...words])].map(
+    (word) => `${words.filter((each) => each === word).length} ${word}`,
   );
   const excused = violations.filter(({ expected }) => expected).length;
   return [
@@ -105,10 +82,19 @@ export function titleOf({ name, round }: Pick<TestResult, "name" | "round">): st
 }
 
 /** A few words for a table. */
-export function notesOn({ blame, change, vacuous, outcome, reason, expected }: TestResult): string {
-  const why =
-    outcome === "known-failure" ? expected : ["skipped", "not-run"].includes(outcome) && reason;
-  return [why, blame && `blame: ${blame}`, change, vacuous && "vacuous"].filter(Boolean).join(", ");
+export function notesOn(test: TestResult): string {
+  const { blame, change, vacuous, outcome, reason, bug, broke, cause = "unknown" } = test;
+  return [
+    ["skipped", "not-run"].includes(outcome) && reason,
+    bug && `known bug ${bug}`,
+    cause !== "unknown" && `cause: ${cause}`,
+    broke && `broke ${broke.invariants.join(" and ")}`,
+    blame && `blame: ${blame}`,
+    change,
+    vacuous && "vacuous",
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** All that the report has to say of one test. */
@@ -135,6 +121,8 @@ export function detailOf(test: TestResult): string {
       .slice(0, shown)
       .map(({ name, step, detail }) => `${name} stalled at ${step}: ${detail}`),
     stalls.length > shown && `… and ${stalls.length - shown} more stalls in report.json`,
+    ...(test.events ?? []).map((event) => `Karpenter says: ${event}`),
+    (test.cause !== "unknown" || historyInBrief(test.history)) && causeLine(test),
     historyInBrief(test.history),
     reproduce && seed && `Seed: ${seed}`,
     reproduce && `Reproduce: ${reproduce}`,

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { projectRoot, rigScript } from "../../lib/paths.ts";
-import { commandScenario, type TestResult } from "../record/results.ts";
 import {
   externalProvider,
   parseSettings,
@@ -9,6 +8,7 @@ import {
   type Settings,
 } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
+import { commandScenario, type TestRecord } from "../record/record.ts";
 import type { Test } from "../run/scenarios.ts";
 import { exactly } from "../suite/specs.ts";
 
@@ -19,6 +19,7 @@ const ofTheSuite = [
   "defaultNodeclass",
   "defaultNodepool",
   "specTimeout",
+  "leakTimeout",
   "nodes",
 ] as const;
 const ofTheStack = [
@@ -41,7 +42,7 @@ const ofTheStack = [
 
 /** A command that runs this one test again, in the same world and with the same seed. */
 export function reproduction(
-  test: TestResult,
+  test: TestRecord,
   description: StackDescription,
   ownTests: Test[] = [],
 ): string {

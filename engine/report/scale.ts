@@ -1,5 +1,5 @@
 import type { Usage } from "../../lib/host/usage.ts";
-import { phases, type ScaleResult } from "../record/results.ts";
+import { phases, type ScaleResult } from "../record/scale.ts";
 
 export interface Table {
   id: string;

@@ -1,7 +1,9 @@
+import { type Report } from "../record/report.ts";
+import { bugHeader, bugRows } from "./bugs.ts";
 import { featureHeader, featureRows } from "./features.ts";
 import { problems } from "./problems.ts";
-import { headline, notesOn, type Report, titleOf } from "./report.ts";
 import { remarks } from "./remarks.ts";
+import { headline, notesOn, outcomeWord, titleOf } from "./report.ts";
 import { scaleTables } from "./scale.ts";
 
 /** Text that Markdown shows as it is, on one line. */
@@ -26,9 +28,12 @@ export function renderSummary(report: Report): string {
   const { tests, scale } = report;
   const blocks = [
     `# ${plain(headline(report))}`,
-    ...remarks(report).map(plain),
     ...problems(report).flatMap(({ title, detail }) => [`## ${plain(title)}`, fenced(detail)]),
   ];
+  if (blocks.length > 1) blocks.push("## The run");
+  blocks.push(...remarks(report).map(plain));
+  const bugs = bugRows(report);
+  if (bugs.length > 0) blocks.push("## Known bugs", table(bugHeader, bugs));
   const features = featureRows(report);
   if (features.length > 0) blocks.push("## Features", table(featureHeader, features));
   if (scale) {
@@ -40,7 +45,7 @@ export function renderSummary(report: Report): string {
     const rows = tests.map((test) => [
       test.scenario,
       titleOf(test),
-      test.outcome,
+      outcomeWord(test),
       test.seconds,
       notesOn(test),
     ]);

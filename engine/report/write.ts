@@ -2,12 +2,12 @@ import { basename } from "node:path";
 import { sizesBelow } from "../../lib/host/files.ts";
 import type { OutFolder, ReportFile } from "../../lib/out-folder.ts";
 import type { StackFolder } from "../../lib/paths.ts";
-import { withError } from "../judge/verdict.ts";
-import { evidenceFolder } from "../record/results.ts";
+import { withError } from "../judge/judge.ts";
+import { evidenceFolder } from "../record/record.ts";
+import type { Report } from "../record/report.ts";
 import { workerLogs } from "../run/workers.ts";
 import { renderHtml } from "./html.ts";
 import { renderJunit } from "./junit.ts";
-import type { Report } from "./report.ts";
 import { renderSummary } from "./summary.ts";
 
 const renderers: [ReportFile, (report: Report) => string][] = [

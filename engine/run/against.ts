@@ -1,7 +1,6 @@
 import { messageOf, RigError } from "../../lib/errors.ts";
 import type { ProviderSlot } from "../../lib/slots/provider.ts";
-import type { Measured } from "../judge/baseline.ts";
-import { evidenceFolder, type Findings } from "../record/results.ts";
+import { evidenceFolder, joined, type Recording } from "../record/record.ts";
 import { ComparedProvider, type RunWithWorkers } from "./compared-provider.ts";
 import { silent } from "./progress.ts";
 import type { Test } from "./scenarios.ts";
@@ -9,28 +8,15 @@ import type { Test } from "./scenarios.ts";
 /** Fewer would give no spread. */
 const defaultRounds = 3;
 
-export function joined(rounds: Findings[]): Findings {
-  return {
-    tests: rounds.flatMap(({ tests }) => tests),
-    violations: rounds.flatMap(({ violations }) => violations),
-    scale: rounds.findLast(({ scale }) => scale)?.scale,
-    error: rounds.find(({ error }) => error)?.error,
-  };
-}
-
-export function measuredOver(subject: Measured["subject"], rounds: Findings[]): Measured {
-  return { subject, ...joined(rounds), scales: rounds.flatMap(({ scale }) => scale ?? []) };
-}
-
-/** Runs the tests on the stack's provider and on a second one, in turn. Returns each one's rounds. */
+/** Runs the tests on the stack's provider and on a second one, in turn. Returns what each left. */
 export async function runAgainst(
   tests: Test[],
   other: ProviderSlot,
   run: RunWithWorkers,
-): Promise<Record<"ours" | "theirs", Findings[]>> {
+): Promise<Record<"ours" | "theirs", Recording>> {
   const { stack, workers, signal, progress, onResult } = run;
   const rounds = stack.settings.repeat > 1 ? stack.settings.repeat : defaultRounds;
-  const [ours, theirs]: [Findings[], Findings[]] = [[], []];
+  const [ours, theirs]: [Recording[], Recording[]] = [[], []];
   const own = new ComparedProvider(run, () => workers.startWorker(signal), stack);
   const second = new ComparedProvider(
     {
@@ -38,6 +24,7 @@ export async function runAgainst(
       evidence: { root: stack.folder, path: `${evidenceFolder}/against` },
       onResult: undefined,
       onViolation: undefined,
+      stakeOf: undefined,
     },
     () =>
       workers.startWith("against", stack.settings, other, signal).catch((error: unknown) => {
@@ -57,5 +44,5 @@ export async function runAgainst(
     progress.notice(`Round ${round} of ${rounds}: ${other.subject.name}, for comparison`);
     theirs.push(await second.runRound(tests, round, { progress: silent }));
   }
-  return { ours, theirs };
+  return { ours: joined(ours), theirs: joined(theirs) };
 }

@@ -5,8 +5,8 @@ import { memberLabel } from "../../lib/kubernetes/shapes.ts";
 import { isUntainted } from "../../lib/settings/shape.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import type { NodePoolSpec } from "../cluster/objects.ts";
-import { selectorOf, shapesAllowed } from "../steps/shapes.ts";
 import type { SuiteDefaults } from "../steps/defaults.ts";
+import { selectorOf, shapesAllowed } from "../steps/shapes.ts";
 
 type Stack = Pick<StackConnection, "stack" | "world">;
 

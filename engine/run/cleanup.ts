@@ -1,10 +1,7 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
-import { type Adopted, adopt, dropNote, type Note, readNote } from "./adoption.ts";
-import { removeMarks } from "../faults/marks.ts";
 import type { StackConnection } from "../cluster/connection.ts";
-import { refuseLeftovers } from "../observe/emptiness.ts";
-import type { Invariants } from "../observe/invariants.ts";
+import { minSizeOf } from "../cluster/minimum-size.ts";
 import {
   clusterLabel,
   type Kind,
@@ -15,8 +12,11 @@ import {
   sweptManagementKinds,
   testLabel,
 } from "../cluster/objects.ts";
-import { minSizeOf } from "../cluster/minimum-size.ts";
 import { count, countsAre, setReplicas, type World } from "../cluster/world.ts";
+import { removeMarks } from "../faults/marks.ts";
+import { refuseLeftovers } from "../observe/emptiness.ts";
+import type { Invariants } from "../observe/invariants.ts";
+import { type Adopted, adopt, dropNote, type Note, readNote } from "./adoption.ts";
 
 interface Leftover {
   kind: Kind;

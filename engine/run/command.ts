@@ -7,12 +7,15 @@ import { shellQuote } from "../../lib/host/exec.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import { killAll, scopeMark, startedWithin } from "../../lib/host/orphans.ts";
 import { allow } from "../../lib/wait.ts";
-import { commandScenario } from "../record/results.ts";
-import type { Test } from "./scenarios.ts";
+import { commandScenario } from "../record/record.ts";
 import type { TestContext } from "../steps/context.ts";
+import type { Test } from "./scenarios.ts";
 import { guarded } from "./user-test.ts";
 
 const linesQuoted = 10;
+/** Such as `--- FAIL: TestFoo`, which the last lines of a test run may not repeat. */
+const namesAFailure = /\b(FAIL|FAILED|not ok)\b/;
+const failuresQuoted = 30;
 const drainSeconds = 2;
 const daySeconds = 24 * 3600;
 
@@ -41,12 +44,14 @@ export function commandTest(
       }
     };
     signal.addEventListener("abort", endAll);
-    let last: string[] = [];
+    const [failures, last]: [string[], string[]] = [[], []];
     const read = async (): Promise<void> => {
       for await (const line of child.iterable({ from: "all" })) {
         onLine(line);
         appendFileSync(evidence.file("command.log"), `${line}\n`);
-        last = [...last, shorten(line)].slice(-linesQuoted);
+        const dropped = last.push(shorten(line)) > linesQuoted && last.shift();
+        if (dropped && namesAFailure.test(dropped) && failures.length < failuresQuoted)
+          failures.push(dropped);
       }
     };
     const endChildren = async (): Promise<void> => {
@@ -64,7 +69,7 @@ export function commandTest(
       throw badInput(`Cannot run ${file} (${code}). Name an executable file, or one on PATH.`);
     if (exitCode === 0) return;
     const ending = killer ? `was ended by ${killer}` : `ended with status ${exitCode}`;
-    throw new CheckFailed([`The command ${ending}.`, ...last].join("\n"));
+    throw new CheckFailed([`The command ${ending}.`, ...failures, ...last].join("\n"));
   }
   const name = [file, ...args].map(shellQuote).join(" ");
   return { ...guarded({ name, body, timeoutSeconds: daySeconds }), scenario: commandScenario };

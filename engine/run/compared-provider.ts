@@ -1,6 +1,6 @@
 import { StackFolder } from "../../lib/paths.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import type { Findings } from "../record/results.ts";
+import type { Recording } from "../record/record.ts";
 import { runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";
 import { Workers } from "./workers.ts";
@@ -22,10 +22,10 @@ export class ComparedProvider {
     return (this.stack ??= await this.start());
   }
 
-  async runRound(tests: Test[], round: number, more: Partial<TestRun> = {}): Promise<Findings> {
+  async runRound(tests: Test[], round: number, more: Partial<TestRun> = {}): Promise<Recording> {
     const { workers, stack: main, signal } = this.run;
     const stack = await this.prepare();
-    const findings = await runTests(tests, {
+    const recording = await runTests(tests, {
       ...this.run,
       stack,
       round,
@@ -35,6 +35,6 @@ export class ComparedProvider {
     });
     if (!this.stack && stack !== main) await workers.stop(new StackFolder(stack.folder));
     signal.throwIfAborted();
-    return findings;
+    return recording;
   }
 }

@@ -3,13 +3,14 @@ import { Daemons } from "../../lib/host/daemons.ts";
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
-import { ProviderProcess } from "../faults/provider-process.ts";
-import { checkDefaults } from "./check-defaults.ts";
-import type { SuiteDefaults } from "../steps/defaults.ts";
-import { startClean } from "./cleanup.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { kinds } from "../cluster/objects.ts";
-import { count, machineCounts, watchWorld } from "../cluster/world.ts";
+import { count, machineCounts } from "../cluster/world.ts";
+import { watchWorld } from "../cluster/watch-world.ts";
+import { ProviderProcess } from "../faults/provider-process.ts";
+import type { SuiteDefaults } from "../steps/defaults.ts";
+import { checkDefaults } from "./check-defaults.ts";
+import { startClean } from "./cleanup.ts";
 
 export async function connect(
   stack: StackDescription,

@@ -1,11 +1,11 @@
 import { providerSources, type Settings } from "../../lib/settings/index.ts";
 import { type ProviderSlot, referenceLike } from "../../lib/slots/provider.ts";
 import type { Subject } from "../../lib/stack/description.ts";
+import { suiteVersion } from "../../lib/toolchain/suite.ts";
 import { modules } from "../../lib/toolchain/versions.ts";
 import { kinds } from "../cluster/objects.ts";
 import type { TestRun } from "./runner.ts";
 import type { Selection } from "./selection.ts";
-import { suiteVersion } from "../../lib/toolchain/suite.ts";
 
 /** The stack under test with the reference provider in its slot, and all else alike if it can be. */
 export interface Control {

@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
 import { explain } from "../../lib/settings/explain.ts";
-import { featureNames } from "../record/results.ts";
+import { featureNames } from "../record/features.ts";
+import type { TestContext } from "../steps/context.ts";
 import { collect, type Declaration, type TestDefinition, type TestOptions } from "./scenarios.ts";
 import { jobOf } from "./schedule.ts";
-import type { TestContext } from "../steps/context.ts";
 import { registerSpecs, registerTest } from "./vitest.ts";
 
 type Body = TestDefinition["body"];

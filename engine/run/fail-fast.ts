@@ -1,29 +1,27 @@
-import type { Expectations } from "../record/expectation-file.ts";
-import { expectedViolations } from "../judge/expectations.ts";
-import { type Findings, isExit, type Violation } from "../record/results.ts";
+import { allow } from "../../lib/wait.ts";
+import type { Stake, TestRecord, ViolationRecord } from "../record/record.ts";
+
+/** The write that shows a violation's cause may reach the audit log after the watch. */
+const auditLagSeconds = 2;
 
 /** With `--fail-fast`, fires at the first failure or violation that is not excused. */
 export class FailFast {
   private readonly controller = new AbortController();
-  private readonly seen: Violation[] = [];
   readonly signal = this.controller.signal;
 
   constructor(
     private readonly isOn: boolean,
-    private readonly expectations: Expectations,
+    private readonly stakeOf: (test: TestRecord) => Stake,
   ) {}
 
-  onViolation(violation: Violation): void {
+  async onViolation({ cause }: ViolationRecord, soFar: () => TestRecord): Promise<void> {
     // An exit ends its test anyway, and that test should be the one to fail.
-    if (!this.isOn || isExit(violation.message)) return;
-    this.seen.push(violation);
-    this.afterTest({ tests: [], violations: expectedViolations(this.seen, this.expectations) });
+    if (!this.isOn || cause === "exited") return;
+    const isExcused = (): boolean => this.stakeOf(soFar()) === "excused";
+    if (!(await allow(isExcused, { seconds: auditLagSeconds, everyMs: 500 }))) this.stop();
   }
 
-  afterTest({ tests, violations }: Findings): void {
-    const hasFailed =
-      tests.some(({ outcome }) => outcome === "failed") ||
-      violations.some(({ expected }) => !expected);
-    if (this.isOn && hasFailed) this.controller.abort();
+  stop(): void {
+    if (this.isOn) this.controller.abort();
   }
 }

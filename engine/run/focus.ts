@@ -1,3 +1,4 @@
+import { matchesPattern } from "../../lib/pattern.ts";
 import type { Test } from "./scenarios.ts";
 
 type Named = Pick<Test, "scenario" | "name">;
@@ -13,7 +14,8 @@ export function matchesFocus({ scenario, name }: Named, focus: string): boolean 
     // It may be meant for core's suite, whose patterns are Go's.
     return false;
   }
-  return pattern.test(name) || (focus.startsWith("^") && pattern.test(`${scenario} ${name}`));
+  const texts = focus.startsWith("^") ? [name, `${scenario} ${name}`] : [name];
+  return texts.some((text) => matchesPattern(pattern, text));
 }
 
 /** Of each scenario, the tests that match. One in which none does runs whole. Core's suite selects its own. */

@@ -1,28 +1,33 @@
 import semver from "semver";
-import type { Settings } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import type { TestResult } from "../record/results.ts";
-import type { Test } from "./scenarios.ts";
-import type { Selection } from "./selection.ts";
-
-/** What a test needs of the stack. It is skipped, with the reason, on one that lacks any of it. */
-export interface Needs {
-  /** The oldest release of Karpenter core that has what it tests, such as v1.7.0. */
-  core?: string;
-  featureGates?: string[];
-  runtime?: Settings["runtime"];
-}
+import { type Bug, describeBug, namesTest } from "../record/bugs.ts";
+import { type Place, testId, type TestRecord } from "../record/record.ts";
+import type { Needs, Test } from "./scenarios.ts";
 
 type Stack = Pick<StackDescription, "subject" | "settings">;
-type Skip = Pick<TestResult, "reason" | "unsupported">;
+type Skip = Pick<TestRecord, "reason" | "unsupported">;
+
+export interface Skips {
+  /** Why a spec cannot pass, by its ID. */
+  unmetNeeds: Map<string, string>;
+  /** The bugs whose tests are not to run. */
+  skippedBugs: Bug[];
+}
+
+/** Why the selection leaves a test out. */
+export function skipReason(test: Place, { unmetNeeds, skippedBugs }: Skips): string | undefined {
+  const bug = skippedBugs.find(({ shownBy }) => shownBy?.some((name) => namesTest(name, test)));
+  return unmetNeeds.get(testId(test)) ?? (bug && describeBug(bug));
+}
 
 export function reasonToSkip(
-  { name, scenario, subject, needs = {} }: Test,
-  { selection, stack }: { selection: Selection; stack: Stack },
+  test: Test,
+  { selection, stack }: { selection: Skips; stack: Stack },
 ): Skip | undefined {
+  const { subject, needs = {} } = test;
   if (subject !== "platform" && !stack.subject)
     return { reason: "The stack has no provider (until: platform)." };
-  const reason = selection.skips[name] ?? selection.skips[scenario];
+  const reason = skipReason(test, selection);
   return reason ? { reason } : unmet(needs, stack);
 }
 

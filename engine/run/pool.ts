@@ -10,6 +10,8 @@ export interface Supply<T> {
   stop: (stack: T) => Promise<void>;
   /** A stack failed to start or to stop. The tests go on without it. */
   onTrouble: (error: unknown) => void;
+  /** A stack is being started in place of one with this flaw. */
+  onReplacing?: (flaw: string) => void;
 }
 
 export interface Lease<T> {
@@ -35,6 +37,8 @@ export class Pool<T> {
   private readonly running = new Set<Job>();
   private readonly chores = new Set<Promise<unknown>>();
   private starting?: AbortController;
+  /** The flaws of the stacks that have yet to be replaced. */
+  private readonly flaws: string[] = [];
   private size = 1;
   private retired = 0;
   private cannotGrow?: string;
@@ -117,6 +121,7 @@ export class Pool<T> {
 
   private retire(stack: T, flaw: string): void {
     if (!this.supply.start || ++this.retired > maxReplacements) this.cannotGrow ??= flaw;
+    this.flaws.push(flaw);
     this.stop(stack);
   }
 
@@ -135,6 +140,8 @@ export class Pool<T> {
     if (!start || !this.wantsToGrow() || !mayStart(job, [...this.running])) return;
     const { signal } = (this.starting = new AbortController());
     this.running.add(job);
+    const flaw = this.flaws.shift();
+    if (flaw) this.supply.onReplacing?.(flaw);
     const join = (stack: T): void => {
       this.size++;
       this.idle.push(stack);

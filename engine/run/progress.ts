@@ -1,7 +1,8 @@
-import type { TestResult, Violation } from "../record/results.ts";
+import type { Place, ViolationRecord } from "../record/record.ts";
+import type { TestResult } from "../record/results.ts";
 
 /** A test, as it starts. */
-export interface Running extends Pick<TestResult, "scenario" | "name" | "round"> {
+export interface Running extends Place {
   usualSeconds?: number;
 }
 
@@ -10,7 +11,7 @@ export interface Progress {
   planned(tests: number): void;
   started(test: Running): void;
   ended(test: TestResult): void;
-  violated(violation: Violation): void;
+  violated(violation: ViolationRecord): void;
   notice(text: string): void;
 }
 

@@ -1,44 +1,21 @@
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
-import { CheckFailed, culpritOf, isHostTrouble, messageOf } from "../../lib/errors.ts";
-import { loadPerCore } from "../../lib/host/usage.ts";
-import { providerComponent } from "../../lib/stack/description.ts";
-import { secondsSince, TimeoutError } from "../../lib/wait.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { withTimekeeper } from "../../lib/wait.ts";
+import type { StackConnection } from "../cluster/connection.ts";
 import { Faults } from "../faults/faults.ts";
 import { ProviderProcess } from "../faults/provider-process.ts";
-import { runErrorOf } from "../judge/verdict.ts";
-import { Activity } from "../observe/activity.ts";
-import { emptyAtOnce, leaveEmpty } from "./cleanup.ts";
-import type { StackConnection } from "../cluster/connection.ts";
-import { Controllers, FatalError } from "../observe/controllers.ts";
-import { Evidence } from "../observe/evidence.ts";
-import type { History } from "../observe/history/history.ts";
-import { Recorder } from "../observe/history/recorder.ts";
-import { InvariantBroken, Invariants } from "../observe/invariants.ts";
-import { historyLines } from "../report/history.ts";
-import {
-  failureOf,
-  type Observations,
-  type RunError,
-  type ScaleResult,
-  type TestResult,
-  type Violation,
-  type Write,
-} from "../record/results.ts";
-import type { Test } from "./scenarios.ts";
+import { FatalError } from "../observe/controllers.ts";
+import type { TestError, TestRecord } from "../record/record.ts";
+import { historyLines } from "../record/writes.ts";
 import type { TestContext } from "../steps/context.ts";
-
-interface Surroundings extends Pick<TestContext, "selection" | "signal" | "shareHost"> {
-  evidence: { root: string; path: string };
-  onViolation: (violation: Violation) => void;
-}
+import { emptyAtOnce, leaveEmpty } from "./cleanup.ts";
+import { type Round, type Surroundings, TestWatch } from "./test-watch.ts";
 
 export interface TestOutput {
-  ending: Omit<TestResult, "scenario" | "name">;
-  violations: Violation[];
-  scale?: ScaleResult;
-  /** What ended the test, if no other could pass after it. */
-  fatal?: RunError;
+  record: TestRecord;
+  /** No other test could pass on this stack after its first error. */
+  isFatal: boolean;
   /** Why no other test can use the stack. */
   flaw?: string;
 }
@@ -47,8 +24,6 @@ class Skipped extends Error {}
 class Unsupported extends Skipped {}
 
 const lookEveryMs = 250;
-/** A watch can deliver a write before the audit log has it. */
-const auditLagMs = 250;
 
 function skip(reason: string): never {
   throw new Skipped(reason);
@@ -58,148 +33,100 @@ function unsupported(reason: string): never {
   throw new Unsupported(reason);
 }
 
-/** Runs one test while the invariants watch, and cleans up after it. */
+/** Runs one test while the invariants watch, cleans up after it, and records what happened. */
 export async function runTest(
-  test: Test & { round?: number },
+  test: Round,
   connection: StackConnection,
-  { selection, signal: stopped, shareHost, onViolation, ...surroundings }: Surroundings,
+  surroundings: Surroundings & Pick<TestContext, "selection" | "signal" | "shareHost">,
 ): Promise<TestOutput> {
-  const start = Date.now();
+  const { selection, signal: stopped, shareHost } = surroundings;
   const end = new AbortController();
   const signal = AbortSignal.any([stopped, end.signal]);
   setMaxListeners(0, end.signal, signal);
-  const place = { test: test.name, scenario: test.scenario, round: test.round };
-  const evidence = new Evidence(connection, surroundings.evidence, test);
-  const invariants = new Invariants(connection.world, end.signal, (violation) => {
-    evidence.captureOnce();
-    onViolation({ ...violation, ...place });
-  });
-  const controllers = new Controllers(connection.stack, invariants);
-  const recorder = new Recorder(connection, end.signal);
-  const faults = new Faults({ ...connection, signal, skip }, controllers);
-  const activity = new Activity(connection, end.signal);
+  const abort = (error: unknown): void => end.abort(error);
+  const watch = new TestWatch(test, connection, end.signal, surroundings);
+  const { evidence, invariants, controllers, activity, recorder } = watch;
+  const faults = new Faults({ ...connection, signal, skip, abort }, controllers, recorder);
   const look = (): void => {
     try {
-      activity.sample();
-      invariants.timeViolations();
-      controllers.look();
+      watch.look();
     } catch (error) {
-      end.abort(error);
+      abort(error);
     }
   };
   const watching = setInterval(look, lookEveryMs);
 
   const observations: TestContext["observations"] = {};
-  const { round = 1 } = test;
-  const watchers = { invariants, activity, evidence, faults, observations };
-  const errors: unknown[] = [];
+  const context = {
+    ...connection,
+    ...{ invariants, activity, evidence, faults, observations },
+    ...{ selection, round: test.round ?? 1, signal, skip, unsupported, shareHost },
+  };
+  const errors: TestError[] = [];
   let skipped: Skipped | undefined;
   let flaw: string | undefined;
+  let isFatal = false;
   try {
-    await test.body({
-      ...connection,
-      ...watchers,
-      selection,
-      round,
-      signal,
-      skip,
-      unsupported,
-      shareHost,
-    });
+    await withTimekeeper(watch, () => test.body(context));
   } catch (error) {
     if (error instanceof Skipped) skipped = error;
-    else errors.push(error);
-    if (!skipped) evidence.captureFailure();
+    else {
+      evidence.captureFailure();
+      errors.push(watch.noted(error, evidence.failedAt));
+    }
+    isFatal = error instanceof FatalError;
   }
   const wasStopped = stopped.aborted && errors.length > 0;
   // The next run cleans up after one that was cut short.
-  const isCutShort = signal.aborted || errors[0] instanceof FatalError;
+  const isCutShort = signal.aborted || isFatal;
   const resets = !isCutShort && test.resetsOnFailure && errors.length > 0;
   const cleanUp = async (): Promise<void> => {
+    // A loss that is still being confirmed may be why it failed.
+    if (resets) await invariants.violations();
     if (resets) invariants.stop();
     if (resets) faults.provider.restartAfterTest();
     await faults.undoAll();
     if (resets) await emptyAtOnce(connection, signal);
     else if (!isCutShort) await leaveEmpty(connection, invariants, signal);
   };
-  await cleanUp().catch((error: unknown) => {
+  await withTimekeeper(watch, cleanUp).catch((error: unknown) => {
     flaw = messageOf(error);
     if (signal.aborted) return;
-    errors.push(Object.assign(error as Error, { message: `The clean-up failed. ${flaw}` }));
+    const noted = watch.noted(error);
+    errors.push({ ...noted, message: `The clean-up failed. ${noted.message}` });
     evidence.captureOnce();
   });
   clearInterval(watching);
   look();
   // Whatever else failed, it followed from the crash.
-  if (end.signal.aborted) errors.splice(0, Infinity, end.signal.reason);
-  const isFatal = end.signal.aborted || errors[0] instanceof FatalError;
+  if (end.signal.aborted)
+    errors.splice(0, Infinity, watch.noted(end.signal.reason, evidence.failedAt));
+  isFatal = !wasStopped && (isFatal || end.signal.aborted);
   end.abort();
 
-  const sightings = await invariants.sightings();
-  let history: History | undefined;
-  const save = async (): Promise<Partial<Observations>> => {
+  const violations = await invariants.violations();
+  const save = async (): Promise<Partial<TestRecord>> => {
     if (!evidence.isWanted) return {};
-    history = await recorder.history(faults.history);
-    writeFileSync(evidence.file("history.txt"), `${historyLines(history.writes).join("\n")}\n`);
+    writeFileSync(evidence.file("history.txt"), `${historyLines(recorder.writes()).join("\n")}\n`);
     return evidence.save();
   };
-  const saved = await save().catch((error: unknown) => void errors.unshift(error));
+  const saved = await save().catch((error: unknown) => void errors.unshift(watch.noted(error)));
   // A provider can keep damaged state, and panic over it in a later test or run.
   if (!isFatal && !stopped.aborted && (resets || controllers.providerHasPanicked()))
     await new ProviderProcess(connection.stack)
       .restartIfInReach()
       .catch((error: unknown) => (flaw ??= messageOf(error)));
-  const writesUntil = (time: number, objects?: string[]): Write[] | undefined =>
-    history?.before(new Date(time + auditLagMs).toISOString(), objects);
-  const isOfProvider = test.subject !== "platform" && !evidence.showsBrokenKubelet();
-  const failure = errors.length > 0 && !wasStopped ? classify(errors, isOfProvider) : undefined;
-  const fault = failure?.fault ?? (isOfProvider ? "provider" : "rig");
-  const hasOwnHistory = failure && !(errors[0] instanceof InvariantBroken);
-  const hasTimedOut =
-    errors.some((error) => error instanceof TimeoutError) ||
-    sightings.some(({ violation }) => violation.invariant === "slow-to-settle");
-  const { scale, ...own } = observations;
-  return {
-    ending: {
-      ...(wasStopped
-        ? { outcome: "not-run", reason: "The run was stopped." }
-        : failure
-          ? failureOf(failure)
-          : { outcome: skipped ? "skipped" : "passed", reason: skipped?.message }),
-      ...(skipped instanceof Unsupported && { unsupported: true }),
-      seconds: secondsSince(start),
-      startedAt: new Date(start).toISOString(),
-      history: hasOwnHistory ? writesUntil(evidence.failedAt ?? Date.now()) : undefined,
-      stack: connection.stack.stack,
-      samples: activity.samples,
-      ...(hasTimedOut && { loadPerCore: loadPerCore() }),
-      ...own,
-      ...saved,
-    },
-    violations: sightings.map(({ violation, objects }) => ({
-      ...violation,
-      history: writesUntil(Date.parse(violation.at), objects),
-      ...place,
-      fault: violation.component ? faultOfCrash(violation) : fault,
-    })),
-    scale,
-    fatal: isFatal ? failure : undefined,
-    flaw: isFatal ? failure?.message : flaw,
+  const record: TestRecord = {
+    ...watch.record(wasStopped ? [] : errors, violations),
+    ...(wasStopped && { ending: "not-run", reason: "The run was stopped." }),
+    ...(skipped && { ending: "skipped", reason: skipped.message }),
+    ...(skipped instanceof Unsupported && { unsupported: true }),
+    ...(test.learned &&
+      (errors.length === 0 || test.learned.length > 0) && {
+        cases: test.learned.map(({ name }) => name),
+      }),
+    ...observations,
+    ...saved,
   };
-}
-
-/** The first error decides. Only a check that failed is evidence against the provider. */
-function classify(errors: unknown[], isOfProvider: boolean): RunError {
-  const [first] = errors;
-  const isCheck = (error: unknown): boolean =>
-    error instanceof CheckFailed || (error instanceof Error && error.name === "AssertionError");
-  const message = errors
-    .map((error) => (isCheck(error) ? messageOf(error) : runErrorOf(error).message))
-    .join("\n");
-  const fault = culpritOf(first);
-  return { message, fault: isCheck(first) && isOfProvider && fault === "rig" ? "provider" : fault };
-}
-
-function faultOfCrash({ component, message }: Violation): Violation["fault"] {
-  return isHostTrouble(message) ? "host" : component === providerComponent ? "provider" : "rig";
+  return { record, isFatal, flaw: isFatal ? errors[0]?.message : flaw };
 }

@@ -1,50 +1,42 @@
 import { setMaxListeners } from "node:events";
 import { culpritOf, messageOf } from "../../lib/errors.ts";
+import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import { runErrorOf } from "../judge/verdict.ts";
+import type { StackConnection } from "../cluster/connection.ts";
+import { evidenceFolder, type Recording, runErrorOf, type TestRecord } from "../record/record.ts";
 import { connect } from "./connect.ts";
-import { type StackConnection } from "../cluster/connection.ts";
-import {
-  evidenceFolder,
-  failureOf,
-  type Findings,
-  type TestResult,
-  type Violation,
-} from "../record/results.ts";
 import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
+import { runTest } from "./run-test.ts";
 import type { Test } from "./scenarios.ts";
 import { cloningAStack, defaultParallel, startingAStack } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
-import { runTest } from "./run-test.ts";
+import { blankRecord, type Round, type Surroundings, testErrorOf } from "./test-watch.ts";
 import { canBeCopied, type Workers } from "./workers.ts";
 
-export interface TestRun {
+export interface TestRun extends Partial<
+  Pick<Surroundings, "evidence" | "onViolation" | "stakeOf">
+> {
   stack: StackDescription;
   selection: Selection;
   /** Without it, every test runs on the one stack. */
   workers?: Workers;
-  /** Where each test's evidence goes: below `root`, whose logs go out with the report. */
-  evidence?: { root: string; path: string };
   /** Stops the tests. Those that had not ended count as not run. */
   signal: AbortSignal;
   progress: Pick<Progress, "planned" | "started" | "violated" | "notice">;
   /** Runs each test once, as this round, whatever `repeat` says. */
   round?: number;
-  onViolation?: (violation: Violation) => void;
   /** Called if the run leaves `stack` itself unfit for another. */
   onUnusable?: () => void;
   /** Called as the test at `index` ends, with all that is known by then. */
-  onResult?: (findings: Findings, index: number) => void;
+  onResult?: (soFar: Recording, index: number) => void;
 }
-
-type Round = Test & { round?: number };
 
 const stopped = "The run was stopped.";
 
 /** Runs the tests in order. Specs that follow each other run side by side. */
-export function runTests(tests: Test[], run: TestRun): Promise<Findings> {
+export function runTests(tests: Test[], run: TestRun): Promise<Recording> {
   const { repeat } = run.stack.settings;
   const isOnce = run.round !== undefined || repeat === 1;
   const rounds = isOnce ? [run.round] : Array.from({ length: repeat }, (_, n) => n + 1);
@@ -55,7 +47,7 @@ export function runTests(tests: Test[], run: TestRun): Promise<Findings> {
 }
 
 class Runner {
-  private readonly findings: Findings;
+  private readonly recording: Recording;
   private readonly connections = new Set<StackConnection>();
   private opening?: Promise<Pool<StackConnection>>;
   private providerHasWorked = false;
@@ -64,12 +56,11 @@ class Runner {
     private readonly tests: Round[],
     private readonly run: TestRun,
   ) {
-    const results = tests.map((test) => resultOf(test, { outcome: "not-run" }));
-    this.findings = { tests: results, violations: [] };
+    this.recording = { tests: tests.map(blankRecord), errors: [] };
     setMaxListeners(0, run.signal);
   }
 
-  async runAll(): Promise<Findings> {
+  async runAll(): Promise<Recording> {
     this.run.progress.planned(this.tests.length);
     let running: Promise<void>[] = [];
     let hostIsShared = Promise.resolve();
@@ -86,7 +77,7 @@ class Runner {
     await Promise.all(running);
     await (await this.opening?.catch(() => undefined))?.settle();
     await Promise.all([...this.connections].map((each) => this.disconnect(each)));
-    return this.findings;
+    return this.recording;
   }
 
   private async disconnect(connection: StackConnection): Promise<void> {
@@ -97,56 +88,62 @@ class Runner {
 
   private async runOne(test: Round, index: number, shareHost: () => void): Promise<void> {
     const ending = await this.attempt(test, shareHost).catch((error: unknown): Ending => {
-      if (this.run.signal.aborted) return { outcome: "not-run", reason: stopped };
-      if (error instanceof NotRun) return { outcome: "not-run", reason: error.message };
-      if (culpritOf(error) !== "provider") this.findings.error ??= runErrorOf(error);
+      if (this.run.signal.aborted) return { reason: stopped };
+      if (error instanceof NotRun) return { reason: error.message };
+      if (culpritOf(error) !== "provider") this.recording.errors[0] ??= runErrorOf(error);
       this.run.onUnusable?.();
-      if (culpritOf(error) === "input") return { outcome: "not-run" };
-      return { ...failureOf(runErrorOf(error)), fatal: true };
+      if (culpritOf(error) === "input") return {};
+      return {
+        ending: "ran",
+        errors: [{ ...testErrorOf(error), culprit: culpritOf(error) }],
+        fatal: true,
+      };
     });
-    this.findings.tests[index] = resultOf(test, ending);
-    this.run.onResult?.(this.findings, index);
+    this.recording.tests[index] = { ...blankRecord(test), ...ending };
+    this.run.onResult?.(this.recording, index);
   }
 
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
-    const { stack, selection, signal, progress } = this.run;
+    const { stack, selection, signal, progress, onViolation, stakeOf } = this.run;
     const { scenario, name, round, job } = test;
     const skipped = reasonToSkip(test, this.run);
-    if (skipped) return { outcome: "skipped", ...skipped };
+    if (skipped) return { ending: "skipped", ...skipped };
 
     signal.throwIfAborted();
     const pool = await this.pool();
     const lease = await pool.lease(job ?? { seconds: 0, lane: "scenario" });
     progress.started({ scenario, name, round, usualSeconds: job?.seconds });
-    const evidence = this.run.evidence ?? { root: stack.folder, path: evidenceFolder };
-    const { ending, violations, scale, fatal, flaw } = await runTest(test, lease.stack, {
+    const { record, isFatal, flaw } = await runTest(test, lease.stack, {
       selection,
-      evidence,
       signal,
       shareHost,
-      onViolation: (violation) => {
+      evidence: this.run.evidence ?? { root: stack.folder, path: evidenceFolder },
+      leakTimeout: stack.settings.leakTimeout,
+      notice: (text) => progress.notice(text),
+      stakeOf: stakeOf ?? (() => "decisive"),
+      onViolation: (violation, soFar) => {
         progress.violated(violation);
-        this.run.onViolation?.(violation);
+        onViolation?.(violation, soFar);
       },
     }).catch((error: unknown) => {
       pool.halt(`"${name}" ended the run.`);
       throw error;
     });
 
-    this.findings.violations.push(...violations);
-    this.findings.scale = scale ?? this.findings.scale;
+    const { errors, violations, samples = [] } = record;
     this.providerHasWorked ||=
-      ending.outcome === "passed" && Boolean(ending.samples?.some((sample) => sample[2] > 0));
-    if (fatal && fatal.fault !== "provider") this.findings.error ??= fatal;
+      record.ending === "ran" && errors.length === 0 && samples.some((sample) => sample[2] > 0);
+    const { culprit: fault = "rig", message = "" } = errors[0] ?? {};
+    if (isFatal && fault !== "provider") this.recording.errors[0] ??= { fault, message };
     // A provider that has yet to launch a node would only fail in the same way on the next stack.
-    const endsRun = fatal && !(this.providerHasWorked && fatal.fault === "provider");
+    const endsRun = isFatal && !(this.providerHasWorked && fault === "provider");
     if (endsRun) pool.halt(`"${name}" ended the run.`);
     // A provider that recovers from a panic may keep damaged state, and fail the tests that follow.
     const hasPanicked = violations.some(({ invariant }) => invariant === "controller-crash");
     const reason =
       flaw ?? (hasPanicked && pool.canReplace() ? "a controller panicked." : undefined);
     lease.release(reason && `"${name}" left its stack unusable: ${reason}`);
-    return endsRun ? { ...ending, fatal: true } : ending;
+    return endsRun ? { ...record, fatal: true } : record;
   }
 
   /** The first test to ask fails if the stack cannot be used, and the others are not run. */
@@ -177,6 +174,8 @@ class Runner {
         return this.disconnect(connection);
       },
       onTrouble,
+      onReplacing: (flaw) =>
+        progress.notice(`Building a replacement stack, since ${shorten(flaw)}`),
     });
     signal.addEventListener("abort", () => pool.halt(stopped));
     signal.throwIfAborted();
@@ -193,16 +192,4 @@ class Runner {
   }
 }
 
-type Ending = Partial<TestResult> & Pick<TestResult, "outcome">;
-
-function resultOf({ scenario, name, round, subject, feature }: Round, ending: Ending): TestResult {
-  return {
-    scenario,
-    name,
-    round,
-    seconds: 0,
-    ...(subject === "platform" && { subject }),
-    ...(feature && { feature }),
-    ...ending,
-  };
-}
+type Ending = Partial<TestRecord>;

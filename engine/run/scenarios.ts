@@ -2,11 +2,17 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
-import type { FeatureName } from "../record/results.ts";
-import type { Needs } from "./needs.ts";
+import type { FeatureName } from "../record/features.ts";
+import type { TestContext, TestInputs } from "../steps/context.ts";
 import type { Job } from "./schedule.ts";
-import type { Selection } from "./selection.ts";
-import type { TestContext } from "../steps/context.ts";
+
+/** What a test needs of the stack. It is skipped, with the reason, on one that lacks any of it. */
+export interface Needs {
+  /** The oldest release of Karpenter core that has what it tests, such as v1.7.0. */
+  core?: string;
+  featureGates?: string[];
+  runtime?: Settings["runtime"];
+}
 
 export interface TestOptions {
   /**
@@ -45,7 +51,7 @@ export interface Test extends TestDefinition {
 
 /** What a scenario file declares. The tests of `core` depend on the selection. */
 export type Declaration = (
-  selection: Pick<Selection, "core">,
+  selection: Pick<TestInputs, "core">,
   settings: Settings,
 ) => TestDefinition[];
 
@@ -69,7 +75,7 @@ export async function declaredIn(file: string): Promise<Declaration[]> {
 
 /** The tests of the selected scenarios, in the order of their scenarios. */
 export async function loadTests(
-  selection: Pick<Selection, "scenarios" | "ownTests" | "core">,
+  selection: Pick<TestInputs, "core"> & { scenarios: Scenario[]; ownTests: Test[] },
   settings: Settings,
 ): Promise<Test[]> {
   const tests: Test[] = [];

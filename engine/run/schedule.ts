@@ -1,37 +1,33 @@
 import { availableParallelism, freemem, totalmem } from "node:os";
 import { sum } from "../../lib/host/usage.ts";
 import { maxParallel } from "../../lib/settings/index.ts";
-import { usualSeconds } from "../suite/spec-facts.ts";
+import { factsOfSpec } from "../suite/spec-facts.ts";
 
 /** A test as the scheduler sees it: how long it takes, and what must not run beside it. */
 export interface Job {
   seconds: number;
   /** Two jobs of one lane never run together. The `heavy` ones fill the cores. */
-  lane?: "heavy" | "port 8080" | "scenario";
+  lane?: "heavy" | `port ${number}` | "scenario";
   /** It has a deadline of a few seconds, which a heavy job would make it miss. */
   isTimingSensitive?: boolean;
-  /** It runs only a few processes at a time, so a tight job beside it keeps its deadline. */
+  /** It runs only a few processes at a time, so a timing-sensitive job beside it keeps its deadline. */
   isLowCpu?: boolean;
 }
 
 export const startingAStack: Job = { seconds: 25, lane: "heavy" };
 export const cloningAStack: Job = { seconds: 6, lane: "heavy", isLowCpu: true };
 
-const heavy = /^Performance |^Integration Utilization /;
-const tight =
-  /^Termination TerminationGracePeriod |^Integration DoNotDisrupt |NodeClass that isn't Ready|drain pods on a node in order/;
-
-/** For a spec that has not been timed: the suite's own longest waits, which must start first. */
-function estimate(spec: string): number {
-  if (/after the registration timeout/.test(spec)) return 15 * 60;
-  return /^Drift Failure .* never /.test(spec) ? 12 * 60 : spec.startsWith("Chaos ") ? 5 * 60 : 60;
-}
-
 export function jobOf(spec: string, suite: string): Job {
-  const seconds = usualSeconds(spec) ?? estimate(spec);
-  if (suite !== "regression" || heavy.test(spec)) return { seconds, lane: "heavy" };
-  if (spec.startsWith("Chaos ")) return { seconds, lane: "port 8080" };
-  return { seconds, isTimingSensitive: tight.test(spec) };
+  const {
+    estimate = 60,
+    seconds = estimate,
+    fillsCores,
+    bindsPort,
+    isTimingSensitive,
+  } = factsOfSpec(spec);
+  if (suite !== "regression" || fillsCores) return { seconds, lane: "heavy" };
+  if (bindsPort) return { seconds, lane: `port ${bindsPort}` };
+  return { seconds, isTimingSensitive: Boolean(isTimingSensitive) };
 }
 
 export function mayStart(job: Job, running: readonly Job[]): boolean {

@@ -9,67 +9,32 @@ import {
 import { type ProviderSlot, resolveSecondProvider } from "../../lib/slots/provider.ts";
 import type { Subject } from "../../lib/stack/description.ts";
 import { ensureSuite, suiteVersion } from "../../lib/toolchain/suite.ts";
-import { type Measured, measuredIn } from "../judge/baseline.ts";
-import {
-  type Expectations,
-  matchExpectations,
-  noExpectations,
-} from "../record/expectation-file.ts";
-import { knownFailures, tooWide } from "../judge/expectations.ts";
-import { readReport } from "../record/read-report.ts";
+import { type Bug, canonical, namesTest, parseTestName } from "../record/bugs.ts";
+import { readExpectations } from "../record/expectation-file.ts";
+import { readBaseline } from "../record/read-report.ts";
+import { type RunRecord, testId } from "../record/record.ts";
+import { describeSelection, type SelectionSummary } from "../record/report.ts";
+import type { TestInputs } from "../steps/context.ts";
+import { readSuiteDefaults } from "../steps/defaults.ts";
+import { unmetNeed } from "../suite/applicability.ts";
+import { selectSpecs } from "../suite/specs.ts";
 import { matchesFocus, unusedFocusWarning } from "./focus.ts";
+import { skipReason, type Skips } from "./needs.ts";
 import type { Progress } from "./progress.ts";
 import { readScenarios } from "./scenario-files.ts";
 import { loadTests, type Test } from "./scenarios.ts";
 import { shardsOf } from "./schedule.ts";
-import { unmetNeed } from "./spec-needs.ts";
-import { selectSpecs } from "../suite/specs.ts";
-import { readSuiteDefaults, type SuiteDefaults } from "../steps/defaults.ts";
-
-/** What chose the tests, as a report gives it. What concerns specs is absent unless `core` is a scenario. */
-export interface SelectionSummary {
-  scenarios: Scenario[];
-  specs?: Settings["specs"];
-  focus?: string;
-  skip?: string;
-  /** How many specs the suite has, how many were selected in all shards, and how many ran. */
-  total?: number;
-  selected?: number;
-  ran?: number;
-}
 
 /** The tests that this machine is to run, with every file that they need, read once. */
-export interface Selection {
+export interface Selection extends TestInputs, Skips {
   scenarios: Scenario[];
   /** The tests of those that are not built in. */
   ownTests: Test[];
-  /** Core's compiled suite, and the specs to take from it. */
-  core?: { suite: string; specs: string[] };
-  /** Why not to run a test or a scenario, by its name. */
-  skips: Record<string, string>;
-  defaults: SuiteDefaults;
-  seed: number;
-  expectations: Expectations;
-  baseline?: Measured;
+  bugs: Bug[];
+  baseline?: RunRecord["earlier"];
   against?: ProviderSlot;
   summary: SelectionSummary;
   warnings: string[];
-}
-
-/** Such as "scale and core; 1 of 99 specs, focus Drift". */
-export function describeSelection(summary: SelectionSummary): string {
-  const { scenarios, specs, focus, skip, total, selected, ran = selected } = summary;
-  const names = new Intl.ListFormat("en-GB").format(scenarios);
-  if (total === undefined)
-    return `${names}${focus ? `, focus ${focus}` : ""}; none of core's specs`;
-  const ofSpecs = [
-    `${ran} of ${total} specs`,
-    ran !== selected && `of ${selected} selected`,
-    specs === "quick" && "the quick set (--specs all has the rest)",
-    focus && `focus ${focus}`,
-    skip && `skip ${skip}`,
-  ];
-  return `${names}; ${ofSpecs.filter(Boolean).join(", ")}`;
 }
 
 /** Checks the files that need no compiled suite, and returns those that are ready to use. */
@@ -79,8 +44,8 @@ export async function readTestFiles(
   const [scenarios, defaults, baseline] = await allChecked([
     () => readScenarios(settings),
     () => readSuiteDefaults(settings),
-    () => (settings.baseline ? measuredIn(readReport(settings.baseline)) : undefined),
-    () => settings.expect && matchExpectations(settings.expect, undefined),
+    () => (settings.baseline ? readBaseline(settings.baseline) : undefined),
+    () => settings.expect && readExpectations(settings.expect),
   ] as const);
   return { ...scenarios, defaults, baseline };
 }
@@ -102,18 +67,19 @@ export async function select(
     : undefined;
   const { focus, skip } = settings;
   const { scenarios } = files;
-  const others = focus ? await loadTests(files, settings) : [];
+  const others = focus || settings.expect ? await loadTests(files, settings) : [];
   // The names of learned tests are not known yet.
-  const isFocusUsed = others.some((test) => test.learned ?? matchesFocus(test, focus ?? ""));
+  const isFocusUsed = others.some((test) => focus && (test.learned ?? matchesFocus(test, focus)));
   const specs = suite ? await selectSpecs(suite, settings, isFocusUsed) : undefined;
-  const expectations = settings.expect
-    ? matchExpectations(settings.expect, specs?.all)
-    : noExpectations;
+  const bugs = settings.expect ? readExpectations(settings.expect, specs?.all) : [];
   const selected = specs?.selected ?? [];
-  const skips = settings.runKnownFailures ? {} : knownFailures(expectations);
-  for (const spec of selected) {
-    const reason = subject && unmetNeed(spec, subject);
-    if (reason) skips[spec] = reason;
+  const skips: Skips = {
+    skippedBugs: settings.runKnownFailures ? [] : bugs.filter(({ invariants }) => !invariants),
+    unmetNeeds: new Map(),
+  };
+  for (const name of selected) {
+    const reason = subject && unmetNeed(name, subject);
+    if (reason) skips.unmetNeeds.set(testId({ scenario: "core", name }), reason);
   }
   const mine = shareOf(selected, scenarios, skips, settings);
 
@@ -128,7 +94,7 @@ export async function select(
       selected: selected.length,
     }),
   };
-  const warnings = [...(specs?.warnings ?? []), ...tooWide(expectations)];
+  const warnings = [...(specs?.warnings ?? []), ...missingTests(bugs, others)];
   if (focus && !specs && !isFocusUsed) warnings.push(unusedFocusWarning(focus));
   progress.notice(`Selected: ${describeSelection(summary)}`);
   for (const warning of warnings) progress.notice(`Warning: ${warning}`);
@@ -138,33 +104,50 @@ export async function select(
     against,
     scenarios: scenarios.filter((name) => name === "core" || isFirstShard),
     core: suite ? { suite, specs: mine } : undefined,
-    skips,
+    ...skips,
     seed: settings.seed ?? randomInt(1, 2 ** 31),
-    expectations,
+    bugs,
     summary,
     warnings,
   };
+}
+
+/** A bug whose test has been renamed would never be seen to be fixed. */
+function missingTests(bugs: Bug[], tests: Test[]): string[] {
+  return bugs.flatMap(({ name, shownBy = [] }) =>
+    shownBy.flatMap((listed) => {
+      const { scenario } = parseTestName(canonical(listed));
+      const own = tests.filter((test) => canonical(test.scenario) === scenario);
+      return own.length === 0 || own.some((test) => test.learned ?? namesTest(listed, test))
+        ? []
+        : `The bug ${name} is shown by "${listed}", and there is no such test.`;
+    }),
+  );
 }
 
 /** This shard's specs. The first also takes the other scenarios, and reports the skips. */
 function shareOf(
   selected: string[],
   scenarios: Scenario[],
-  skips: Selection["skips"],
+  skips: Skips,
   settings: Settings,
 ): string[] {
   const { index, count } = shardOf(settings) ?? { index: 1, count: 1 };
-  const toRun = selected.filter((spec) => !skips[spec]);
+  const ofSpec = (name: string): string | undefined =>
+    skipReason({ scenario: "core", name }, skips);
+  const ofScenario = (scenario: string): string | undefined =>
+    skipReason({ scenario, name: "" }, skips);
+  const toRun = selected.filter((spec) => !ofSpec(spec));
   const share = shardsOf(toRun, count, settings.suite)[index - 1] ?? [];
   const others = scenarios.filter((name) => name !== "core" && index === 1);
-  if (share.length > 0 || others.some((name) => !skips[name]))
-    return selected.filter((spec) => share.includes(spec) || (index === 1 && skips[spec]));
+  if (share.length > 0 || others.some((name) => !ofScenario(name)))
+    return selected.filter((spec) => share.includes(spec) || (index === 1 && ofSpec(spec)));
   if (index > 1) {
     throw badInput(
       `shard is ${settings.shard}, and there are only ${toRun.length} specs to run. Use fewer shards.`,
     );
   }
-  const reasons = new Set([...selected, ...others].map((name) => skips[name]));
+  const reasons = new Set([...selected.map(ofSpec), ...others.map(ofScenario)]);
   throw badInput(
     [
       "Every test chosen would be skipped. Choose others, or run known failures with --run-known-failures.",

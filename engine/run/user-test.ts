@@ -1,4 +1,5 @@
 import { badInput } from "../../lib/errors.ts";
+import { isOnHold } from "../../lib/wait.ts";
 import { noteObjects } from "./adoption.ts";
 import type { TestDefinition } from "./scenarios.ts";
 import { runUserCode } from "./user-code.ts";
@@ -48,12 +49,12 @@ export function guarded(definition: TestDefinition, file?: string): TestDefiniti
   return { ...definition, body };
 }
 
-/** A pause of the host counts as one second, however long it was. */
+/** A pause of the host counts as one second, however long it was. Time that the rig adds to a wait counts as none. */
 function afterRunningFor(seconds: number, callback: () => void): NodeJS.Timeout {
   let [last, left] = [process.uptime(), seconds];
   return setInterval(() => {
     const now = process.uptime();
-    left -= Math.min(now - last, 1);
+    if (!isOnHold()) left -= Math.min(now - last, 1);
     last = now;
     if (left <= 0) callback();
   }, 100);

@@ -48,14 +48,11 @@ export function registerTest(definition: TestDefinition, scenario = "scenario"):
     const unlock = await takeTurn(new StackFolder(stack.folder), signal);
     const test = { ...(scenario === "core" ? definition : guarded(definition)), scenario };
     const run = { stack, selection, signal, progress: silent };
-    const { tests, violations, error } = await runTests([test], run).finally(unlock);
-    const problems = [
-      ...tests.flatMap(({ outcome, reason }) => (outcome === "failed" ? `${reason}` : [])),
-      ...violations.map(({ message }) => message),
-      ...(error ? [error.message] : []),
-    ];
-    if (problems.length > 0) throw new Error([...new Set(problems)].join("\n"));
-    const unpassed = tests.find(({ outcome }) => outcome !== "passed");
+    const { tests, errors } = await runTests([test], run).finally(unlock);
+    const problems = [...tests.flatMap((each) => [...each.errors, ...each.violations]), ...errors];
+    if (problems.length > 0)
+      throw new Error([...new Set(problems.map(({ message }) => message))].join("\n"));
+    const unpassed = tests.find(({ ending }) => ending !== "ran");
     if (unpassed) skip(unpassed.reason);
   });
 }

@@ -2,16 +2,10 @@ import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
 import type { Settings } from "../../lib/settings/index.ts";
 import { capacityType, instanceType, os, type Taint } from "../../lib/settings/shape.ts";
-import { type Kind, kinds, type NodePoolSpec, testLabel } from "../cluster/objects.ts";
+import { type Kind, kinds, type NodePoolSpec, owned, testLabel } from "../cluster/objects.ts";
 import type { SuiteDefaults } from "./defaults.ts";
 
 const labels = { [testLabel]: "unspecified" };
-
-/** Marks an object as a test's, so that the clean-up deletes it. */
-export function owned(object: Manifest): Manifest {
-  const { metadata } = object;
-  return { ...object, metadata: { ...metadata, labels: { ...metadata.labels, ...labels } } };
-}
 
 /** A copy of the user's NodeClass, or else an empty one. */
 export function nodeClass(name: string, defaults: SuiteDefaults = {}): Manifest {
@@ -100,11 +94,13 @@ export function suiteNodeClass(given: SuiteDefaults): Manifest {
   return given.nodeClass ?? nodeClass("default");
 }
 
-export function suiteNodePool(given: SuiteDefaults, settings: Settings, spec: string): Manifest {
-  // These specs assume that a node fits one 1-CPU pod, and limit the node's size only on KWOK.
+export function suiteNodePool(
+  given: SuiteDefaults,
+  settings: Settings,
+  needsSmallNodes = false,
+): Manifest {
   const small = settings.shapes.filter(({ cpu }) => cpu > 1 && cpu < 2).map(({ name }) => name);
-  const requirements =
-    spec.startsWith("CapacityBuffer ") && small.length > 0 ? [oneOf(instanceType, ...small)] : [];
+  const requirements = needsSmallNodes && small.length > 0 ? [oneOf(instanceType, ...small)] : [];
   const disruption = { consolidationPolicy: "WhenEmptyOrUnderutilized" };
   return given.nodePool ?? nodePool("default", { disruption, requirements });
 }

@@ -1,13 +1,13 @@
 import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
 import { instanceType } from "../../lib/settings/shape.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { hasCondition, kinds, type NodeClaim } from "../cluster/objects.ts";
-import { stallsIn } from "../observe/stalls.ts";
+import { hasCondition, kinds, type NodeClaim, owned } from "../cluster/objects.ts";
 import { count, describeCounts } from "../cluster/world.ts";
-import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
+import { stallsIn } from "../observe/stalls.ts";
+import { nodeClass, nodeClassRef, requirementsWith } from "./builders.ts";
 import type { TestContext } from "./context.ts";
-import { nodeClass, nodeClassRef, owned, requirementsWith } from "./builders.ts";
 import { plainShape } from "./shapes.ts";
+import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
 
 /** Creates a NodeClaim with no NodePool, for any shape, and waits until it is Initialized. */
 export async function launchStandalone(context: TestContext, name: string): Promise<void> {

@@ -3,7 +3,8 @@ import type { Faults } from "../faults/faults.ts";
 import type { Activity } from "../observe/activity.ts";
 import type { Evidence } from "../observe/evidence.ts";
 import type { Invariants } from "../observe/invariants.ts";
-import type { Observations, ScaleResult } from "../record/results.ts";
+import type { Observations } from "../record/record.ts";
+import type { ScaleResult } from "../record/scale.ts";
 import type { SuiteDefaults } from "./defaults.ts";
 
 /** What every test of a run is given. */

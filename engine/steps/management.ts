@@ -11,8 +11,6 @@ import type { Shape } from "../../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../../lib/stack/description.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { Client } from "../cluster/client.ts";
-import { owned } from "./builders.ts";
-import { plainShape } from "./shapes.ts";
 import {
   clusterLabel,
   deploymentLabel,
@@ -20,10 +18,12 @@ import {
   type Kind,
   kinds,
   type Node,
+  owned,
   type Resource,
 } from "../cluster/objects.ts";
-import type { TestContext } from "./context.ts";
 import { stallsIn } from "../observe/stalls.ts";
+import type { TestContext } from "./context.ts";
+import { plainShape } from "./shapes.ts";
 
 /** The Cluster that the stack adopted. */
 export const adoptedCluster = "workload";

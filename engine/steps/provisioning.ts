@@ -1,6 +1,5 @@
 import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { nodeClass, nodePool, type NodePoolOptions } from "./builders.ts";
 import {
   type Event,
   hasCondition,
@@ -10,9 +9,10 @@ import {
   type Pod,
   testLabel,
 } from "../cluster/objects.ts";
-import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
-import type { TestContext } from "./context.ts";
 import { count, countsAre, describeCounts, machineCounts } from "../cluster/world.ts";
+import { nodeClass, nodePool, type NodePoolOptions } from "./builders.ts";
+import type { TestContext } from "./context.ts";
+import { expectSignOfLife, providerLog } from "./sign-of-life.ts";
 
 const stepSeconds = 90;
 
@@ -103,12 +103,17 @@ export function hasWholeNodes({ world, invariants }: TestContext, nodes: number)
   invariants.throwIfBroken();
   const counts = countsAre(world, machineCounts(nodes, true));
   if (counts === true) return true;
-  const { leaked, orphans } = invariants.leftovers();
+  const { leftovers } = invariants;
   const left = [
-    ...leaked.map((name) => `Machine ${name} has no NodeClaim`),
-    ...orphans.map((name) => `Node ${name} has no Machine`),
+    ...leftovers.machines().map(({ metadata }) => `Machine ${metadata.name} has no NodeClaim`),
+    ...leftovers.nodes().map(({ metadata }) => `Node ${metadata.name} has no Machine`),
   ];
   return [counts, ...left.slice(0, 3)].join("; ");
+}
+
+/** Says that the test will have this Machine taken away, so that its loss is no violation. */
+export function excuseLossOf({ invariants }: TestContext, machine: string): void {
+  invariants.excuseLossOf(machine);
 }
 
 /** Deletes the pods and NodeClaims, and waits until their machines are gone. */

@@ -8,9 +8,9 @@ import { catalogueCluster, nodeLabelsOf } from "../../lib/kubernetes/shapes.ts";
 import { workerName } from "../../lib/kubernetes/topology.ts";
 import { isUntainted, type Shape } from "../../lib/settings/shape.ts";
 import type { StackConnection } from "../cluster/connection.ts";
-import type { SuiteDefaults } from "./defaults.ts";
-import type { TestContext } from "./context.ts";
 import { requirementsWith } from "./builders.ts";
+import type { TestContext } from "./context.ts";
+import type { SuiteDefaults } from "./defaults.ts";
 
 export function selectorOf({ nodeClass }: SuiteDefaults): LabelSelector | undefined {
   const spec = nodeClass?.spec as { scalableResourceSelector?: LabelSelector } | undefined;

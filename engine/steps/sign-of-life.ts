@@ -24,6 +24,6 @@ export async function expectSignOfLife(
     // If the rig did not start the provider, it may well not be running.
     if (!log) throw new FatalError(`${error.message}. Start the provider, or read its log.`);
     const hint = `The provider's log says: ${decidingLine(log.newLines())}`;
-    throw new FatalError(`${error.message}. ${hint}`, "provider");
+    throw Object.assign(new FatalError(`${error.message}. ${hint}`, "provider"), { cause: error });
   });
 }

@@ -3,17 +3,18 @@ import { createServer } from "node:net";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
-import { CheckFailed, RigError } from "../../lib/errors.ts";
+import { CheckFailed, isHostTrouble, RigError } from "../../lib/errors.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
-import { watchEarlyDeletions } from "./early-deletions.ts";
-import { jobOf } from "../run/schedule.ts";
-import { usualSeconds } from "./spec-facts.ts";
-import { exactly, type GinkgoSpec, readGinkgoReport } from "./specs.ts";
+import { TimeoutError, waitFor } from "../../lib/wait.ts";
 import { suiteNodeClass, suiteNodePool } from "../steps/builders.ts";
 import type { TestContext } from "../steps/context.ts";
-
-const chaosPort = 8080;
+import { vacuity } from "./applicability.ts";
+import { watchEarlyDeletions } from "./early-deletions.ts";
+import { checkSuiteCanRun } from "./preflight.ts";
+import { watchRefusedLaunches } from "./refused-launches.ts";
+import { factsOfSpec } from "./spec-facts.ts";
+import { exactly, type GinkgoSpec, readGinkgoReport } from "./specs.ts";
 
 /** Not get-port: it remembers a port that it has given out, and refuses it to the next spec. */
 function isFree(port: number): Promise<boolean> {
@@ -27,9 +28,8 @@ function isFree(port: number): Promise<boolean> {
 function deadlineSeconds(spec: string, { settings, isExistingCluster }: StackDescription): number {
   if (settings.specTimeout) return Math.ceil(settings.specTimeout * 60);
   if (settings.suite !== "regression" || isExistingCluster) return 2 * 3600;
-  const usual = usualSeconds(spec);
-  if (usual === undefined || jobOf(spec, settings.suite).lane === "heavy") return 25 * 60;
-  return 2 * usual + 150;
+  const { seconds, fillsCores } = factsOfSpec(spec);
+  return seconds === undefined || fillsCores ? 25 * 60 : 2 * seconds + 150;
 }
 
 /**
@@ -40,10 +40,10 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
   const { stack, folder, evidence, selection, round, observations, signal } = context;
   const { core, defaults, seed } = selection;
   if (!core) throw new RigError("Core's suite was not selected.");
-  const needsPort = jobOf(spec, stack.settings.suite).lane === "port 8080";
-  if (needsPort && !(await isFree(chaosPort))) {
-    context.skip(`It binds port ${chaosPort}, which is in use on this machine.`);
-  }
+  await checkSuiteCanRun(context);
+  const { bindsPort, needsSmallNodes } = factsOfSpec(spec);
+  if (bindsPort && !(await isFree(bindsPort)))
+    context.skip(`It binds port ${bindsPort}, which is in use on this machine.`);
   const work = folder.workDir("core-suite");
   rmSync(work, { recursive: true, force: true });
   mkdirSync(work, { recursive: true });
@@ -53,7 +53,7 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
       join(work, file),
       stringify(object, { version: "1.1", aliasDuplicateObjects: false }),
     );
-  write("nodepool.yaml", suiteNodePool(defaults, stack.settings, spec));
+  write("nodepool.yaml", suiteNodePool(defaults, stack.settings, needsSmallNodes));
   write("nodeclass.yaml", suiteNodeClass(defaults));
 
   const deadline = deadlineSeconds(spec, stack);
@@ -63,7 +63,8 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     "--default-nodepool=nodepool.yaml",
     `--ginkgo.focus=${exactly(spec)}`,
     `--ginkgo.seed=${observations.seed}`,
-    `--ginkgo.timeout=${deadline}s`,
+    // The rig keeps the deadline, as Ginkgo's would run on while the platform is stalled.
+    "--ginkgo.timeout=0",
     "--ginkgo.grace-period=10s",
     "--ginkgo.json-report=report.json",
     "--ginkgo.no-color",
@@ -83,9 +84,20 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     killSignal: "SIGKILL",
     reject: false,
   });
+  const refusedLaunches = watchRefusedLaunches(context.world, signal);
+  let hasEnded = false;
+  void ginkgo.then(() => (hasEnded = true));
+  const isOver = (): true | string => hasEnded || refusedLaunches() !== undefined || "it runs";
+  const interruption = waitFor("the spec", isOver, { seconds: deadline, signal })
+    .then(refusedLaunches, () => `Not done after ${deadline} s (--spec-timeout allows more).`)
+    .then((why) => {
+      if (hasEnded) return undefined;
+      ginkgo.kill("SIGINT");
+      return why;
+    });
   for await (const line of ginkgo.iterable({ from: "all" })) {
     // Capture the objects now, before the suite's clean-up deletes them.
-    if (/^\s*\[(FAILED|TIMEDOUT|PANICKED)\]/.test(line)) {
+    if (/^\s*\[(FAILED|TIMEDOUT|INTERRUPTED|PANICKED)\]/.test(line)) {
       evidence.captureFailure();
       atFailure ??= { deletedEarly: deletedEarly() };
     }
@@ -98,6 +110,7 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     }
   }
   const { exitCode } = await ginkgo;
+  const whyInterrupted = await interruption;
   signal.throwIfAborted();
 
   const report = join(work, "report.json");
@@ -105,28 +118,40 @@ export async function runSpec(context: TestContext, spec: string): Promise<void>
     ({ State, Failure }) => State !== "skipped" || Failure,
   );
   const failed = ran.find(({ State }) => !["passed", "skipped", "pending"].includes(State));
-  if (failed?.State === "timedout" && atFailure?.deletedEarly) {
+  const isOverdue = failed?.State === "interrupted" && whyInterrupted;
+  if (isOverdue && atFailure?.deletedEarly) {
     context.skip(
       `It met a race in Karpenter core, and shows nothing about the provider: it deleted Node ${atFailure.deletedEarly} before core had stored the NodeClaim's provider ID. Run it again.`,
     );
   }
-  // The suite's own set-up does not involve the provider.
-  const Failure = failed?.LeafNodeType === "It" ? CheckFailed : RigError;
-  if (failed) throw new Failure(describeFailure(failed, deadline));
+  if (failed) {
+    const message = isOverdue
+      ? `${whyInterrupted} ${describeWait(failed)}`
+      : describeFailure(failed);
+    // Go's client passes on only the text of an error.
+    if (isHostTrouble(message)) throw new RigError(message, "host");
+    // The suite's own set-up does not involve the provider, and nor does another's interrupt.
+    if (failed.LeafNodeType !== "It" || (failed.State === "interrupted" && !isOverdue))
+      throw new RigError(message);
+    throw new (isOverdue ? TimeoutError : CheckFailed)(message);
+  }
   const own = ran.find(({ LeafNodeType, State }) => LeafNodeType === "It" && State !== "pending");
   if (!own || exitCode !== 0) {
     throw new RigError(`The suite ended with status ${exitCode} and no result. See its suite.log.`);
   }
   if (own.State === "skipped") context.skip(own.Failure?.Message ?? "The spec skipped itself.");
+  observations.vacuous = vacuity(spec, context.activity);
 }
 
-function describeFailure({ State, Failure }: GinkgoSpec, deadline: number): string {
+function describeFailure({ State, Failure }: GinkgoSpec): string {
   if (!Failure) return `The spec ended as ${State}.`;
-  const { Message, ForwardedPanic = "", Location, ProgressReport } = Failure;
-  if (State !== "timedout") {
-    const place = `${basename(Location.FileName)}:${Location.LineNumber}`;
-    return `${shorten(`${Message} ${ForwardedPanic}`.trim())}\nAt ${place}.`;
-  }
+  const { Message, ForwardedPanic = "", Location } = Failure;
+  const place = `${basename(Location.FileName)}:${Location.LineNumber}`;
+  return `${shorten(`${Message} ${ForwardedPanic}`.trim())}\nAt ${place}.`;
+}
+
+function describeWait({ Failure }: GinkgoSpec): string {
+  const { ProgressReport } = Failure ?? {};
   const frames = (
     ProgressReport?.Goroutines?.find((each) => each.IsSpecGoroutine)?.Stack ?? []
   ).filter(({ Filename }) => /\/test\/(pkg|suites)\//.test(Filename));
@@ -138,7 +163,6 @@ function describeFailure({ State, Failure }: GinkgoSpec, deadline: number): stri
     .toLowerCase();
   const place = frames.at(-1);
   return [
-    `Not done after ${deadline} s (--spec-timeout allows more).`,
     `It was waiting${awaited ? ` for "${awaited}"` : ""}${place ? ` at ${basename(place.Filename)}:${place.Line}` : ""}.`,
     ProgressReport?.CurrentStepText && `Its last step was: ${ProgressReport.CurrentStepText}`,
   ]

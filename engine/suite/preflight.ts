@@ -1,13 +1,13 @@
 import { CheckFailed, culpritOf, messageOf, RigError } from "../../lib/errors.ts";
 import { readManifests } from "../../lib/kubernetes/manifests.ts";
 import { suiteCrds } from "../../lib/toolchain/suite.ts";
-import { expectSignOfLife, providerLog } from "../steps/sign-of-life.ts";
-import { refuseLeftovers } from "../observe/emptiness.ts";
-import { FatalError } from "../observe/controllers.ts";
-import { suiteNodeClass } from "../steps/builders.ts";
 import { hasCondition, kinds, type Node, testLabel } from "../cluster/objects.ts";
-import type { TestContext } from "../steps/context.ts";
 import type { World } from "../cluster/world.ts";
+import { FatalError } from "../observe/controllers.ts";
+import { refuseLeftovers } from "../observe/emptiness.ts";
+import { suiteNodeClass } from "../steps/builders.ts";
+import type { TestContext } from "../steps/context.ts";
+import { expectSignOfLife, providerLog } from "../steps/sign-of-life.ts";
 
 const checked = new WeakSet<World>();
 

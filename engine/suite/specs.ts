@@ -5,7 +5,7 @@ import { badInput, messageOf } from "../../lib/errors.ts";
 import { run } from "../../lib/host/exec.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
 import type { Settings } from "../../lib/settings/index.ts";
-import { missingQuickSpecs, quickSpecs } from "../run/quick-specs.ts";
+import { missingQuickSpecs, quickSpecs } from "./spec-facts.ts";
 
 /** The part of Ginkgo's JSON report that the rig reads. */
 export interface GinkgoSpec {

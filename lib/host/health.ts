@@ -1,4 +1,4 @@
-import { get as getHttp } from "node:http";
+import { type Agent, get as getHttp } from "node:http";
 import { get as getHttps } from "node:https";
 
 export interface HealthCheck {
@@ -8,9 +8,13 @@ export interface HealthCheck {
   mayLackCheck?: boolean;
 }
 
-export function probe({ url, authority: ca, mayLackCheck }: HealthCheck): Promise<true | string> {
+/** With an agent, probes share a connection. */
+export function probe(
+  { url, authority: ca, mayLackCheck }: HealthCheck,
+  agent: Agent | false = false,
+): Promise<true | string> {
   return new Promise((resolve) => {
-    const options = { ca, agent: false, signal: AbortSignal.timeout(5000) };
+    const options = { ca, agent, signal: AbortSignal.timeout(5000) };
     (ca ? getHttps : getHttp)(url, options, (response) => {
       response.resume();
       const { statusCode } = response;

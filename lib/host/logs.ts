@@ -53,6 +53,15 @@ export function isPanic(line: string): boolean {
   return /^panic: |^fatal error: |Observed a panic/.test(line);
 }
 
+/** The first line of a report of Go's race detector. */
+export function isDataRace(line: string): boolean {
+  return line.startsWith("WARNING: DATA RACE");
+}
+
+export function framesOfLastRace(lines: string[]): string[] {
+  return framesIn(lines.slice(lines.findLastIndex(isDataRace) + 1).map((line) => line.trim()));
+}
+
 /** A panic's value, the function that raised it and its first frames, if the line is controller-runtime's JSON. */
 export function readPanic(line: string): { where: string; value: string; frames: string[] } {
   try {

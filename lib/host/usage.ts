@@ -73,6 +73,20 @@ export function loadPerCore(): number {
   return Math.round((loadavg()[0] ?? 0) / Math.max(1, cpus().length));
 }
 
+/** Returns a function that tells for what share of the time since now a process waited for a CPU. */
+export function startPressureGauge(): () => number {
+  const stalledMs = (): number =>
+    Number(/^some .*total=(\d+)/.exec(fromProc("pressure", "cpu"))?.[1]) / 1000;
+  const [start, before] = [Date.now(), stalledMs()];
+  return () => {
+    // Only Linux measures it, and not every kernel.
+    const share = Number.isNaN(before)
+      ? (loadPerCore() - 1) / 3
+      : (stalledMs() - before) / Math.max(1, Date.now() - start);
+    return Number(Math.min(1, Math.max(0, share)).toFixed(2));
+  };
+}
+
 function hostTime(): { idle: number; all: number } {
   const times = cpus().map((cpu) => cpu.times);
   const idle = sum(times.map(({ idle }) => idle));

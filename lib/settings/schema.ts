@@ -138,9 +138,10 @@ export const settingsSchema = z.strictObject({
   seed: wholeNumber(1, 2 ** 31).optional(),
   timeout: minutes.optional(),
   specTimeout: minutes.optional(),
+  leakTimeout: wholeNumber(1, 3600).default(180),
 
   expect: text.optional(),
-  runKnownFailures: toggle,
+  runKnownFailures: boolean.default(true),
   blame: toggle,
   baseline: text.optional(),
   against: text.optional(),

@@ -2,8 +2,8 @@ import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { badInput } from "../errors.ts";
 import { sha256Of } from "../hash.ts";
-import { chunksOf, filesBelow } from "../host/files.ts";
 import { run } from "../host/exec.ts";
+import { chunksOf, filesBelow } from "../host/files.ts";
 import { type BuildInfo, buildInfo, hostPlatform } from "../toolchain/go.ts";
 
 /** A program that the user built. */

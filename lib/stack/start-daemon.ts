@@ -48,7 +48,7 @@ export async function startDaemon(
   } catch (error) {
     await daemons.stop(name);
     if (!(error instanceof CheckFailed)) throw error;
-    throw new StartFailed(error.message, culpritOfStart(name, daemons));
+    throw new StartFailed(error.message, await culpritOfStart(name, daemons));
   }
   return record;
 }
@@ -65,8 +65,15 @@ export async function startAsDeclared(
   daemons.declare(name, { ...declared, isDisplaced: undefined });
 }
 
-/** A provider cannot be expected to start while another daemon of the stack is down. */
-function culpritOfStart(name: string, daemons: Daemons): Culprit {
-  const isStackUp = daemons.names().every((other) => daemons.running(other));
-  return name === providerComponent && isStackUp ? "provider" : "rig";
+/** A provider cannot be expected to start while another daemon of the stack is down or stalled. */
+async function culpritOfStart(name: string, daemons: Daemons): Promise<Culprit> {
+  if (name !== providerComponent) return "rig";
+  const answers = daemons.names().map(async (other) => {
+    const ready = daemons.declared(other)?.ready;
+    return (
+      Boolean(daemons.running(other)) &&
+      (!ready || !("url" in ready) || (await probe(ready)) === true)
+    );
+  });
+  return (await Promise.all(answers)).every(Boolean) ? "provider" : "rig";
 }

@@ -1,5 +1,14 @@
 import {
-  advanced,
+  annotationsOf,
+  clusterClass,
+  clusterOfClass,
+  kubemarkOptionsOf,
+  memberLabelsOf,
+  type Worker,
+  type WorkerKind,
+  workerName,
+} from "../../engine/built-in.ts";
+import {
   type Conditioned,
   countsAre,
   createNodePool,
@@ -22,15 +31,6 @@ import {
   waitFor,
 } from "../../engine/testing.ts";
 
-const {
-  annotationsOf,
-  clusterClass,
-  clusterOfClass,
-  kubemarkOptionsOf,
-  memberLabelsOf,
-  workerName,
-} = advanced;
-
 const cluster = "topology";
 // Cluster API copies labels of this domain from a Machine to its Node.
 const tier = "node.cluster.x-k8s.io/tier";
@@ -42,8 +42,8 @@ test("one worker definition drives a MachineDeployment and a MachinePool", bothW
 async function bothWorkerKinds(context: TestContext): Promise<void> {
   const management = new Management(context);
   await management.needPools();
-  const both: advanced.WorkerKind[] = ["MachineDeployment", "MachinePool"];
-  const workers = (label: string): advanced.Worker[] =>
+  const both: WorkerKind[] = ["MachineDeployment", "MachinePool"];
+  const workers = (label: string): Worker[] =>
     both.map((kind) => ({
       kind,
       name: kind.toLowerCase(),
@@ -76,7 +76,7 @@ async function bothWorkerKinds(context: TestContext): Promise<void> {
   );
   expect(cpusOf(patched), "the CPUs after a change of the variable").toEqual(["3", "3"]);
 
-  const extra: advanced.Worker = { kind: "MachinePool", name: "extra", replicas: 1 };
+  const extra: Worker = { kind: "MachinePool", name: "extra", replicas: 1 };
   await changeCluster(management, withCpus("3"), [...workers("gold"), extra]);
   await management.nodesOf(workerName(cluster, extra.name), 1);
   await changeCluster(management, withCpus("3"), workers("gold"));
@@ -94,7 +94,7 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
   const management = new Management(context);
   const shape = { ...plainShape(context), name: "of-a-class" };
   const options = kubemarkOptionsOf(shape);
-  const worker: advanced.Worker = {
+  const worker: Worker = {
     kind: "MachineDeployment",
     name: shape.name,
     annotations: annotationsOf(shape),
@@ -128,9 +128,9 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
 async function createCluster(
   management: Management,
   { signal }: TestContext,
-  workerKinds: advanced.WorkerKind[],
+  workerKinds: WorkerKind[],
   options: object,
-  workers: advanced.Worker[],
+  workers: Worker[],
 ): Promise<void> {
   const until = (kind: typeof kinds.cluster, type: string): Promise<void> => {
     const holds = async (): Promise<true | string> => {
@@ -149,11 +149,7 @@ async function createCluster(
   await until(kinds.cluster, "TopologyReconciled");
 }
 
-function changeCluster(
-  management: Management,
-  options: object,
-  workers: advanced.Worker[],
-): Promise<void> {
+function changeCluster(management: Management, options: object, workers: Worker[]): Promise<void> {
   const { spec } = clusterOfClass(cluster, options, workers);
   return management.patch(kinds.cluster, cluster, { spec });
 }

@@ -1,18 +1,23 @@
 import {
-  advanced,
   allow,
   CheckFailed,
   Claims,
   count,
   createNodePool,
   describeCounts,
+  describeWrite,
   hasCondition,
+  hasWholeNodes,
   holdFor,
   instanceType,
+  isRecordedWrite,
   isRunning,
   kinds,
+  learnedFrom,
+  type LearnedWrite,
   lonePods,
   type Match,
+  matching,
   nodesUnder,
   oneOf,
   plainShape,
@@ -24,10 +29,8 @@ import {
   writesTo,
 } from "../../engine/testing.ts";
 
-const { describeWrite, hasWholeNodes, isRecordedWrite, learnedFrom, matching } = advanced;
-
 /** Prepares a change beside a node that must not be harmed, and returns the step that makes it. */
-type Operation = (context: TestContext) => Promise<Change>;
+type Operation = (context: TestContext, isLearning?: boolean) => Promise<Change>;
 
 interface Change {
   begin: () => Promise<void>;
@@ -48,8 +51,9 @@ const operations = {
       isDone: () => world.pods.list().filter(isRunning).length === 2,
     };
   },
-  async deletion(context) {
-    await launchBystander(context, "deletion");
+  async deletion(context, isLearning = false) {
+    // A provider that is known to harm the other node would spoil every attempt to learn its writes.
+    if (!isLearning) await launchBystander(context, "deletion");
     const claims = await Claims.of(context);
     await claims.launch("leaving");
     return { begin: () => claims.delete("leaving"), isDone: () => !claims.get("leaving") };
@@ -67,7 +71,7 @@ const injections: Record<string, (context: TestContext, write: Match) => Promise
 for (const [name, operation] of Object.entries(operations)) {
   testsLearnedBy(`a ${name} with no fault shows the provider's writes`, async (context) => {
     const requests = await context.faults.provider.intercept();
-    const change = await operation(context);
+    const change = await operation(context, true);
     const { hits } = requests.observe(isRecordedWrite);
     await comesToRest(context, change);
     return learnedFrom(hits).flatMap((write) =>
@@ -86,8 +90,9 @@ for (const code of [409, 429, 500] as const) {
     async (context) => {
       const requests = await context.faults.provider.intercept();
       const change = await operations.launch(context);
-      requests.refuse(writesTo("machinedeployments", "machines"), code, 3);
+      const { hits } = requests.refuse(writesTo("machinedeployments", "machines"), code, 3);
       await comesToRest(context, change);
+      if (hits.length === 0) context.skip("The provider made no such write, so none was refused.");
     },
     options,
   );
@@ -142,7 +147,7 @@ test(
 async function survives(
   context: TestContext,
   operation: Operation,
-  write: advanced.LearnedWrite,
+  write: LearnedWrite,
   inject: (typeof injections)[string],
 ): Promise<void> {
   await context.faults.provider.intercept();
@@ -159,7 +164,7 @@ async function survives(
   if (rule.hits.length === 0) context.skip("The provider did not make that write this time.");
 }
 
-/** Its NodeClaim is named for the operation, so that an expectation can excuse its loss in one alone. */
+/** Its NodeClaim is named for the operation, which a report then shows. */
 async function launchBystander(context: TestContext, operation: string): Promise<void> {
   const { world, signal } = context;
   const shape = oneOf(instanceType, plainShape(context).name);

@@ -1,5 +1,5 @@
+import { causedBy, startedControllers } from "../../engine/built-in.ts";
 import {
-  advanced,
   allow,
   answerTo,
   arch,
@@ -72,7 +72,10 @@ feature(
 
     const node = await nodeFor(context, only(...shapes), { cpu: "2" });
 
-    expect(labelOf(node, instanceType), "the shape launched").toBe("c-cheap");
+    const shape = labelOf(node, instanceType);
+    const failure = new CheckFailed(`The shape launched: expected '${shape}' to be 'c-cheap'.`);
+    if (shape !== "c-cheap")
+      throw shape?.endsWith("-dear") ? causedBy("dearer-shape-launched", failure) : failure;
   },
 );
 
@@ -226,7 +229,7 @@ feature("repair", "a node that has long been unhealthy is replaced", 80, isRepai
 async function isRepaired(context: TestContext): Promise<void> {
   const { world, folder, faults, signal } = context;
   const old = await nodeFor(context);
-  const started = await advanced.startedControllers(folder);
+  const started = await startedControllers(folder);
   if (started.has("nodeclaim.lifecycle") && !started.has("node.health"))
     context.unsupported(
       "The provider has no repair policy: with the gate on, it started no node.health controller.",

@@ -1,8 +1,7 @@
 import semver from "semver";
 import { parse } from "yaml";
-import { advanced, expect, type Resource, test, type TestContext } from "../../engine/testing.ts";
-
-const { KubeadmCluster } = advanced;
+import { KubeadmCluster } from "../../engine/built-in.ts";
+import { expect, type Resource, test, type TestContext } from "../../engine/testing.ts";
 
 const folder = "/var/lib/kubelet";
 const file = "instance-config.yaml";
@@ -47,7 +46,7 @@ test(
 async function onCluster(
   context: TestContext,
   gate: boolean,
-  use: (cluster: advanced.KubeadmCluster) => Promise<void>,
+  use: (cluster: KubeadmCluster) => Promise<void>,
 ): Promise<void> {
   if (context.stack.settings.runtime !== "kind") {
     context.skip("Hollow nodes never run kubeadm. Use --runtime kind.");
@@ -59,11 +58,7 @@ async function onCluster(
   await KubeadmCluster.with(context, { NodeLocalCRISocket: gate }, use);
 }
 
-async function expectLayout(
-  cluster: advanced.KubeadmCluster,
-  wanted: Layout,
-  when: string,
-): Promise<void> {
+async function expectLayout(cluster: KubeadmCluster, wanted: Layout, when: string): Promise<void> {
   for (const node of cluster.nodes) {
     const seen = await layoutOf(cluster, node);
     expect(seen, `${node} ${when} has ${JSON.stringify(seen)}`).toEqual(wanted);
@@ -71,7 +66,7 @@ async function expectLayout(
 }
 
 /** Absence is read from a listing that succeeded, never from a command that failed. */
-async function layoutOf(cluster: advanced.KubeadmCluster, node: string): Promise<Layout> {
+async function layoutOf(cluster: KubeadmCluster, node: string): Promise<Layout> {
   const hasFile = (await cluster.on(node, "ls", folder)).split("\n").includes(file);
   const config = hasFile ? await cluster.on(node, "cat", `${folder}/${file}`) : undefined;
   const object = JSON.parse(await cluster.kubectl("get", "node", node, "-o=json")) as Resource;
@@ -85,7 +80,7 @@ async function layoutOf(cluster: advanced.KubeadmCluster, node: string): Promise
   };
 }
 
-async function restoreOldLayout(cluster: advanced.KubeadmCluster, node: string): Promise<void> {
+async function restoreOldLayout(cluster: KubeadmCluster, node: string): Promise<void> {
   await cluster.on(node, "rm", `${folder}/${file}`);
   await cluster.on(node, "sed", "-i", `s|="|="${flag}=${endpoint} |`, flagsFile);
   await cluster.kubectl("annotate", "node", node, `${annotation}=${endpoint}`);

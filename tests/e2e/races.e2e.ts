@@ -1,7 +1,8 @@
+import { causedBy } from "../../engine/built-in.ts";
 import {
-  advanced,
   allow,
   answerTo,
+  capacityPrefix,
   CheckFailed,
   Claims,
   count,
@@ -14,6 +15,8 @@ import {
   isRunning,
   lonePods,
   Management,
+  manualDeployment,
+  memberLabel,
   needShape,
   nodesUnder,
   oneOf,
@@ -26,8 +29,6 @@ import {
   writesTo,
 } from "../../engine/testing.ts";
 import { replacesUnderusedNode } from "./shared/consolidation.ts";
-
-const { capacityPrefix, manualDeployment, memberLabel } = advanced;
 
 function race(
   name: string,
@@ -194,8 +195,9 @@ race(
     const refusal = await answerTo(context, () => world.workload.create(pods));
     // The provider may still refuse the NodeClaim.
     if (!refusal && (await allow(() => count(world).replicas > 0, { seconds: 10, signal })))
-      throw new CheckFailed(
-        `It launched a machine whose taint, ${taints[0]?.key}, keeps the pod off.`,
+      throw causedBy(
+        "taint-ignored",
+        new CheckFailed(`It launched a machine whose taint, ${taints[0]?.key}, keeps the pod off.`),
       );
   },
   "taints",

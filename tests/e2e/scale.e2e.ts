@@ -1,5 +1,17 @@
 import {
-  advanced,
+  badInput,
+  catalogueCluster,
+  expectSignOfLife,
+  FatalError,
+  type LogTail,
+  providerLog,
+  type ScaleResult,
+  secondsSince,
+  startMeter,
+  Timeline,
+  workerName,
+} from "../../engine/built-in.ts";
+import {
   answerTo,
   CheckFailed,
   type Condition,
@@ -17,10 +29,12 @@ import {
   launchStandalone,
   lonePods,
   machineCounts,
+  manualDeployment,
   needShape,
   nodesUnder,
   oneOf,
   type Pod,
+  setReplicas,
   test,
   type TestContext,
   TimeoutError,
@@ -28,20 +42,6 @@ import {
   waitFor,
   type World,
 } from "../../engine/testing.ts";
-
-const {
-  FatalError,
-  Timeline,
-  badInput,
-  catalogueCluster,
-  expectSignOfLife,
-  manualDeployment,
-  providerLog,
-  secondsSince,
-  setReplicas,
-  startMeter,
-  workerName,
-} = advanced;
 
 const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
@@ -103,7 +103,7 @@ async function outAndIn(context: TestContext): Promise<void> {
   await createInBursts(context, log);
   await waitFor(`${nodes} Running pods`, () => podsRunning(world, nodes), step);
   const outSeconds = secondsSince(timeline.start);
-  const scale: advanced.ScaleResult = {
+  const scale: ScaleResult = {
     nodes,
     outSeconds,
     usage: meter(),
@@ -184,7 +184,7 @@ async function toMaximum(context: TestContext): Promise<void> {
 }
 
 /** Each burst starts as soon as the last has a NodeClaim, so that their launches overlap. */
-async function createInBursts(context: TestContext, log?: advanced.LogTail): Promise<void> {
+async function createInBursts(context: TestContext, log?: LogTail): Promise<void> {
   const { world, stack, signal } = context;
   await world.workload.create(deployment);
   let created = 0;

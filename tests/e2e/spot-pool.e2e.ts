@@ -1,16 +1,18 @@
+import { adoptedCluster, causedBy, messageOf, modules } from "../../engine/built-in.ts";
 import {
-  advanced,
   capacityType,
   CheckFailed,
   type Conditioned,
   countsAre,
   createNodePool,
+  excuseLossOf,
   expect,
   instanceType,
   kinds,
   labelOf,
   lonePods,
   machineCounts,
+  machineNamespace as namespace,
   Management,
   nodesUnder,
   oneOf,
@@ -21,8 +23,6 @@ import {
   usableShapes,
   waitFor,
 } from "../../engine/testing.ts";
-
-const { adoptedCluster, machineNamespace: namespace, messageOf, modules } = advanced;
 
 const pool = "spot-pool";
 
@@ -76,10 +76,14 @@ test(
     await createNodePool(context, "spot", { requirements });
     const pods = lonePods("spot", 2, { nodeSelector: { [capacityType]: "spot" } });
     const refusal = await refusalOf(context, pods);
-    if (refusal) throw new CheckFailed(`The provider offers no spot capacity. ${refusal}`);
+    if (refusal)
+      throw causedBy(
+        "spot-not-offered",
+        new CheckFailed(`The provider offers no spot capacity. ${refusal}`),
+      );
     const [interrupted = "", spared] = await expectSpot();
 
-    invariants.excuseLossOf(interrupted);
+    excuseLossOf(context, interrupted);
     await management.delete(kinds.machine, interrupted);
 
     expect(await expectSpot(interrupted), "the Nodes under the pods").toContain(spared);

@@ -2,21 +2,13 @@ import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { withBlame } from "../../engine/run/reruns.ts";
-import { runTests } from "../../engine/run/runner.ts";
-import { Workers } from "../../engine/run/workers.ts";
 import { nodePool } from "../../engine/steps/builders.ts";
 import { readSlots } from "../../lib/stack/resolved.ts";
 import { useFakeStack } from "./support/fake-stack.ts";
 
 const stack = useFakeStack();
 
-async function blamed(body, settings = {}) {
-  const request = await stack.request({ tests: "scale", ...settings });
-  const run = { ...request, workers: new Workers(request.stack, stack.stacks) };
-  const tests = [{ scenario: "mine", name: "it", body }];
-  return withBlame(await runTests(tests, run), tests, run);
-}
+const blamed = (body, settings) => stack.runOwn([{ body }], { blame: true, ...settings });
 
 test("both providers are rerun in turn, with the same NodePool, and the counts are shown", async () => {
   const pool = nodePool("mine", {});

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { unexercised } from "../../engine/judge/verdict.ts";
 import { silent } from "../../engine/run/progress.ts";
 import { select } from "../../engine/run/selection.ts";
-import { vacuity } from "../../engine/suite/spec-facts.ts";
+import { vacuity } from "../../engine/suite/applicability.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
 import { resolveProvider } from "../../lib/slots/provider.ts";
 import { refusal } from "../unit/support/errors.ts";
@@ -38,9 +37,7 @@ test("every report counts what was excused", async () => {
   const { out } = await stack.run({ expect: file, repeat: 2 });
 
   for (const name of ["summary.md", "junit.xml", "report.html"])
-    expect(readFileSync(join(out, name), "utf8"), name).toContain(
-      "Excused: 2 failure(s). Flaky: A bug.",
-    );
+    expect(readFileSync(join(out, name), "utf8"), name).toContain("excused 2 failure(s)");
 });
 
 test("a skip of specs outside the quick set says how to run the rest", async () => {
@@ -59,33 +56,27 @@ test("a skip that matches nothing is warned of", async () => {
 test("with core's default gates, the specs that need one are skipped, and name it", async () => {
   const featureGates = "NodeRepair=false,StaticCapacity=false,CapacityBuffer=false";
 
-  const { skips } = await selecting({ specs: "all", featureGates });
+  const { unmetNeeds } = await selecting({ specs: "all", featureGates });
 
-  expect(Object.values(skips)).toHaveLength(38);
-  expect(skips["StaticCapacity Drift should replace drifted nodes"]).toContain(
+  expect([...unmetNeeds.values()]).toHaveLength(38);
+  expect(unmetNeeds.get("core: StaticCapacity Drift should replace drifted nodes")).toContain(
     "StaticCapacity=true",
   );
-  expect((await selecting({ specs: "all" })).skips).toEqual({});
+  expect((await selecting({ specs: "all" })).unmetNeeds.size).toBe(0);
   expect(
     await refusal(() => selecting({ tests: "core", focus: "Repair", featureGates })),
   ).toContain("NodeRepair gate is off");
 });
 
 test("without awaitNodeLabels, the two specs that block a registration are skipped", async () => {
-  const { skips } = await selecting({ specs: "all", awaitNodeLabels: false });
+  const { unmetNeeds } = await selecting({ specs: "all", awaitNodeLabels: false });
 
-  expect(Object.values(skips)).toEqual(
+  expect([...unmetNeeds.values()]).toEqual(
     Array(2).fill(expect.stringContaining("--await-node-labels")),
   );
 });
 
 test("a run in which nothing exercised the provider is no pass", async () => {
-  const platform = { subject: "platform", outcome: "passed" };
-  const isNoPass = (...tests) => Boolean(unexercised({ tests, violations: [] }));
-
-  expect(isNoPass(platform, { outcome: "skipped" })).toBe(true);
-  expect(isNoPass({ outcome: "passed", vacuous: "It asserts nothing." })).toBe(true);
-  expect(isNoPass(platform, { outcome: "passed" })).toBe(false);
   const { exitCode, report } = await stack.run({ focus: "skips" });
   expect([exitCode, report.error]).toEqual([
     3,

@@ -1,10 +1,8 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { decidingFault } from "../../engine/judge/verdict.ts";
-import { kinds } from "../../engine/cluster/objects.ts";
+import { kinds, owned } from "../../engine/cluster/objects.ts";
 import { silent } from "../../engine/run/progress.ts";
-import { runTests } from "../../engine/run/runner.ts";
-import { nodeClass, owned } from "../../engine/steps/builders.ts";
+import { nodeClass } from "../../engine/steps/builders.ts";
 import { CheckFailed, RigError } from "../../lib/errors.ts";
 import { OutFolder } from "../../lib/out-folder.ts";
 import { waitFor } from "../../lib/wait.ts";
@@ -15,9 +13,8 @@ const stack = useFakeStack();
 
 /** Runs one test with this body, and returns its result with the fault that decides the run. */
 async function outcomeOf(body, options = {}) {
-  const request = await stack.request({ tests: "scale" });
-  const findings = await runTests([{ scenario: "mine", name: "it", body, ...options }], request);
-  return { ...findings.tests[0], decides: decidingFault(findings) };
+  const { tests, fault } = await stack.runOwn([{ body, ...options }]);
+  return { ...tests[0], decides: fault };
 }
 
 const throwing = (error) => () => Promise.reject(error);
@@ -28,11 +25,8 @@ describe("whose fault a failed test is", () => {
   test.each([
     ["a failed assertion", "provider", async () => expect(1).toBe(2)],
     ["a wait that times out", "provider", never],
-    [
-      "an API server's TLS timeout",
-      "host",
-      throwing(new CheckFailed("net/http: TLS handshake timeout")),
-    ],
+    ["an API server's TLS timeout", "host", throwing(new Error("net/http: TLS handshake timeout"))],
+    ["a check that quotes such words", "provider", throwing(new CheckFailed("ImagePullBackOff"))],
     ["a lost connection", "rig", throwing(new Error("socket hang up"))],
     ["a stack overflow", "rig", async () => overflow()],
     ["a thrown value that is no error", "rig", throwing("oops")],
@@ -42,7 +36,7 @@ describe("whose fault a failed test is", () => {
 
   test("only a timeout has the host's load", async () => {
     expect((await outcomeOf(never)).loadPerCore).toBeGreaterThanOrEqual(0);
-    expect(await outcomeOf(throwing(new CheckFailed("no")))).not.toHaveProperty("loadPerCore");
+    expect((await outcomeOf(throwing(new CheckFailed("no")))).loadPerCore).toBeUndefined();
   });
 
   test("a test of the platform never blames the provider", async () => {

@@ -63,3 +63,23 @@ test("a learned test of the user's has its deadline", async () => {
 
   expect(tests[1]).toMatchObject({ fault: "input", reason: expect.stringMatching(/within 0.5 s/) });
 });
+
+test.each([
+  [1, 0],
+  [3, 3],
+])("a learner that a known bug spoils %d time(s) ends in exit %d", async (times, exitCode) => {
+  const file = stack.write(
+    "a.yaml",
+    "bugs: [{ name: a, reason: b, flakyIn: [mine.ts], message: lost }]",
+  );
+  const learned = [];
+  let attempts = 0;
+  async function body() {
+    if (++attempts <= times) throw new CheckFailed("A Machine was lost.");
+    learned.push({ name: "case", body: async () => undefined });
+  }
+
+  const report = await stack.runOwn([{ body, learned }], { expect: file });
+
+  expect([report.exitCode, report.tests.length]).toEqual([exitCode, 3]);
+});

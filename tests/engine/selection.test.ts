@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { expect as writeExpectations } from "../../cli/commands/expect.ts";
+import { judge } from "../../cli/commands/judge.ts";
 import { merge } from "../../cli/commands/merge.ts";
 import { outcomesOf, reportIn } from "../live/support/home.ts";
 import { refusal } from "../unit/support/errors.ts";
@@ -10,7 +11,7 @@ import { useFakeStack } from "./support/fake-stack.ts";
 
 const stack = useFakeStack();
 
-test("a report's failures become expectations, which are skipped unless asked for", async () => {
+test("a report's failures become expectations, which run unless that is turned off", async () => {
   const first = await stack.run();
   expect(first.exitCode).toBe(1);
   expect(outcomesOf(first.report)).toEqual({
@@ -21,8 +22,8 @@ test("a report's failures become expectations, which are skipped unless asked fo
   const file = stack.path("expected.yaml");
   writeExpectations(first.out, file);
 
-  const skipping = await stack.run({ expect: file });
-  const running = await stack.run({ expect: file, runKnownFailures: true });
+  const skipping = await stack.run({ expect: file, runKnownFailures: false });
+  const running = await stack.run({ expect: file });
 
   expect([skipping.exitCode, running.exitCode]).toEqual([0, 0]);
   expect(outcomesOf(skipping.report)["Sample fails"]).toBe("skipped");
@@ -33,7 +34,6 @@ test("a known failure that passes is fixed, and one that matches nothing is refu
   const runListing = (name) =>
     stack.run({
       focus: "passes",
-      runKnownFailures: true,
       expect: stack.write("listed.yaml", stringify({ specs: [{ name, reason: "A bug." }] })),
     });
 
@@ -74,3 +74,41 @@ test("core is refused on a stack with no provider", async () => {
 
   expect(message).toContain("no provider for core to test");
 });
+
+test("a saved run is judged again with other expectations, and keeps its evidence", async () => {
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  const { out } = await stack.run();
+  const [file, again] = [stack.path("expected.yaml"), stack.path("again")];
+  writeExpectations(out, file);
+
+  expect([judge([out], {}), judge([out], { expect: file, out: again })]).toEqual([1, 0]);
+
+  expect([judge([again], {}), judge([again], { expect: "" }), judge([again, out], {})]).toEqual([
+    0, 1, 1,
+  ]);
+  expect(existsSync(join(again, reportIn(again).tests[0].evidence, "suite.log"))).toBe(true);
+  expect(await refusal(() => judge([out], { out }))).toContain("holds a report to be read");
+});
+
+test.each([true, false])(
+  "a known failure excuses no namesake, whether it runs (%s) or not",
+  async (runKnownFailures) => {
+    const file = stack.write(
+      "a.yaml",
+      "scenarios: [{ name: a.ts, tests: [constructor], reason: A bug. }]",
+    );
+    const tests = ["a.ts", "b.ts"].map((scenario) => ({
+      scenario,
+      name: "constructor",
+      body: async () => expect(1).toBe(2),
+    }));
+
+    const report = await stack.runOwn(tests, { expect: file, runKnownFailures });
+
+    expect(report.tests.map(({ outcome }) => outcome)).toEqual([
+      runKnownFailures ? "known-failure" : "skipped",
+      "failed",
+    ]);
+    expect(report.exitCode).toBe(1);
+  },
+);

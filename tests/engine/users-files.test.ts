@@ -16,8 +16,7 @@ import { useFakeStack } from "./support/fake-stack.ts";
 const stack = useFakeStack();
 
 async function resultOf(definition) {
-  const request = await stack.request({ tests: "scale" });
-  return (await runTests([{ scenario: "mine.ts", ...definition }], request)).tests[0];
+  return (await stack.runOwn([definition])).tests[0];
 }
 
 describe("a test of the user's", () => {
@@ -53,6 +52,7 @@ describe("a test of the user's", () => {
     apiVersion,
     kind,
     metadata: { name, uid: name, managedFields: manager ? [{ manager }] : [], ...more },
+    spec: {},
   });
   const heldBy = (manager, finalizer) => ({
     finalizers: [finalizer],
@@ -152,6 +152,12 @@ describe("a command", () => {
       .map((pid) => Number(stripVTControlCharacters(pid)));
     process.kill(unmarked);
     expect([outcome, startTime(marked)]).toEqual(["passed", undefined]);
+  });
+
+  test("that names a failure long before its end has that quoted too", async () => {
+    const { reason } = await exec("sh", "-c", "echo '--- FAIL: TestOne'; seq 50; exit 1");
+
+    expect(reason).toMatch(/status 1.\n--- FAIL: TestOne\n41\n/);
   });
 
   test("that fails is quoted, and one that is missing is bad input", async () => {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Daemons } from "../../lib/host/daemons.ts";
+import { OutFolder } from "../../lib/out-folder.ts";
 import { providerCheckout } from "./support/checkout.ts";
 import { patiently } from "./support/fixtures.ts";
 import { reportIn, useHome } from "./support/home.ts";
@@ -20,7 +21,9 @@ test("a provider that exits at once fails the run with its last words", async ()
 });
 
 test("SIGKILL during up leaves no earlier pass, and one destroy removes the rest", async () => {
-  home.write("out/report.json", JSON.stringify({ formatVersion: 1, verdict: "pass" }));
+  const out = new OutFolder("dev", home.path("out"));
+  out.check();
+  out.write("report.json", JSON.stringify({ formatVersion: 1, verdict: "pass" }));
   const child = home.rig(["run", "--stack=dev", "--tests=scale", "--out=out"]);
   await patiently(() => new Daemons(home.folder()).running("workload-apiserver")).toBeDefined();
 

@@ -1,23 +1,24 @@
 import { CustomObjectsApi, KubeConfig } from "@kubernetes/client-node";
 import { beforeEach, expect, test } from "vitest";
+import { Client } from "../../engine/cluster/client.ts";
+import { isRunning, kinds, testLabel } from "../../engine/cluster/objects.ts";
+import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 import { manualDeployment } from "../../lib/settings/shape.ts";
-import { Client } from "../../engine/cluster/client.ts";
-import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
-import { isRunning, kinds, testLabel } from "../../engine/cluster/objects.ts";
 import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 
 // Each test breaks the world during a spec that itself passes.
 const home = useHome();
 const manual = { metadata: { name: manualDeployment, namespace: "default" } };
-let workload, management;
+let workload, management, asProvider;
 
 beforeEach(async () => {
   await home.ensureUp(...sampleSuite);
   workload = new Client(home.folder().kubeconfig("workload"));
   management = new Client(home.folder().kubeconfig("management"));
+  asProvider = new Client(home.folder().kubeconfig("provider-management"));
 });
 
 async function violationsOf(ending) {
@@ -72,7 +73,7 @@ test("unique-provider-id", async () => {
 test("max-size, nodeclaim-mismatch, machine-leaked and node-orphaned", async () => {
   const { open } = await holdASpec(home);
 
-  await management.patch(kinds.machineDeployment, manual, {
+  await asProvider.patch(kinds.machineDeployment, manual, {
     metadata: { annotations: { [maxSizeAnnotation]: "1" } },
     spec: { replicas: 2 },
   });
@@ -115,12 +116,13 @@ test("machine-lost", async () => {
   await patiently(async () => (await workload.list(kinds.pod)).some(isRunning)).toBe(true);
   const [machine] = await management.list(kinds.machine);
 
-  await management.delete(kinds.machine, machine);
+  await asProvider.delete(kinds.machine, machine);
   await patiently(() => workload.get(kinds.node, machine.metadata.name)).toBeUndefined();
 
   expect(await violationsOf(open())).toContainEqual(
     expect.objectContaining({
       invariant: "machine-lost",
+      cause: "deleted-live-machine",
       message: expect.stringContaining(machine.metadata.name),
     }),
   );

@@ -47,7 +47,14 @@ const report = {
     { scenario: "core", name: "Chaos", outcome: "skipped", seconds: 0 },
   ],
   violations: [
-    { invariant: "max-size", message: "3 of 2", test: "Drift passes", at: at(3), history },
+    {
+      invariant: "max-size",
+      message: "3 of 2",
+      scenario: "core",
+      test: "Drift passes",
+      at: at(3),
+      history,
+    },
   ],
   scale: { nodes: 1, outSeconds: 4, inSeconds: 5, perNode: [{ seconds: { registered: 3.5 } }] },
 };

@@ -92,12 +92,12 @@ test("a spec that meets core's own race is skipped, and the provider is not blam
     "NodeClaim StandaloneNodeClaim should delete a NodeClaim from the node termination finalizer";
   const scenario = home.write(
     "late-status.test.ts",
-    `import { advanced, test } from "karpenter-capi-rig/testing";
+    `import { runSpec, test } from "karpenter-capi-rig/testing";
     test("with a late status", async (context) => {
       const requests = await context.faults.provider.intercept();
       const late = requests.refuse(({ resource }) => resource === "nodeclaims/status", 500, Infinity);
       context.world.nodes.onChange((_, isGone) => isGone && late.release(), context.signal);
-      await advanced.runSpec(context, "${spec}");
+      await runSpec(context, "${spec}");
     });`,
   );
   const flags = [`--focus=${spec}`, "--spec-timeout=1", "--parallel=1"];

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { phases } from "../../engine/record/scale.ts";
+import { quickSpecs } from "../../engine/suite/spec-facts.ts";
 import { projectRoot } from "../../lib/paths.ts";
-import { phases } from "../../engine/record/results.ts";
-import { quickSpecs } from "../../engine/run/quick-specs.ts";
 import { sampleCore } from "../live/support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "../live/support/home.ts";
 

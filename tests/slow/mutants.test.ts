@@ -19,6 +19,6 @@ test("the mutants' script runs one, and names the check that caught it", async (
   ]);
 
   expect(exitCode, all).toBe(0);
-  expect(stdout).toMatch(/\| exits \| caught \| yes \| controller-crash \| \d+ \|/);
+  expect(stdout).toMatch(/\| exits \| caught \| yes \| controller-crash \(exited\) \| \d+ \|/);
   home.expectNothingLeft();
 });

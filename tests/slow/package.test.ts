@@ -2,9 +2,9 @@ import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { projectName, projectRoot } from "../../lib/paths.ts";
 import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
+import { projectName, projectRoot } from "../../lib/paths.ts";
 import { buildMutants } from "../../scripts/build-mutants.ts";
 import { reportIn, useHome } from "../live/support/home.ts";
 

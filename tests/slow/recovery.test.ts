@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
+import { Client } from "../../engine/cluster/client.ts";
+import { hasCondition, isRunning, kinds } from "../../engine/cluster/objects.ts";
+import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { startTime } from "../../lib/host/process-table.ts";
-import { Client } from "../../engine/cluster/client.ts";
-import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
-import { hasCondition, isRunning, kinds } from "../../engine/cluster/objects.ts";
 import { patiently } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 

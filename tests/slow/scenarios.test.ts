@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { shellQuote } from "../../lib/host/exec.ts";
-import { programPath } from "../../lib/toolchain/programs.ts";
 import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
+import { shellQuote } from "../../lib/host/exec.ts";
+import { programPath } from "../../lib/toolchain/programs.ts";
 import { useHome } from "../live/support/home.ts";
 
 const home = useHome();

@@ -28,7 +28,7 @@ test("an earlier report separates regressions from new specs and known flakes", 
 });
 
 test("it names both commits, and the violations that went and came in the tests that both ran", () => {
-  const broke = (invariant, test = "a") => ({ invariant, test, message: "" });
+  const broke = (invariant, test = "a") => ({ invariant, scenario: "core", test, message: "" });
   const before = side("aaa1111", { violations: [broke("machine-lost"), broke("machine-lost")] });
   const after = side("bbb2222", { violations: [broke("max-size"), broke("node-orphaned", "b")] });
 

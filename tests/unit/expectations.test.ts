@@ -1,147 +1,209 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { expect, test } from "vitest";
-import { expectedTests, expectedViolations, tooWide } from "../../engine/judge/expectations.ts";
-import { matchExpectations } from "../../engine/record/expectation-file.ts";
+import { describe, expect, test } from "vitest";
+import { tooWide } from "../../engine/judge/expectations.ts";
+import { readExpectations } from "../../engine/record/expectation-file.ts";
 import { refusal } from "./support/errors.ts";
-import { verdictOn } from "./support/reports.ts";
+import { failed, judged, ran } from "./support/reports.ts";
 import { useScratch } from "./support/scratch.ts";
 
 const scratch = useScratch();
 const specs = ["Drift Labels", "Drift Taints"];
-const clean = "specs:\n  - name: Drift Labels\n    reason: A bug.\n";
-const load = (text) => matchExpectations(scratch.write("expected.yaml", text), specs);
-const result = (name, outcome, more) => ({ scenario: "core", name, outcome, seconds: 1, ...more });
+const load = (text) => readExpectations(scratch.write("expected.yaml", text), specs);
+const under = (text, ...tests) => judged(tests, { bugs: load(text) });
 
-test.each([
-  ["CRLF", clean.replaceAll("\n", "\r\n")],
-  ["a byte-order mark", `\uFEFF${clean}`],
-  ["several documents", `---\nformatVersion: 1\n---\n${clean}---\n`],
-  ["another case and spacing", clean.replace("Drift Labels", "drift  LABELS")],
-])("a file with %s reads as a clean one", (_, text) => {
-  expect(load(text)).toEqual(load(clean));
-  expect(load(text).specs).toEqual([{ name: "Drift Labels", expect: "failure", reason: "A bug." }]);
+describe("format 3", () => {
+  const clean =
+    'bugs:\n  - name: twice\n    reason: A bug.\n    shownBy: ["core: Drift Labels"]\n    causes: [scaled-down-twice]\n';
+  const twice = { cause: "scaled-down-twice" };
+  const elsewhere = (cause) =>
+    ran("scale: out", { violations: [{ invariant: "machine-lost", message: "", cause }] });
+
+  test.each([
+    ["CRLF", clean.replaceAll("\n", "\r\n")],
+    ["a byte-order mark", `\uFEFF${clean}`],
+    ["several documents", `---\nformatVersion: 3\n---\n${clean}---\n`],
+    [
+      "another case and spacing",
+      clean.replace("core: Drift Labels", "Core:drift  LABELS").replace("scaled", "Scaled"),
+    ],
+    ["no quotes", clean.replaceAll('"', "")],
+    ["no brackets", clean.replace(/[[\]]/g, "")],
+  ])("a file with %s excuses what a clean one does", (_, text) => {
+    expect(under(text, failed("Drift Labels", twice), elsewhere(twice.cause)).verdict).toBe("pass");
+    expect(under(text, ran("Drift Labels")).bugs).toMatchObject([{ status: "fixed" }]);
+  });
+
+  test.each([
+    [clean.replace("Labels", "Lables"), 'Did you mean "Drift Labels"?'],
+    [clean.replace("core: ", ""), 'written "SCENARIO: NAME"'],
+    [clean.replace("reason", "reson"), "Did you mean reason?"],
+    [clean.replace("down-twice", "down-twise"), "such as scaled-down-twice"],
+    [clean.replace("scaled-down-twice", "unknown"), "no cause excuses what is unknown"],
+    [`${clean}---\n${clean}`, "listed twice"],
+    [`formatVersion: 4\n${clean}`, "needs a newer rig"],
+    ["bugs: [{ name: a, reason: b }]", "it covers nothing"],
+    [`${clean}    message: "("\n`, "give a regular expression"],
+    [`${clean}#${"x".repeat(2 ** 20)}`, "1 MiB"],
+  ])("mistake %# is refused with its remedy", async (text, remedy) => {
+    expect(await refusal(() => load(text))).toContain(remedy);
+  });
+
+  test.each([
+    ["pass", "its test fails in the known way", [failed("Drift Labels", twice)]],
+    [
+      "fail",
+      "its test fails in another way",
+      [failed("Drift Labels", { cause: "scaled-down-unmarked" })],
+    ],
+    ["fail", "its test fails for no known cause", [failed("Drift Labels")]],
+    ["pass", "its cause turns up elsewhere", [elsewhere(twice.cause)]],
+    ["fail", "the same harm has another cause", [elsewhere("scaled-down-unmarked")]],
+    [
+      "fail",
+      "its cause turns up, and its test passes",
+      [elsewhere(twice.cause), ran("Drift Labels")],
+    ],
+    [
+      "pass",
+      "its cause turns up, and its test passes vacuously",
+      [elsewhere(twice.cause), ran("Drift Labels", { vacuous: "x" })],
+    ],
+    [
+      "pass",
+      "its cause turns up, and its test passes in one round",
+      [elsewhere(twice.cause), ran("Drift Labels"), failed("Drift Labels", twice)],
+    ],
+    ["fail", "its failure ends the run", [failed("Drift Labels", twice, { fatal: true })]],
+    ["error", "the rig fails its test", [failed("Drift Labels", { ...twice, culprit: "rig" })]],
+  ])("the verdict is %s if %s", (verdict, _, tests) => {
+    expect(under(clean, ...tests).verdict).toBe(verdict);
+  });
+
+  test("shownAs holds in the bug's own tests alone", () => {
+    const text = clean.replace("causes", "shownAs");
+
+    expect(under(text, failed("Drift Labels", twice)).verdict).toBe("pass");
+    expect(under(text, elsewhere(twice.cause)).verdict).toBe("fail");
+  });
+
+  test("a bug that says nothing of its failure excuses any in its own test, and is warned of", () => {
+    const text = 'bugs: [{ name: a, reason: b, shownBy: ["a.ts: it"] }]';
+
+    expect(under(text, failed("a.ts: it")).verdict).toBe("pass");
+    expect(under(text, failed("b.ts: it")).verdict).toBe("fail");
+    expect(under(text, failed("a.ts: it", { kind: "exit" })).verdict).toBe("fail");
+    expect(tooWide(load(text))).toEqual([expect.stringContaining("whatever goes wrong")]);
+  });
+
+  test("a pattern that backtracks without end is bad input", () => {
+    const text = 'bugs: [{ name: a, reason: b, flakyIn: [core], message: "^(a+)+b" }]';
+
+    expect(under(text, failed("it", { message: "a".repeat(80) }))).toMatchObject({
+      fault: "input",
+      error: expect.stringContaining("limit of 2 s"),
+    });
+  });
 });
 
-test.each([
-  [clean.replace("Labels", "Lables"), 'Did you mean "Drift Labels"?'],
-  [clean.replace("reason", "reson"), "Did you mean reason?"],
-  [`${clean}---\n${clean}`, "listed twice"],
-  [`formatVersion: 3\n${clean}`, "needs a newer rig"],
-  ["invariants:\n  - { name: max-sise, reason: x }\n", 'Did you mean "max-size"?'],
-  [`${clean}    message: "("\n`, "give a regular expression"],
-  [`${clean}#${"x".repeat(2 ** 20)}`, "1 MiB"],
-])("mistake %# is refused with its remedy", async (text, remedy) => {
-  expect(await refusal(() => load(text))).toContain(remedy);
-});
-
-test.each([
-  ["failure", result("Drift Labels", "failed"), "known-failure", "pass"],
-  ["failure", result("Drift Labels", "passed"), "fixed", "pass"],
-  ["failure", result("Drift Labels", "skipped"), "skipped", "error"],
-  ["flaky", result("Drift Labels", "failed"), "known-failure", "pass"],
-  ["flaky", result("Drift Labels", "passed"), "passed", "pass"],
-  ["failure", result("Drift Taints", "failed"), "failed", "fail"],
-  ["failure", result("Drift Labels", "failed", { blame: "rig" }), "failed", "error"],
-])("an entry of %s and %j give %s", (kind, seen, outcome, verdict) => {
-  const tests = expectedTests([seen], load(`${clean}    expect: ${kind}\n`));
-
-  expect(tests[0].outcome).toBe(outcome);
-  expect(verdictOn({ tests, violations: [] })).toBe(verdict);
-});
-
-test("a listed invariant excuses the provider's crash, and never the rig's", () => {
-  const expectations = load("invariants:\n  - { name: controller-crash, reason: A bug. }\n");
-  const verdictAfter = (component) =>
-    verdictOn({
-      tests: [result("Drift Labels", "passed")],
-      violations: expectedViolations([{ invariant: "controller-crash", component }], expectations),
+describe("formats 1 and 2", () => {
+  const clean = "specs:\n  - name: Drift Labels\n    reason: A bug.\n";
+  const leaking = (count, id = "Drift Labels") =>
+    ran(id, {
+      violations: Array.from({ length: count }, (_, n) => ({
+        invariant: "machine-leaked",
+        message: `Machine m-${n} has no NodeClaim.`,
+      })),
     });
 
-  expect([verdictAfter("provider"), verdictAfter("cluster-api")]).toEqual(["pass", "error"]);
-});
+  test.each([
+    [clean.replace("Labels", "Lables"), 'Did you mean "Drift Labels"?'],
+    [`${clean}---\n${clean}`, "listed twice"],
+    ["invariants:\n  - { name: max-sise, reason: x }\n", 'Did you mean "max-size"?'],
+  ])("mistake %# is refused with its remedy", async (text, remedy) => {
+    expect(await refusal(() => load(text))).toContain(remedy);
+  });
 
-const leaks = (count, test = "Drift Labels") =>
-  Array.from({ length: count }, (_, n) => ({
-    invariant: "machine-leaked",
-    message: `Machine m-${n} has no NodeClaim.`,
-    scenario: "core",
-    test,
-  }));
-
-test.each([
-  ["name: counts-agree", leaks(9), "pass"],
-  ["name: node-orphaned", leaks(1), "fail"],
-  ["name: machine-leaked, tests: [drift labels]", leaks(1), "pass"],
-  ["name: machine-leaked, tests: core", leaks(1), "pass"],
-  ["name: machine-leaked, tests: [scale, Drift Taints]", leaks(1), "fail"],
-  ["name: machine-leaked, message: m-0", leaks(1), "pass"],
-  ["name: machine-leaked, message: m-0", leaks(2), "fail"],
-  ["name: machine-leaked, max: 2", [...leaks(2), ...leaks(2, "Drift Taints")], "pass"],
-  ["name: machine-leaked, max: 2", leaks(3), "fail"],
-])("with {%s}, case %# gives its verdict", (entry, violations, verdict) => {
-  const expectations = load(`invariants:\n  - { ${entry}, reason: A bug. }\n`);
-
-  const judged = expectedViolations(violations, expectations);
-
-  expect(verdictOn({ tests: [result("Drift Labels", "passed")], violations: judged })).toBe(
-    verdict,
-  );
-});
-
-test.each([
-  ["message: removed", ["Machine removed"], "pass"],
-  ["message: removed", ["Timed out"], "fail"],
-  ["tests: [another]", ["Machine removed"], "fail"],
-  ["max: 1", ["once", "twice"], "fail"],
-  ["expect: flaky", ["provider exited: panic"], "fail"],
-])("a scenario's entry with {%s} and the failures %j gives %s", (limit, reasons, verdict) => {
-  const expectations = load(`scenarios:\n  - { name: scale, ${limit}, reason: A bug. }\n`);
-  const failures = reasons.map((reason) => result("out", "failed", { scenario: "scale", reason }));
-
-  expect(verdictOn({ tests: expectedTests(failures, expectations) })).toBe(verdict);
-});
-
-test("nothing excuses a provider that exits, or a failure that ends the run", () => {
-  const expectations = load(
-    `${clean}invariants:\n  - { name: controller-crash, reason: A bug. }\n`,
-  );
-  const exit = {
-    invariant: "controller-crash",
-    component: "provider",
-    message: "provider exited: x",
-  };
-  const tests = [
-    result("Drift Labels", "failed", { fatal: true }),
-    result("Drift Taints", "not-run"),
-  ];
-
-  expect(expectedViolations([exit], expectations)).toEqual([exit]);
-  expect(verdictOn({ tests: expectedTests(tests, expectations) })).toBe("fail");
-});
-
-test("a vacuous pass fixes nothing", () => {
-  const [{ outcome }] = expectedTests(
-    [result("Drift Labels", "passed", { vacuous: "x" })],
-    load(clean),
+  test.each([
+    ["failure", failed("Drift Labels"), "known-failure", "pass"],
+    ["failure", failed("Drift Labels", { cause: "claimed-twice" }), "known-failure", "pass"],
+    ["failure", ran("Drift Labels"), "fixed", "pass"],
+    ["failure", leaking(1), "passed", "fail"],
+    ["failure", ran("Drift Labels", { ending: "skipped" }), "skipped", "error"],
+    ["flaky", failed("Drift Labels"), "known-failure", "pass"],
+    ["flaky", ran("Drift Labels"), "passed", "pass"],
+    ["failure", failed("Drift Taints"), "failed", "fail"],
+  ])(
+    "with an entry of %s, case %# has its outcome and verdict",
+    (kind, record, outcome, verdict) => {
+      expect(under(`${clean}    expect: ${kind}\n`, record)).toMatchObject({
+        verdict,
+        tests: [{ outcome }],
+      });
+    },
   );
 
-  expect(outcome).toBe("passed");
+  test("a listed invariant excuses the provider's panic, and never its exit or the rig's crash", () => {
+    const verdictAfter = (component, cause) =>
+      under(
+        "invariants:\n  - { name: controller-crash, reason: A bug. }\n",
+        ran("Drift Labels", {
+          violations: [{ invariant: "controller-crash", message: "", component, cause }],
+        }),
+      ).verdict;
+
+    expect([
+      verdictAfter("provider"),
+      verdictAfter("provider", "exited"),
+      verdictAfter("cluster-api"),
+    ]).toEqual(["pass", "fail", "error"]);
+  });
+
+  test.each([
+    ["name: counts-agree", [leaking(9)], "pass"],
+    ["name: node-orphaned", [leaking(1)], "fail"],
+    ["name: machine-leaked", [failed("Drift Labels")], "fail"],
+    ["name: machine-leaked, tests: [drift labels]", [leaking(1)], "pass"],
+    ["name: machine-leaked, tests: core", [leaking(1)], "pass"],
+    ["name: machine-leaked, tests: [scale, Drift Taints]", [leaking(1)], "fail"],
+    ["name: machine-leaked, message: m-0", [leaking(1)], "pass"],
+    ["name: machine-leaked, message: m-0", [leaking(2)], "fail"],
+    ["name: machine-leaked, max: 2", [leaking(2), leaking(2, "Drift Taints")], "pass"],
+    ["name: machine-leaked, max: 2", [leaking(3)], "fail"],
+  ])("with {%s}, case %# gives its verdict", (entry, tests, verdict) => {
+    expect(under(`invariants:\n  - { ${entry}, reason: A bug. }\n`, ...tests).verdict).toBe(
+      verdict,
+    );
+  });
+
+  test.each([
+    ["message: removed", ["Machine removed"], "pass"],
+    ["message: removed", ["Timed out"], "fail"],
+    ["tests: [another]", ["Machine removed"], "fail"],
+    ["max: 1", ["once", "twice"], "fail"],
+  ])("a scenario's entry with {%s} and the failures %j gives %s", (limit, messages, verdict) => {
+    const failures = messages.map((message) => failed("scale: out", { message }));
+
+    expect(
+      under(`scenarios:\n  - { name: scale, ${limit}, reason: A bug. }\n`, ...failures).verdict,
+    ).toBe(verdict);
+  });
+
+  test("an entry that excuses an invariant everywhere is warned of", () => {
+    const text =
+      "invariants:\n  - { name: max-size, reason: x }\n  - { name: machine-lost, max: 1, reason: x }\n";
+
+    expect(tooWide(load(text))).toEqual([
+      expect.stringContaining("excuses max-size in every test"),
+    ]);
+  });
 });
 
-test("an entry that excuses an invariant everywhere is warned of", () => {
-  const text =
-    "invariants:\n  - { name: max-size, reason: x }\n  - { name: machine-lost, max: 1, reason: x }\n";
+test("the shipped file is short, and says how each bug fails", () => {
+  const path = fileURLToPath(
+    new URL("../../expectations/karpenter-provider-cluster-api.yaml", import.meta.url),
+  );
 
-  expect(tooWide(load(text))).toEqual([expect.stringContaining("excuses max-size in every test")]);
-});
-
-test("the shipped file opens, and names only invariants that exist", () => {
-  const path = new URL("../../expectations/karpenter-provider-cluster-api.yaml", import.meta.url);
-
-  const expectations = matchExpectations(fileURLToPath(path), undefined);
-  const { specs, invariants } = expectations;
-
-  expect(specs.map(({ name }) => name)).toContain("Drift NodePool Drift NodeRequirements");
-  expect(invariants.map(({ name }) => name)).toContain("unique-provider-id");
-  expect(tooWide(expectations)).toEqual([]);
+  expect(tooWide(readExpectations(path))).toEqual([]);
+  expect(readFileSync(path, "utf8").split("\n").length).toBeLessThan(120);
 });

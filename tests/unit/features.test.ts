@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { failingWhereLost, featuresIn, lostFeatures } from "../../engine/judge/features.ts";
+import { featuresIn, lostFeatures } from "../../engine/judge/features.ts";
 
 const result = (outcome, more) => ({
   scenario: "features",
   name: outcome,
   feature: "spot",
   outcome,
+  fault: outcome.includes("fail") ? "provider" : undefined,
   ...more,
 });
 const findings = (...tests) => ({ tests, violations: [] });
@@ -21,7 +22,12 @@ test.each([
     "broken",
     [
       passed,
-      { scenario: "core", name: "Drift NodePool Drift NodeRequirements", outcome: "failed" },
+      {
+        scenario: "core",
+        name: "Drift NodePool Drift NodeRequirements",
+        outcome: "failed",
+        fault: "provider",
+      },
     ],
   ],
   ["unsupported", [failed, lacking]],
@@ -34,7 +40,15 @@ test.each([
 });
 
 test("a violation during a passing test breaks its feature, and is the evidence", () => {
-  const violations = [{ invariant: "max-size", test: "passed", message: "Too many." }];
+  const violations = [
+    {
+      invariant: "max-size",
+      scenario: "features",
+      test: "passed",
+      fault: "provider",
+      message: "Too many.",
+    },
+  ];
 
   expect(spotIn({ tests: [passed], violations })).toMatchObject({
     status: "broken",
@@ -48,12 +62,4 @@ test("a feature is lost if it worked and is now broken or unsupported, but not i
   );
 
   expect(lost).toEqual([["spot"], ["spot"], [], []]);
-});
-
-test("support that the baseline had is no skip", () => {
-  const outcomes = [findings(passed), findings(lacking), undefined].map(
-    (baseline) => failingWhereLost([lacking], baseline)[0].outcome,
-  );
-
-  expect(outcomes).toEqual(["failed", "skipped", "skipped"]);
 });

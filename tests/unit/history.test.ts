@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { writesLeadingTo } from "../../engine/judge/history.ts";
 import { describeChange, factsOf } from "../../engine/observe/history/facts.ts";
-import { History } from "../../engine/observe/history/history.ts";
-import { actorOf, watchVersions, writesIn } from "../../engine/observe/history/sources.ts";
+import { historyOf } from "../../engine/observe/history/history.ts";
+import { actorOf, watchVersions, writeIn } from "../../engine/observe/history/sources.ts";
 import { historyInBrief } from "../../engine/report/history.ts";
 import { auditPolicy } from "../../lib/kubernetes/audit.ts";
 import { awkwardText, check } from "./support/property.ts";
-import { useScratch } from "./support/scratch.ts";
 
 const at = (second) => new Date(Date.UTC(2025, 0, 1, 0, 0, second)).toISOString();
 const version = (second, actor, verb, object, facts) => ({
-  ...{ at: at(second), actor, verb, object, facts },
+  ...{ at: at(second), actor, verb, object, facts, kind: object.split("/")[0] },
   resourceVersion: facts ? second : Infinity,
 });
 const brief = (writes) => writes.map(({ object, change }) => `${object}: ${change}`);
@@ -18,7 +18,7 @@ const brief = (writes) => writes.map(({ object, change }) => `${object}: ${chang
 describe("a shared Machine", () => {
   const owner = { "label cluster.x-k8s.io/deployment-name": "small" };
   const bound = { "annotation example.com/machine": "m" };
-  const history = new History(new Map([["MachineDeployment/small", { replicas: "0" }]]), [
+  const history = historyOf(new Map([["MachineDeployment/small", { replicas: "0" }]]), [
     version(1, "test", "create", "NodeClaim/a", {}),
     version(2, "provider", "update", "MachineDeployment/small", { replicas: "1" }),
     version(3, "cluster-api", "create", "Machine/m", owner),
@@ -33,7 +33,7 @@ describe("a shared Machine", () => {
   ]);
 
   test("has the writes of its relatives until then, and no others", () => {
-    const writes = history.before(at(10), ["NodeClaim/a", "NodeClaim/b"]);
+    const writes = writesLeadingTo(history, at(10), ["NodeClaim/a", "NodeClaim/b"]);
     expect(brief(writes.filter(({ deciding }) => deciding))).toEqual([
       "NodeClaim/a: created",
       "MachineDeployment/small: replicas 0 → 1",
@@ -47,11 +47,9 @@ describe("a shared Machine", () => {
   });
 
   test("is told in at most ten lines", () => {
-    const many = [...history.writes, ...history.writes];
+    const many = [...history, ...history];
     expect(historyInBrief(many).split("\n")).toHaveLength(11);
-    expect(historyInBrief(history.writes)).toMatch(
-      /00:00:11.000 +test +delete +NodeClaim\/b: gone$/,
-    );
+    expect(historyInBrief(history)).toMatch(/00:00:11.000 +test +delete +NodeClaim\/b: gone$/);
   });
 });
 
@@ -61,7 +59,7 @@ test("a fault is in the history of any object, in its place in time", () => {
     version(second, "cluster-api", "create", `Machine/m${second}`, { providerID: "id" }),
   );
 
-  const writes = new History(new Map(), versions, [killed]).before(at(3), ["Machine/m1"]);
+  const writes = writesLeadingTo(historyOf(new Map(), versions, [killed]), at(3), ["Machine/m1"]);
 
   expect(brief(writes)).toEqual(["Machine/m1: created", "provider: killed", "Machine/m3: created"]);
 });
@@ -72,12 +70,12 @@ test("replies that were logged out of order are compared in the order of their w
     resourceVersion,
   });
   const initial = new Map([["MachineDeployment/d", { replicas: "0" }]]);
-  const { writes } = new History(initial, [scaled(1, 8, "2"), scaled(2, 7, "1")]);
+  const writes = historyOf(initial, [scaled(1, 8, "2"), scaled(2, 7, "1")]);
   expect(writes.map(({ change }) => change)).toEqual(["replicas 1 → 2", "replicas 0 → 1"]);
 });
 
 test("writes of one millisecond keep the order in which they were seen", () => {
-  const { writes } = new History(new Map(), [
+  const writes = historyOf(new Map(), [
     version(1, "test", "create", "NodeClaim/a", {}),
     version(1, "test", "create", "NodeClaim/b", {}),
     version(1, "test", "delete", "NodeClaim/a", undefined),
@@ -90,22 +88,24 @@ test("writes of one millisecond keep the order in which they were seen", () => {
 });
 
 describe("a refused write", () => {
-  const refusal = (second, object, status = "409 Conflict") => ({
+  const refusal = (second, object, refused = 409) => ({
     at: at(second),
     actor: "provider",
     verb: "update",
     object,
-    status,
+    kind: object.split("/")[0],
+    refused,
   });
-  const history = new History(new Map([["Machine/m", {}]]), [
+  const history = historyOf(new Map([["Machine/m", {}]]), [
     refusal(1, "Machine/m"),
     refusal(2, "Machine/m"),
     refusal(3, "NodeClaim/a"),
-    refusal(4, "Node/n", "403 Forbidden"),
+    refusal(4, "Node/n", 403),
     version(5, "cluster-api", "patch", "Machine/m", {}),
     version(6, "provider", "update", "Machine/m", { "label taken": "" }),
   ]);
-  const decidingUntil = (second) => history.before(at(second)).filter(({ deciding }) => deciding);
+  const decidingUntil = (second) =>
+    writesLeadingTo(history, at(second)).filter(({ deciding }) => deciding);
 
   test("is deciding while it is the provider's last to its object, unless it is core's conflict", () => {
     expect(decidingUntil(5)).toMatchObject([
@@ -126,11 +126,8 @@ test("a flood of other writes does not push the deciding ones out", () => {
   const noise = Array.from({ length: 500 }, (_, n) =>
     version(n + 2, "kubelet", "patch", "Node/n", { phase: `${n}` }),
   );
-  const history = new History(new Map(), [
-    version(1, "test", "create", "NodeClaim/a", {}),
-    ...noise,
-  ]);
-  const writes = history.before(at(1000));
+  const history = historyOf(new Map(), [version(1, "test", "create", "NodeClaim/a", {}), ...noise]);
+  const writes = writesLeadingTo(history, at(1000));
   expect([writes.length, writes[0].object]).toEqual([40, "NodeClaim/a"]);
 });
 
@@ -155,10 +152,9 @@ test("the audit policy names no kind that holds a credential", () => {
 });
 
 describe("an audit log", () => {
-  const scratch = useScratch();
   const event = (verb, code, metadata) => ({
     verb,
-    stageTimestamp: "2025-01-01T00:00:01.234567Z",
+    requestReceivedTimestamp: "2025-01-01T00:00:01.234567Z",
     user: { username: "system:serviceaccount:default:karpenter-machines" },
     userAgent: "manager/v0.0.0 (linux/amd64)",
     objectRef: { resource: "machines", name: "m" },
@@ -166,17 +162,66 @@ describe("an audit log", () => {
     responseObject: { metadata },
   });
 
-  const historyOf = async (...events) => {
-    const lines = events.map((each) => JSON.stringify(each)).join("\n");
-    const seen = [];
-    for await (const each of writesIn(scratch.write("audit.log", `${lines}\n{"ver`)))
-      seen.push(each);
-    return new History(new Map(), seen);
+  const logged = (...events) => {
+    const lines = [...events.map((each) => JSON.stringify(each)), '{"ver'];
+    return historyOf(
+      new Map(),
+      lines.flatMap((line) => writeIn(line) ?? []),
+    );
   };
+  const ofDeployment = (responseObject, more) => ({
+    ...event("patch", 200),
+    objectRef: {
+      resource: "machinedeployments",
+      name: "d",
+      namespace: responseObject.metadata.namespace,
+    },
+    responseObject,
+    ...more,
+  });
+  const whole = (resourceVersion, replicas, namespace = "default") => ({
+    metadata: { name: "d", namespace, resourceVersion, labels: { a: "b" } },
+    spec: { replicas },
+  });
+  const changesAfterTwo = (...events) =>
+    brief(logged(ofDeployment(whole("1", 2)), ...events)).slice(1);
 
-  test("gives the writes that succeeded, and ignores a line that is cut short", async () => {
+  test("keeps objects of one name in two namespaces apart", () => {
+    expect(
+      changesAfterTwo(ofDeployment(whole("2", 7, "other")), ofDeployment(whole("3", 3))),
+    ).toEqual([
+      "MachineDeployment/other/d: +replicas=7, +label a=b",
+      "MachineDeployment/d: replicas 2 → 3",
+    ]);
+  });
+
+  test("takes from a reply of metadata alone only that, and the replicas that were sent", () => {
+    const reply = { kind: "PartialObjectMetadata", metadata: whole("2").metadata };
+
+    expect(changesAfterTwo(ofDeployment(reply))).toEqual([
+      "MachineDeployment/d: no change to what is recorded",
+    ]);
+    expect(
+      changesAfterTwo(ofDeployment(reply, { requestObject: { spec: { replicas: 1 } } })),
+    ).toEqual(["MachineDeployment/d: replicas 2 → 1"]);
+  });
+
+  test("reads a Scale with no replicas as zero", () => {
+    expect(changesAfterTwo(ofDeployment({ ...whole("2"), kind: "Scale" }))).toEqual([
+      "MachineDeployment/d: replicas 2 → 0",
+    ]);
+  });
+
+  test.each([
+    { requestURI: "/d?fieldManager=a&dryRun=All" },
+    { verb: "delete", requestObject: { dryRun: ["All"] } },
+  ])("leaves out a dry run: %j", (dryRun) =>
+    expect(changesAfterTwo(ofDeployment(whole("2", 9), dryRun))).toEqual([]),
+  );
+
+  test("gives the writes that succeeded, and ignores a line that is cut short", () => {
     const deleting = { name: "m", resourceVersion: "5", deletionTimestamp: at(1) };
-    const { writes } = await historyOf(
+    const writes = logged(
       event("delete", 200, { ...deleting, finalizers: ["hold"] }),
       event("patch", 200, deleting),
     );
@@ -190,8 +235,8 @@ describe("an audit log", () => {
     ]);
   });
 
-  test("gives the provider's refused writes, unless their object had gone", async () => {
-    const { writes } = await historyOf(
+  test("gives the provider's refused writes, unless their object had gone", () => {
+    const writes = logged(
       event("update", 409, {}),
       event("update", 404, {}),
       { ...event("patch", 409, {}), user: { username: "capi-manager" } },
@@ -224,8 +269,13 @@ test("a watch names the field manager that wrote, and does not guess who deleted
   ]);
 });
 
-test("a program that is not known keeps its name", () => {
-  expect(actorOf("kubectl", "rig-admin")).toBe("kubectl");
+test.each([
+  ["testing-v1.5.0", "rig-admin", "test"],
+  ["testing-unspecified", undefined, "test"],
+  ["kubectl", "rig-admin", "test"],
+  ["argocd", "someone", "argocd"],
+])("%s, as the user %s, is the actor %s", (program, user, actor) => {
+  expect(actorOf(program, user)).toBe(actor);
 });
 
 test("a reply that shows a part of an object changes that part alone", () => {
@@ -236,6 +286,6 @@ test("a reply that shows a part of an object changes that part alone", () => {
     replicas: "1",
     "condition Ready": "True",
   });
-  const { writes } = new History(initial, [{ ...scaled, unseen: /^condition / }]);
+  const writes = historyOf(initial, [{ ...scaled, unseen: /^condition / }]);
   expect(writes[0].change).toBe("replicas 0 → 1");
 });

@@ -7,6 +7,12 @@ const eslint = new ESLint({ cwd: projectRoot });
 test.each([
   ["engine/run/a.js", 'import "../../cli/main.ts";', 1],
   ["engine/run/a.js", 'await import("../../cli/main.ts");', 1],
+  ["engine/run/a.js", 'import "../judge/judge.ts";', 1],
+  ["engine/run/a.js", 'import "../testing.ts";', 1],
+  ["engine/observe/history/a.js", 'import "../../steps/context.ts";', 1],
+  ["engine/judge/a.js", 'import "node:fs";', 1],
+  ["engine/judge/a.js", 'import "../cluster/client.ts";', 1],
+  ["engine/judge/a.js", 'import "../record/record.ts";', 0],
   ["components/a.js", 'export * from "../engine/testing.ts";', 1],
   ["lib/a.js", 'import "../engine/results.ts";', 1],
   ["cli/a.js", 'import "../components/index.ts";', 1],

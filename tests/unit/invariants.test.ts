@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
-import { Invariants } from "../../engine/observe/invariants.ts";
 import { machineCounts } from "../../engine/cluster/world.ts";
+import { Invariants } from "../../engine/observe/invariants.ts";
+import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
 
 /** Stands in for a watch. The test plays the API server with `put` and `remove`. */
 function watched() {
@@ -35,7 +35,12 @@ const deployment = (replicas, max) => ({
 const violation = (invariant, text) =>
   expect.objectContaining({ invariant, message: expect.stringContaining(text) });
 
-let world, invariants, end;
+const byProvider = [
+  { actor: "provider", object: "Machine/m", deleted: true },
+  { actor: "provider", object: "MachineDeployment/small", scaled: { to: 4 } },
+];
+
+let world, invariants, end, writes;
 
 beforeEach(() => {
   const kinds = ["nodeClaims", "machines", "machineDeployments", "kubelets", "nodes"];
@@ -46,7 +51,8 @@ beforeEach(() => {
   world.minimumSizeMachines = () => [];
   world.workload = { get: vi.fn(get) };
   end = new AbortController();
-  invariants = new Invariants(world, end.signal);
+  writes = byProvider;
+  invariants = new Invariants(world, end.signal, { writes: () => writes });
 });
 
 describe("unique-provider-id", () => {
@@ -118,9 +124,22 @@ describe("machine-lost", () => {
     expect(await invariants.violations()).toEqual([]);
   });
 
-  test("does not blame the provider when the API server cannot answer", async () => {
-    world.workload.get.mockRejectedValue(new Error("connection refused"));
-    world.machines.remove(machine("m", "id-1"));
+  test.each([
+    ["lives", () => undefined, [lost]],
+    ["had been deleted", () => world.nodeClaims.put(claim("a", "id-1", at(9))), []],
+  ])(
+    "goes by the watch when the API server cannot answer: the claim %s",
+    async (_, deliver, expected) => {
+      world.workload.get.mockRejectedValue(new Error("connection refused"));
+      world.machines.put(machine("m", "id-1", at(10)));
+      deliver();
+      expect(await invariants.violations()).toEqual(expected);
+    },
+  );
+
+  test("leaves out a loss that the test ordered", async () => {
+    writes = [{ actor: "test", object: "Machine/m", deleted: true }];
+    world.machines.put(machine("m", "id-1", at(10)));
     expect(await invariants.violations()).toEqual([]);
   });
 });

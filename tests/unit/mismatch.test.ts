@@ -21,7 +21,7 @@ test.each([
   ],
   [{ status: { capacity: { memory: "9G" } } }, "reports memory 9G, and its machine has 8Gi"],
 ])("%j does not fit", (claim, message) => {
-  expect(of(claim)).toEqual([expect.stringContaining(message)]);
+  expect(of(claim)).toMatchObject([{ text: expect.stringContaining(message) }]);
 });
 
 test.each([

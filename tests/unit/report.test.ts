@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { renderHtml } from "../../engine/report/html.ts";
 import { renderJunit } from "../../engine/report/junit.ts";
-import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { problems } from "../../engine/report/problems.ts";
 import { remarks } from "../../engine/report/remarks.ts";
 import { headline, tally } from "../../engine/report/report.ts";
 import { fenced, plain, renderSummary } from "../../engine/report/summary.ts";
 import { awkwardText, check } from "./support/property.ts";
-import { reportWith as report, subject, verdictOn } from "./support/reports.ts";
+import { at, failed, judged, ran, reportWith as report, subject } from "./support/reports.ts";
 
 const selfTest = { ...subject, name: "reference-provider", selfTest: true };
 const result = (outcome, fields) => ({
@@ -21,44 +21,51 @@ const results = (...outcomes) => outcomes.map((outcome) => result(outcome, { nam
 const tooBig = { invariant: "max-size", message: "4 of 3" };
 const crash = (component) => ({ invariant: "controller-crash", message: "exited", component });
 
-test.each([
-  ["failed", 40, true],
-  ["failed", 3, false],
-  ["known-failure", 40, false],
-])("a timeout that %s at a load of %i a core gets a warning: %s", (outcome, loadPerCore, warns) => {
-  const said = remarks(report({ tests: [result(outcome, { loadPerCore })] }));
+test("an outage of the platform gets a warning", () => {
+  const health = { outages: [{ what: "cluster-api", from: at(0), to: at(40) }] };
 
-  expect(said.some((remark) => /overloaded when these timed out.*: a\.$/.test(remark))).toBe(warns);
+  expect(remarks(judged([ran("a", { health })])).join()).toMatch(/stalled.*cluster-api for 40 s/);
 });
 
-describe("the verdict", () => {
-  test.each([
-    [["passed", "skipped", "known-failure"], "pass"],
-    [["passed", "failed"], "fail"],
-    [["failed", "not-run"], "fail"],
-    [["passed", "not-run"], "error"],
-    [["skipped"], "error"],
-    [[], "error"],
-  ])("on %j is %s", (outcomes, verdict) => {
-    expect(verdictOn({ tests: results(...outcomes), violations: [] })).toBe(verdict);
-  });
+describe("a report with a new violation and a known bug", () => {
+  const violations = [{ ...tooBig, cause: "maximum-ignored", at: at(9) }];
+  const writes = [
+    { at: at(1), actor: "provider", verb: "patch", object: "a", change: "b", deciding: true },
+  ];
+  const bugs = [{ name: "old", reason: "It is old.", flakyIn: ["core: b"], message: "wrong" }];
+  const both = judged([ran("a", { violations, writes }), failed("b")], { bugs });
 
-  test.each([tooBig, crash("provider")])("is fail on $invariant, though all passed", (broken) => {
-    expect(verdictOn({ tests: results("passed"), violations: [broken] })).toBe("fail");
-  });
+  test.each([renderSummary, renderHtml])(
+    "leads with the violation and its cause, in %o",
+    (render) => {
+      const text = render(both);
+      const parts = [
+        "Broken invariant",
+        "Cause: maximum-ignored. The provider",
+        "Writes that led",
+        "1 violation",
+        "Known bugs",
+        "It is old.",
+      ];
 
-  test("does not blame the provider when the rig broke", () => {
-    const tests = results("failed");
-    expect(verdictOn({ tests, violations: [tooBig, crash("etcd")] })).toBe("error");
-    expect(verdictOn({ tests, error: { fault: "host", message: "disk full" } })).toBe("error");
-  });
+      const places = parts.map((part) => text.indexOf(part));
+      expect(places).not.toContain(-1);
+      expect(places).toEqual(places.toSorted((a, b) => a - b));
+    },
+  );
 
-  test("sets the documented exit status", () => {
-    expect(["pass", "fail", "error"].map((verdict) => exitCodeOf({ verdict }))).toEqual([0, 1, 3]);
-    expect(["provider", "input", "host", "rig"].map((fault) => exitCodeOf({ fault }))).toEqual([
-      1, 2, 3, 3,
-    ]);
+  test("does not call the test that broke it passed", () => {
+    expect(renderSummary(both)).toContain("| core | a | violated |");
+    expect(tally(both)).toMatch(/^0 passed/);
   });
+});
+
+test("a stalled launch quotes Karpenter", () => {
+  const stalled = failed("a", {}, { events: ["InsufficientCapacityError: no compatible types"] });
+
+  expect(problems(judged([stalled]))[0].detail).toContain(
+    "Karpenter says: InsufficientCapacityError",
+  );
 });
 
 describe("the headline", () => {

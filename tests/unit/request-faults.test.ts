@@ -32,7 +32,11 @@ beforeEach(async () => {
   });
   await once(api.listen(0, "127.0.0.1"), "listening");
   undo = new UndoList();
-  faults = new RequestFaults(undo, (note) => notes.push(note));
+  faults = new RequestFaults(
+    undo,
+    (note) => notes.push(note),
+    (error) => notes.push(error),
+  );
   const server = new URL(`https://127.0.0.1:${api.address().port}`);
   proxy = new ApiProxy({
     server,
@@ -106,6 +110,20 @@ test("a fault on many requests is noted once", async () => {
   faults.refuse(writesTo("machines"), 429, 2);
   for (const body of ["one", "two"]) expect(await patch(body)).toMatch(/^429/);
   expect(notes).toEqual(["answered 429 to its patch machines m"]);
+});
+
+test("a 429 has no Retry-After, on which client-go would hide it from the provider", async () => {
+  faults.refuse(writesTo("machines"), 429);
+  const { statusCode, headers } = await send("PATCH", machine);
+  expect([statusCode, headers["retry-after"]]).toEqual([429, undefined]);
+});
+
+test("a match that throws is bad input, and its request goes through", async () => {
+  faults.hold((request) => request.nothing.here);
+  expect(await patch("one")).toMatch(/^200/);
+  expect(notes).toMatchObject([
+    { fault: "input", message: expect.stringContaining("A match threw") },
+  ]);
 });
 
 test("a held watch delivers nothing, and then everything in order", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shardsOf, defaultParallel, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
-import { specFacts } from "../../engine/suite/spec-facts.ts";
+import { specTimes } from "../../engine/suite/spec-facts.ts";
 import { check } from "./support/property.ts";
 
 const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
@@ -28,7 +28,7 @@ test("a heavy spec runs beside neither another nor one with a short deadline", (
 });
 
 test("the specs of the pinned suite that allow only seconds for a step are known as such", () => {
-  const tight = [...specFacts.keys()].filter((spec) => jobOf(spec, "regression").isTimingSensitive);
+  const tight = [...specTimes.keys()].filter((spec) => jobOf(spec, "regression").isTimingSensitive);
   expect(tight.toSorted()).toEqual([
     expect.stringContaining("DoNotDisrupt Grace Period"),
     expect.stringContaining("a NodeClass that isn't Ready"),

@@ -19,7 +19,8 @@ afterEach(() => server.close().closeAllConnections());
 
 /** The kubeconfig of a server that mishandles the first `times` requests for this path. */
 async function failingAt(path, times, mishandle) {
-  server = createServer(({ url }, reply) => {
+  server = createServer((request, reply) => {
+    const [url] = request.url.split("?");
     reply.setHeader("Content-Type", "application/json");
     if (url === path && times-- > 0) return mishandle(reply);
     reply.end(JSON.stringify(replies[url]));

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
+import { allow, holdFor, secondsSince, TimeoutError, waitFor } from "../../lib/wait.ts";
 
 const long = { seconds: 3600 };
 
@@ -68,4 +68,26 @@ test.each([
 
 test("durations are rounded to a tenth of a second", () => {
   expect(secondsSince(1000, 3260)).toBe(2.3);
+});
+
+test.each([
+  [{ timeout: 5 }, "timeout is no option"],
+  [{ seconds: "5" }, "seconds is '5'"],
+  [{ seconds: -1 }, "seconds is -1"],
+  [{ seconds: 1, signal: {} }, "signal is no AbortSignal"],
+  [5, "seconds is undefined"],
+  [undefined, "seconds is undefined"],
+])("the options %j are bad input to every wait", async (options, mistake) => {
+  const waits = [
+    waitFor("it", () => true, options),
+    holdFor("it", () => "no", options),
+    allow(() => true, options),
+  ];
+
+  for (const { reason } of await Promise.allSettled(waits))
+    expect(reason).toMatchObject({ fault: "input", message: expect.stringContaining(mistake) });
+});
+
+test("a hold of no length still looks once", async () => {
+  await expect(holdFor("it", () => "no", { seconds: 0 })).rejects.toThrow("but saw: no");
 });

@@ -1,3 +1,4 @@
+import { sha256 } from "../../../lib/hash.ts";
 import type { Conditioned } from "../../cluster/objects.ts";
 
 /** What the history tells of an object, by names such as `replicas` and `label app`. */
@@ -10,6 +11,8 @@ export interface Recorded extends Conditioned {
     providerID?: string;
     unschedulable?: boolean;
     taints?: { key: string }[];
+    template?: { spec?: object };
+    rollout?: { after?: string };
   };
   status?: Conditioned["status"] & { providerID?: string; nodeName?: string; phase?: string };
 }
@@ -25,6 +28,12 @@ const copies = [
 export function factsOf({ metadata, spec = {}, status = {} }: Recorded): Facts {
   const facts = [
     ["replicas", spec.replicas],
+    // A change of this replaces the Machines.
+    [
+      "template",
+      spec.template &&
+        sha256(JSON.stringify([spec.template.spec, spec.rollout?.after])).slice(0, 6),
+    ],
     ["providerID", spec.providerID ?? status.providerID],
     ["deletionTimestamp", metadata.deletionTimestamp && ""],
     ...Object.entries(metadata.annotations ?? {})

@@ -1,19 +1,16 @@
 // The two ways to learn of writes: an API server's audit log, or else a watch.
-import { createReadStream } from "node:fs";
-import { STATUS_CODES } from "node:http";
-import { createInterface } from "node:readline";
 import { recordedKinds } from "../../../lib/kubernetes/audit.ts";
 import type { Watched } from "../../cluster/client.ts";
 import type { Resource } from "../../cluster/objects.ts";
+import { objectName, type RecordedKind, type RecordedWrite } from "../../record/writes.ts";
 import { type Facts, factsOf, type Recorded } from "./facts.ts";
 
+type Request = Pick<RecordedWrite, "at" | "actor" | "verb" | "object" | "uid"> & {
+  kind: RecordedKind;
+};
+
 /** An object as one write left it. */
-export interface Version {
-  at: string;
-  actor: string;
-  verb: string;
-  /** Such as `Machine/small-x7k2p`. */
-  object: string;
+export interface Version extends Request {
   resourceVersion: number;
   /** Absent if the write removed the object. */
   facts?: Facts;
@@ -22,34 +19,31 @@ export interface Version {
 }
 
 /** A write of the provider's that the API server did not take. */
-export interface Refusal extends Pick<Version, "at" | "actor" | "verb" | "object"> {
-  /** Such as `409 Conflict`. */
-  status: string;
+export interface Refusal extends Request {
+  refused: number;
 }
+
+type Body = Pick<Recorded, "spec"> & { dryRun?: string[] };
 
 interface AuditEvent {
   verb: string;
-  stageTimestamp: string;
+  requestURI: string;
+  requestReceivedTimestamp: string;
   user: { username: string };
   userAgent?: string;
-  objectRef: { resource: keyof typeof recordedKinds; name?: string };
+  objectRef: { resource: keyof typeof recordedKinds; name?: string; namespace?: string };
   responseStatus: { code: number };
-  responseObject?: Recorded;
+  requestObject?: Body | { path: string; value?: number }[];
+  responseObject?: Recorded & { details?: { uid?: string } };
 }
 
-const unseenIn: Record<string, RegExp> = {
-  // The `scale` subresource.
-  "autoscaling/v1": /^(?!replicas$)/,
-  // Its conditions are others than v1beta2's, in which Cluster API itself writes.
-  "cluster.x-k8s.io/v1beta1": /^condition /,
-};
-
 const actors: [RegExp, string][] = [
-  [/^(rig-admin )?(node-fetch|.*\.test|.*-suite|unknown)$/, "test"],
+  [/^(rig-admin )?(node-fetch|kubectl.*|testing-.*|.*\.test|.*-suite|unknown)$/, "test"],
   [/kubemark/, "kubemark"],
   [/kubelet|^system:node:/, "kubelet"],
   [/kube-controller-manager/, "kube-controller-manager"],
   [/karpenter/, "provider"],
+  [/^rig-admin /, "test"],
   [/capi-|cluster-api|(^| )manager$/, "cluster-api"],
 ];
 
@@ -59,39 +53,69 @@ export function actorOf(program: string, user?: string): string {
   return actors.find(([pattern]) => pattern.test(identity))?.[1] ?? program;
 }
 
-/** Every write that the API server took, and those of the provider's that it refused. */
-export async function* writesIn(auditLog: string): AsyncGenerator<Version | Refusal> {
-  for await (const line of createInterface(createReadStream(auditLog))) {
-    let event: AuditEvent;
-    try {
-      event = JSON.parse(line) as AuditEvent;
-    } catch {
-      // The API server may be in the middle of the last line.
-      continue;
-    }
-    const { verb, objectRef, responseStatus, responseObject: reply, userAgent = "unknown" } = event;
-    const { code } = responseStatus;
-    const name = reply?.metadata.name ?? objectRef.name;
-    const write = {
-      at: new Date(event.stageTimestamp).toISOString(),
-      actor: actorOf(userAgent.replace(/[/ ].*/, ""), event.user.username),
-      // Server-side apply creates with a patch.
-      verb: code === 201 ? "create" : verb,
-      object: `${recordedKinds[objectRef.resource]}/${name || "(new)"}`,
-    };
-    // A write to an object that has just gone is routine.
-    if (code >= 400 && code !== 404 && write.actor === "provider")
-      yield { ...write, status: `${code} ${STATUS_CODES[code]}` };
-    if (code >= 300 || !reply || !name) continue;
-    const { deletionTimestamp, finalizers = [], resourceVersion } = reply.metadata;
-    const isGone = (verb === "delete" || deletionTimestamp) && finalizers.length === 0;
-    yield {
-      ...write,
-      resourceVersion: isGone ? Infinity : Number(resourceVersion),
-      facts: isGone ? undefined : factsOf(reply),
-      unseen: unseenIn[reply.apiVersion ?? ""],
-    };
+/** The write in a line of an audit log, if the API server stored it, or refused it to the provider. */
+export function writeIn(line: string): Version | Refusal | undefined {
+  let event: AuditEvent;
+  try {
+    event = JSON.parse(line) as AuditEvent;
+  } catch {
+    // The log was emptied in the middle of this line.
+    return undefined;
   }
+  const { verb, objectRef, responseStatus, responseObject: reply, userAgent = "unknown" } = event;
+  if (
+    /[?&]dryRun=/.test(event.requestURI) ||
+    (event.requestObject as Body | undefined)?.dryRun?.length
+  )
+    return undefined;
+  const { code } = responseStatus;
+  const kind = recordedKinds[objectRef.resource];
+  const name = reply?.metadata?.name ?? objectRef.name;
+  const request = {
+    // Unlike the time of its reply, this is always before whatever the write led to.
+    at: new Date(event.requestReceivedTimestamp).toISOString(),
+    actor: actorOf(userAgent.replace(/[/ ].*/, ""), event.user.username),
+    // Server-side apply creates with a patch.
+    verb: code === 201 ? "create" : verb,
+    kind,
+    object: objectName(kind, { name: name || "(new)", namespace: objectRef.namespace }),
+  };
+  // A write to an object that has just gone is routine.
+  if (code >= 400 && code !== 404 && request.actor === "provider")
+    return { ...request, refused: code };
+  if (code >= 300 || !reply?.metadata || !name) return undefined;
+  const {
+    deletionTimestamp,
+    finalizers = [],
+    resourceVersion,
+    uid = reply.details?.uid,
+  } = reply.metadata;
+  return (verb === "delete" || deletionTimestamp) && finalizers.length === 0
+    ? { ...request, uid, resourceVersion: Infinity }
+    : { ...request, uid, resourceVersion: Number(resourceVersion), ...shownBy(reply, event) };
+}
+
+function shownBy(
+  reply: Recorded,
+  { requestObject: sent }: AuditEvent,
+): Pick<Version, "facts" | "unseen"> {
+  const facts = factsOf(reply);
+  // A Scale leaves out replicas of zero.
+  if (reply.kind === "Scale")
+    return { facts: { replicas: "0", ...facts }, unseen: /^(?!replicas$)/ };
+  // Cluster API itself writes v1beta2, whose conditions and template are others.
+  if (reply.apiVersion === "cluster.x-k8s.io/v1beta1")
+    return { facts, unseen: /^condition |^template$/ };
+  if (reply.kind !== "PartialObjectMetadata") return { facts };
+  const replicas = Array.isArray(sent)
+    ? sent.findLast(({ path }) => path === "/spec/replicas")?.value
+    : sent?.spec?.replicas;
+  const seen = ["annotation ", "label ", "finalizer ", "deletionTimestamp"];
+  if (replicas !== undefined) seen.push("replicas");
+  return {
+    facts: { ...facts, replicas: `${replicas}` },
+    unseen: new RegExp(`^(?!${seen.join("|")})`),
+  };
 }
 
 /**
@@ -99,7 +123,7 @@ export async function* writesIn(auditLog: string): AsyncGenerator<Version | Refu
  * known for a deletion, or for a write that repeats the manager's last within a second.
  */
 export function watchVersions(
-  kind: string,
+  kind: RecordedKind,
   watched: Watched<Resource>,
   until: AbortSignal,
   onVersion: (version: Version) => void,
@@ -111,9 +135,10 @@ export function watchVersions(
         manager,
       ]),
     );
-  const latest = new Map(watched.list().map((each) => [each.metadata.name, each]));
+  const latest = new Map(watched.list().map((each) => [objectName(kind, each.metadata), each]));
   watched.onChange((object, isGone) => {
-    const { name, deletionTimestamp, resourceVersion } = object.metadata;
+    const { uid, deletionTimestamp, resourceVersion } = object.metadata;
+    const name = objectName(kind, object.metadata);
     const earlier = latest.get(name);
     if (isGone) latest.delete(name);
     else latest.set(name, object);
@@ -127,7 +152,9 @@ export function watchVersions(
       at: new Date().toISOString(),
       actor: isDeletion || writers.size !== 1 ? "unknown" : [...writers].join(),
       verb: isDeletion ? "delete" : earlier ? "update" : "create",
-      object: `${kind}/${name}`,
+      kind,
+      object: name,
+      uid,
       resourceVersion: isGone ? Infinity : Number(resourceVersion),
       facts: isGone ? undefined : factsOf(object),
     });

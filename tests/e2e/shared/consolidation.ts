@@ -1,3 +1,4 @@
+import { causedBy } from "../../../engine/built-in.ts";
 import {
   CheckFailed,
   createNodePool,
@@ -53,7 +54,10 @@ export async function replacesUnderusedNode(context: TestContext): Promise<void>
         involvedObject.uid === claim?.metadata.uid && message.includes("cheaper"),
     );
     if (refusal)
-      throw new CheckFailed(`Karpenter keeps the ${large.name} node: ${refusal.message}.`);
+      throw causedBy(
+        "cheaper-shape-unseen",
+        new CheckFailed(`Karpenter keeps the ${large.name} node: ${refusal.message}.`),
+      );
     const shapes = world.nodes.list().map((node) => labelOf(node, instanceType));
     return shapes.join() === small.name || `Nodes of ${shapes.join(" and ")}`;
   };

@@ -1,5 +1,10 @@
 import {
-  advanced,
+  expectSignOfLife,
+  nodeOverlay,
+  overlaySchema,
+  providerLog,
+} from "../../../engine/built-in.ts";
+import {
   type Conditioned,
   createNodePool,
   expect,
@@ -15,8 +20,6 @@ import {
   type TestContext,
   usableShapes,
 } from "../../../engine/testing.ts";
-
-const { expectSignOfLife, nodeOverlay, overlaySchema, providerLog } = advanced;
 
 export const overlaidPool = "overlaid";
 export const overlayNeeds: Needs = { core: "v1.7.0", featureGates: ["NodeOverlay"] };

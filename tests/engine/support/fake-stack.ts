@@ -122,6 +122,18 @@ export function useFakeStack() {
     return { report, exitCode: exitCodeOf(report), out: asked.out.path };
   }
 
+  /** Runs these tests as a scenario of the user's, with no guard around them. */
+  async function runOwn(tests, more = {}, changes = {}) {
+    const asked = await request({ tests: "scale", ...more }, changes);
+    const ownTests = tests.map((test) => ({ scenario: "mine.ts", name: "it", ...test }));
+    const scenarios = [...new Set(ownTests.map(({ scenario }) => scenario))];
+    const report = await testStack({
+      ...asked,
+      selection: { ...asked.selection, scenarios, ownTests },
+    });
+    return { ...report, exitCode: exitCodeOf(report) };
+  }
+
   /** Starts the sample spec that waits, and returns once it does. `open` lets it pass. */
   async function hold(more, changes) {
     const gate = process.env.SAMPLE_GATE;
@@ -138,7 +150,7 @@ export function useFakeStack() {
   }
 
   return {
-    ...{ path, folder, stacks, request, run, hold, write, createStack },
+    ...{ path, folder, stacks, request, run, runOwn, hold, write, createStack },
     workload: () => clusterAt(folder().kubeconfig("workload")),
     management: () => clusterAt(folder().kubeconfig("management")),
     kill: (name) => process.kill(new Daemons(folder()).running(name).pid, "SIGKILL"),

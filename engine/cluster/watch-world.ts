@@ -1,0 +1,39 @@
+import type { StackDescription } from "../../lib/stack/description.ts";
+import { Client, nothingToWatch, type Watched } from "./client.ts";
+import { withoutMinimumSizeMachines } from "./minimum-size.ts";
+import { type Kind, kinds, type Pod, type Resource } from "./objects.ts";
+import type { World } from "./world.ts";
+
+export async function watchWorld(stack: StackDescription, until: AbortSignal): Promise<World> {
+  const { kubeconfigs, hollowPods, subject } = stack;
+  const management = kubeconfigs.management ? new Client(kubeconfigs.management) : undefined;
+  const workload = new Client(kubeconfigs.workload);
+  const hollowCluster = hollowPods && new Client(hollowPods.kubeconfig);
+  const ofClusterApi = async <T extends Resource>(kind: Kind): Promise<Watched<T>> => {
+    if (!management) return nothingToWatch;
+    // A cluster of the user's may be on a release from before v1beta2.
+    const older = { ...kind, apiVersion: "cluster.x-k8s.io/v1beta1" };
+    return management.watch((await management.serves(kind)) ? kind : older, until);
+  };
+  return withoutMinimumSizeMachines({
+    management,
+    workload,
+    machineDeployments: await ofClusterApi(kinds.machineDeployment),
+    // Only the history reads these, and a user's own kubeconfig may not allow it.
+    machineSets: await ofClusterApi(kinds.machineSet).catch((error: unknown) => {
+      if (stack.isExistingCluster) return nothingToWatch;
+      throw error;
+    }),
+    machines: await ofClusterApi(kinds.machine),
+    seesKubelets: Boolean(hollowPods),
+    hollowCluster,
+    kubelets: (await hollowCluster?.watch<Pod>(kinds.pod, until, hollowPods)) ?? nothingToWatch,
+    // With no provider there are no such kinds.
+    nodePools: subject ? await workload.watch(kinds.nodePool, until) : nothingToWatch,
+    nodeClaims: subject ? await workload.watch(kinds.nodeClaim, until) : nothingToWatch,
+    nodes: await workload.watch(kinds.node, until, {
+      labels: "!node-role.kubernetes.io/control-plane",
+    }),
+    pods: await workload.watch(kinds.pod, until, { namespace: "default" }),
+  });
+}

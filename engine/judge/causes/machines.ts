@@ -1,0 +1,131 @@
+// How a Machine came to be shared, lost or leaked. Each function takes the writes until then.
+import type { Cause } from "../../record/causes.ts";
+import type { RecordedWrite } from "../../record/writes.ts";
+import { flawInScalingDown, flawInScalingUp, raisesIn } from "./replicas.ts";
+
+/** A launch that begins this soon after another has ended may not see that in its cache. */
+const overlapMs = 1000;
+
+/** For each provider ID, the write with which each NodeClaim got it. */
+function bindingsIn(writes: RecordedWrite[]): Map<string, RecordedWrite[]> {
+  const bindings = new Map<string, RecordedWrite[]>();
+  for (const write of writes) {
+    if (write.kind !== "NodeClaim" || !write.providerID) continue;
+    const own = bindings.get(write.providerID) ?? [];
+    if (!own.some(({ object }) => object === write.object))
+      bindings.set(write.providerID, [...own, write]);
+  }
+  return bindings;
+}
+
+/** Of the Machine with this provider ID, or else of any. Nothing if none was shared. */
+export function causeOfSharing(writes: RecordedWrite[], providerID?: string): Cause | undefined {
+  const overlaps = [...bindingsIn(writes)]
+    .filter(([id]) => id === (providerID ?? id))
+    .flatMap(([, [first, ...later]]) =>
+      later.map(({ object }) => {
+        const creation = writes.findLast((each) => each.created && each.object === object);
+        return Date.parse(creation?.at ?? "") <= Date.parse(first?.at ?? "") + overlapMs;
+      }),
+    );
+  if (overlaps.length === 0) return undefined;
+  return overlaps.every(Boolean) ? "claimed-twice" : "claimed-taken-machine";
+}
+
+function lifeOf(
+  writes: RecordedWrite[],
+  machine: string | undefined,
+): {
+  own: RecordedWrite[];
+  providerID?: string;
+  deployment?: string;
+  lastMark?: RecordedWrite;
+} {
+  const own = writes.filter(({ object }) => object === machine);
+  return {
+    own,
+    providerID: own.findLast((each) => each.providerID)?.providerID,
+    deployment: own.findLast((each) => each.deployment)?.deployment,
+    lastMark: own.findLast(({ mark, actor }) => mark && actor === "provider"),
+  };
+}
+
+export function causeOfLoss(all: RecordedWrite[], machine: string | undefined): Cause {
+  const deletion = all.findLast(({ object, deleted }) => deleted && object === machine);
+  if (!deletion) return "unknown";
+  const writes = all.filter(({ at }) => at <= deletion.at);
+  const { providerID, deployment, lastMark } = lifeOf(writes, machine);
+  const shared = providerID ? causeOfSharing(writes, providerID) : undefined;
+  if (lastMark?.mark === "added") {
+    const [binding] = bindingsIn(all).get(providerID ?? "") ?? [];
+    return (
+      shared ??
+      (binding && binding.at > lastMark.at ? "claimed-marked-machine" : "marked-live-machine")
+    );
+  }
+  if (deletion.actor === "provider") return shared ?? "deleted-live-machine";
+  const flaw = flawInScalingDown(writes, deployment);
+  // Each NodeClaim of a shared Machine has it deleted, so the provider counts it twice.
+  if (flaw) return (flaw === "scaled-down-too-far" && causeOfSharing(writes)) || flaw;
+  const deleted = new Set(
+    all.flatMap((each) =>
+      each.deleted && Date.parse(each.at) <= Date.parse(deletion.at) + overlapMs ? each.object : [],
+    ),
+  );
+  const isPassedOver = writes.some(
+    (each) => each.deployment === deployment && each.mark === "added" && !deleted.has(each.object),
+  );
+  const isLowered = writes.some(
+    ({ object, actor, scaled }) =>
+      object === deployment && actor === "provider" && scaled && scaled.to < scaled.from,
+  );
+  return isPassedOver && isLowered ? "mark-passed-over" : "unknown";
+}
+
+/** Why Cluster API removed a Machine that the provider had not chosen, claimed or not. Nothing if it removed none. */
+export function causeOfStrayRemoval(writes: RecordedWrite[]): Cause | undefined {
+  const marked = new Set(writes.flatMap(({ mark, object }) => (mark ? object : [])));
+  const removal = writes.findLast(
+    ({ kind, deleted, actor, object }) =>
+      kind === "Machine" && deleted && !["provider", "test"].includes(actor) && !marked.has(object),
+  );
+  const isFlawed =
+    removal &&
+    flawInScalingDown(
+      writes.filter(({ at }) => at <= removal.at),
+      removal.deployment,
+    );
+  return isFlawed ? causeOfLoss(writes, removal.object) : undefined;
+}
+
+export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined): Cause {
+  const { own, providerID, deployment, lastMark } = lifeOf(writes, machine);
+  if (bindingsIn(writes).has(providerID ?? "")) {
+    const flaw = flawInScalingDown(writes, deployment);
+    return flaw ?? (lastMark?.mark === "added" ? "marked-not-scaled-down" : "never-released");
+  }
+  const last = own.findLast(({ actor }) => actor === "provider");
+  if (last?.refused === 409) return "leaked-after-conflict";
+  if (last && writes.some(({ killed, at }) => killed && at >= last.at)) return "leaked-after-crash";
+  return (
+    flawInScalingUp(writes) ?? causeOfSharing(writes) ?? causeOfUnwantedMachine(writes, deployment)
+  );
+}
+
+function causeOfUnwantedMachine(writes: RecordedWrite[], deployment: string | undefined): Cause {
+  const own = writes.filter((each) => each.deployment === deployment);
+  const raises = raisesIn(own);
+  const asked = own.reduce(
+    (sum, { scaled }) => sum + (scaled ? Math.max(0, scaled.to - scaled.from) : 0),
+    0,
+  );
+  const made = own.filter(({ kind, created }) => kind === "Machine" && created);
+  if (deployment && made.length > asked) return "replacement-unclaimed";
+  const since = raises[0]?.at ?? made.find(({ actor }) => actor === "provider")?.at;
+  const dropped = writes.filter(
+    ({ kind, deleted, providerID, at }) =>
+      kind === "NodeClaim" && deleted && !providerID && since && at >= since,
+  );
+  if (dropped.length === 0) return "unknown";
+  return dropped[0]?.actor === "provider" ? "launch-given-up" : "launch-abandoned";
+}

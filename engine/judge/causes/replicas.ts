@@ -1,0 +1,100 @@
+// Whether a provider's scale-downs of one MachineDeployment match the Machines that it chose.
+import type { Cause } from "../../record/causes.ts";
+import type { RecordedWrite } from "../../record/writes.ts";
+
+/** A provider's cache may still show a Machine this long after it has gone. */
+const staleMs = 15_000;
+/** A write that undoes another follows its conflict at once. */
+const undoMs = 5000;
+/** Where a provider did several of these, the first is named. */
+const flaws = [
+  "scaled-down-unmarked",
+  "mark-removed",
+  "scaled-down-too-far",
+  "scaled-down-twice",
+  "mark-removed-after-conflict",
+] as const;
+
+/** How the provider lowered this MachineDeployment's replicas by more than it had Machines marked, if it did. */
+export function flawInScalingDown(
+  writes: RecordedWrite[],
+  deployment: string | undefined,
+): Cause | undefined {
+  const found: Cause[] = [];
+  /** The Machines that it has marked or deleted, each with the time until which it may still see them. */
+  const chosen = new Map<string, number>();
+  /** Those for which it has yet to lower replicas, and those for which it has. */
+  const [owed, paid] = [new Set<string>(), new Set<string>()];
+  /** Those of the latter that have lost their mark. */
+  const unmarked = new Map<string, Cause>();
+  let conflictAt = -Infinity;
+  const own = writes.filter(
+    (each) => deployment && (each.deployment ?? each.object) === deployment,
+  );
+  for (const { at, actor, kind, object, mark, deleted, gone, scaled, refused } of own) {
+    const time = Date.parse(at);
+    if (gone && chosen.has(object)) chosen.set(object, time + staleMs);
+    if (actor !== "provider") continue;
+    if (refused === 409) conflictAt = time;
+    if (kind === "Machine" && (mark === "added" || deleted)) {
+      chosen.set(object, Infinity);
+      unmarked.delete(object);
+      if (!paid.has(object)) owed.add(object);
+    }
+    if (mark === "removed" && !owed.delete(object))
+      unmarked.set(
+        object,
+        time - conflictAt <= undoMs ? "mark-removed-after-conflict" : "mark-removed",
+      );
+    const lowered = scaled ? Math.max(0, scaled.from - scaled.to) : 0;
+    if (lowered > owed.size) {
+      const inSight = [...chosen].filter(([, until]) => until >= time).map(([machine]) => machine);
+      // Two of core's controllers call Delete, so one batch can repeat a Machine twice.
+      const ofRepeats = owed.size + 2 * inSight.filter((machine) => paid.has(machine)).length;
+      if (inSight.length === 0) found.push("scaled-down-unmarked");
+      else found.push(lowered > ofRepeats ? "scaled-down-too-far" : "scaled-down-twice");
+    }
+    for (const machine of [...owed].slice(0, lowered)) {
+      owed.delete(machine);
+      paid.add(machine);
+    }
+  }
+  return flaws.find((flaw) => [...found, ...unmarked.values()].includes(flaw));
+}
+
+/** The provider's writes that raised replicas. */
+export function raisesIn(
+  writes: RecordedWrite[],
+): (RecordedWrite & Required<Pick<RecordedWrite, "scaled">>)[] {
+  return writes.flatMap(({ scaled, ...write }) =>
+    scaled && scaled.to > scaled.from && write.actor === "provider" ? { ...write, scaled } : [],
+  );
+}
+
+/** How the provider raised replicas that no NodeClaim called for, if it did. */
+export function flawInScalingUp(writes: RecordedWrite[]): Cause | undefined {
+  const raises = raisesIn(writes);
+  if (raises.some(({ scaled }) => !scaled.isMember)) return "scaled-non-member";
+  const asked = raises.reduce((sum, { scaled }) => sum + scaled.to - scaled.from, 0);
+  const claims = writes.filter(({ kind, created }) => kind === "NodeClaim" && created);
+  // A provider may put back what another took away.
+  const taken = writes.reduce(
+    (sum, { actor, scaled }) =>
+      sum + (scaled && actor !== "provider" ? Math.max(0, scaled.from - scaled.to) : 0),
+    0,
+  );
+  return asked > claims.length + taken ? "scaled-up-twice" : undefined;
+}
+
+export function causeOfExcess(writes: RecordedWrite[], deployment: string | undefined): Cause {
+  const raises = raisesIn(writes).filter(({ object }) => object === deployment);
+  const excess = raises.find(({ scaled: { to, max = Infinity } }) => to > max);
+  if (!excess) return "unknown";
+  const { from, max = Infinity } = excess.scaled;
+  if (from < max) return "maximum-passed-in-burst";
+  const filled = raises.findLast(({ at, scaled }) => at <= excess.at && scaled.to === max);
+  const claim = writes.findLast(
+    ({ at, kind, created }) => at <= excess.at && kind === "NodeClaim" && created,
+  );
+  return filled && claim && claim.at < filled.at ? "maximum-passed-in-burst" : "maximum-ignored";
+}

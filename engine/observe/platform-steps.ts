@@ -1,0 +1,80 @@
+import { minSizeOf } from "../cluster/minimum-size.ts";
+import {
+  deploymentLabel,
+  hasCondition,
+  isRunning,
+  type Machine,
+  type MachineDeployment,
+  type Resource,
+} from "../cluster/objects.ts";
+import type { World } from "../cluster/world.ts";
+
+type Seen = Pick<
+  World,
+  "machineDeployments" | "machineSets" | "machines" | "kubelets" | "nodes" | "nodeClaims" | "pods"
+>;
+
+const clusterApiFinalizer = "machine.cluster.x-k8s.io";
+
+/**
+ * The steps that are the platform's to take now. It leaves out any that a test or a provider can
+ * hold up, such as with a pause or a hook.
+ */
+export function stepsDueFromPlatform(world: Seen): string[] {
+  const isActive = (each: Machine | MachineDeployment): boolean => !hasCondition(each, "Paused");
+  return [
+    ...world.machineDeployments
+      .list()
+      .filter(isActive)
+      .flatMap((each) => dueOfDeployment(world, each)),
+    ...dueOfMachines(world, world.machines.list().filter(isActive)),
+  ];
+}
+
+function dueOfDeployment(world: Seen, deployment: MachineDeployment): string[] {
+  const { metadata, spec } = deployment;
+  // The world hides the Machines that a minimum size keeps.
+  if (minSizeOf(deployment) > 0 || metadata.deletionTimestamp) return [];
+  const isOwn = ({ metadata: { namespace, labels, deletionTimestamp } }: Resource): boolean =>
+    namespace === metadata.namespace &&
+    labels?.[deploymentLabel] === metadata.name &&
+    !deletionTimestamp;
+  const [has, wants] = [world.machines.list().filter(isOwn).length, spec.replicas ?? 0];
+  const mayBeRolling = world.machineSets.list().filter(isOwn).length > 1;
+  const isReplacing = world.machines
+    .list()
+    .some(
+      (each) =>
+        each.metadata.deletionTimestamp &&
+        each.metadata.labels?.[deploymentLabel] === metadata.name,
+    );
+  return has === wants || mayBeRolling || isReplacing
+    ? []
+    : [`Cluster API to bring ${metadata.name} from ${has} to ${wants} Machines`];
+}
+
+function dueOfMachines(world: Seen, machines: Machine[]): string[] {
+  const kubelets = new Map(world.kubelets.list().map((pod) => [pod.metadata.name, pod]));
+  const occupied = new Set(world.pods.list().map(({ spec }) => spec.nodeName));
+  const registered = new Set(world.nodes.list().map(({ spec }) => spec?.providerID));
+  const awaited = new Set(
+    world.nodeClaims
+      .list()
+      .filter((claim) => !claim.metadata.deletionTimestamp && !hasCondition(claim, "Registered"))
+      .map(({ status }) => status?.providerID),
+  );
+  return machines.flatMap(({ metadata, spec: { providerID } }) => {
+    const { name, deletionTimestamp, finalizers = [], annotations = {} } = metadata;
+    if (deletionTimestamp) {
+      const isHeld =
+        occupied.has(name) ||
+        finalizers.some((each) => each !== clusterApiFinalizer) ||
+        Object.keys(annotations).some((key) => key.includes(".delete.hook."));
+      return isHeld ? [] : `Cluster API to finish deleting Machine ${name}`;
+    }
+    if (!providerID) return `the infrastructure to give Machine ${name} a provider ID`;
+    const kubelet = kubelets.get(name);
+    if (!kubelet || registered.has(providerID) || !awaited.has(providerID)) return [];
+    return `the kubelet of ${name} to ${isRunning(kubelet) ? "register" : "start"}`;
+  });
+}

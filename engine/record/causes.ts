@@ -1,0 +1,178 @@
+interface CauseFacts {
+  /** How it came about. */
+  sentence: string;
+  /** It depends on timing, so any test may meet it by chance. */
+  isRace?: true;
+  /** The built-in test that forces that timing. */
+  provokedBy?: string;
+}
+
+const slowDeletion = "races: a slow deletion removes one Machine, however often it is repeated";
+
+const table = {
+  // A live Machine is lost.
+  "scaled-down-twice": {
+    sentence:
+      "The provider lowered replicas a second time for a Machine that it had marked for deletion.",
+    isRace: true,
+    provokedBy: slowDeletion,
+  },
+  "scaled-down-too-far": {
+    sentence:
+      "The provider lowered replicas, in one write, by more than the Machines that it had marked.",
+    isRace: true,
+  },
+  "scaled-down-unmarked": {
+    sentence:
+      "The provider lowered replicas with no Machine marked for deletion, so Cluster API chose one.",
+  },
+  "mark-removed": {
+    sentence:
+      "The provider lowered replicas for a Machine, and then took its deletion mark off again.",
+  },
+  "mark-removed-after-conflict": {
+    sentence:
+      "A second scale-down for one Machine met a conflict, and the provider took the first one's mark off.",
+    isRace: true,
+  },
+  "mark-passed-over": {
+    sentence:
+      "The provider marked one Machine and lowered replicas, and Cluster API deleted another.",
+    isRace: true,
+  },
+  "marked-live-machine": {
+    sentence: "The provider marked a Machine for deletion whose NodeClaim lived.",
+  },
+  "deleted-live-machine": { sentence: "The provider deleted a Machine whose NodeClaim lived." },
+  "claimed-marked-machine": {
+    sentence: "The provider gave a NodeClaim a Machine that was already marked for deletion.",
+    isRace: true,
+  },
+
+  // A Machine is shared.
+  "claimed-twice": {
+    sentence: "Two launches overlapped, and the provider gave both the same Machine.",
+    isRace: true,
+    provokedBy: "races: two NodeClaims whose launches overlap get a Machine each",
+  },
+  "claimed-taken-machine": {
+    sentence: "The provider gave a new NodeClaim a Machine that another had had since before.",
+  },
+
+  // A Machine leaks.
+  "never-released": {
+    sentence: "The provider let a NodeClaim go, and neither marked nor deleted its Machine.",
+  },
+  "marked-not-scaled-down": {
+    sentence: "The provider marked a Machine for deletion, and did not lower replicas for it.",
+  },
+  "leaked-after-conflict": {
+    sentence:
+      "The provider's write to a new Machine met a conflict, and it did not come back to that Machine.",
+    isRace: true,
+  },
+  "leaked-after-crash": {
+    sentence:
+      "The provider was killed after it had written to a new Machine, and did not come back to it.",
+  },
+  "launch-abandoned": {
+    sentence: "A NodeClaim was deleted before it had a provider ID, and its Machine stayed.",
+    isRace: true,
+    provokedBy: "races: a NodeClaim that is deleted during its launch leaves no Machine",
+  },
+  "launch-given-up": {
+    sentence:
+      "The provider asked for a Machine and then gave the launch up, and the Machine stayed.",
+    isRace: true,
+  },
+  "scaled-up-twice": {
+    sentence: "The provider asked for more Machines than there were NodeClaims.",
+    isRace: true,
+    provokedBy: "races: a slow launch asks for one Machine, however often it is retried",
+  },
+  "replacement-unclaimed": {
+    sentence:
+      "Cluster API replaced a Machine, and the provider neither claimed nor removed the new one.",
+  },
+  "scaled-non-member": {
+    sentence: "The provider scaled a MachineDeployment that is not a member.",
+  },
+
+  // A shape passes its maximum.
+  "maximum-passed-in-burst": {
+    sentence: "Launches that began below the maximum did not count each other against it.",
+    isRace: true,
+    provokedBy: "races: a burst of NodeClaims stays within a shape's maximum",
+  },
+  "maximum-ignored": {
+    sentence: "The provider raised replicas for a launch that began at the maximum.",
+  },
+
+  // A NodeClaim gets the wrong machine.
+  "requirement-unmet": {
+    sentence: "The provider launched a shape that the NodeClaim's requirements exclude.",
+  },
+  "request-unmet": {
+    sentence: "The provider launched a shape that is too small for the NodeClaim's requests.",
+  },
+  "label-misreported": {
+    sentence: "The provider reported a label that the machine does not have.",
+  },
+  "capacity-misreported": { sentence: "The provider reported more capacity than the machine has." },
+  "taint-ignored": {
+    sentence: "The provider launched a shape whose taint the pod does not tolerate.",
+  },
+  "dearer-shape-launched": {
+    sentence: "The provider launched a shape although a cheaper one fits.",
+  },
+  "cheaper-shape-unseen": {
+    sentence: "The provider's prices do not show Karpenter that a shape is cheaper.",
+  },
+  "spot-not-offered": { sentence: "The provider offers no spot capacity." },
+
+  // Nothing happens.
+  "launch-never-began": { sentence: "A NodeClaim waited, and the provider asked for no Machine." },
+  "launch-refused": { sentence: "The provider deleted NodeClaims, and launched none." },
+  "launch-never-finished": {
+    sentence: "The provider asked for a Machine, and gave the NodeClaim no provider ID.",
+  },
+  "unknown-provider-id": {
+    sentence: "The provider gave a NodeClaim a provider ID that no Machine has.",
+  },
+  "deletion-never-began": {
+    sentence: "A NodeClaim was deleted, and the provider neither marked nor deleted its Machine.",
+  },
+  "finalizer-kept": {
+    sentence: "A NodeClaim's Machine is gone, and the NodeClaim keeps its finalizer.",
+  },
+
+  // A controller crashes.
+  exited: { sentence: "The process ended." },
+  "data-race": { sentence: "Go's race detector reported a data race." },
+
+  unknown: { sentence: "The writes fit no cause that the rig knows." },
+} satisfies Record<string, CauseFacts>;
+
+/** A short code for how a failure or a violation came about. */
+export type Cause = keyof typeof table | `panic-in-${string}`;
+
+export const causeNames = Object.keys(table);
+const panicPrefix = "panic-in-";
+
+export function isCause(text: string): text is Cause {
+  return causeNames.includes(text) || text.startsWith(panicPrefix);
+}
+
+export function factsOfCause(cause: Cause): CauseFacts {
+  if (!cause.startsWith(panicPrefix)) return table[cause as keyof typeof table];
+  return { sentence: `A controller panicked in ${cause.slice(panicPrefix.length)}.` };
+}
+
+/** Notes on a failed check the cause that it has itself established. */
+export function causedBy<T extends Error>(cause: Cause, failure: T): T {
+  return Object.assign(failure, { establishedCause: cause });
+}
+
+export function establishedCauseOf(error: unknown): Cause | undefined {
+  return (error as { establishedCause?: Cause } | undefined)?.establishedCause;
+}

@@ -1,0 +1,60 @@
+import type { recordedKinds } from "../../lib/kubernetes/audit.ts";
+import { machineNamespace } from "../../lib/stack/description.ts";
+
+export type RecordedKind = (typeof recordedKinds)[keyof typeof recordedKinds];
+
+/** One write to a NodeClaim, Node, Machine, MachineSet or MachineDeployment, or a fault that the test caused. */
+export interface Write {
+  at: string;
+  actor: string;
+  verb: string;
+  /** As `objectName` gives it. */
+  object: string;
+  change: string;
+  /** It decides how many machines there are, or whose they are. */
+  deciding?: true;
+}
+
+/** A write, with what it did in fields that the judge can read. */
+export interface RecordedWrite extends Write {
+  /** Absent for a fault. */
+  kind?: RecordedKind;
+  uid?: string;
+  /** The object's own, at that time. */
+  providerID?: string;
+  /** The MachineDeployment that the object is, or belongs to. */
+  deployment?: string;
+  /** An object with no finalizer is deleted and gone in one write. */
+  created?: true;
+  deleted?: true;
+  gone?: true;
+  /** Of a MachineDeployment: its replicas before and after, and what limits them. */
+  scaled?: { from: number; to: number; max?: number; isMember: boolean };
+  /** It changed a MachineDeployment so that Cluster API replaces the Machines. */
+  rolledOut?: true;
+  /** What became of Cluster API's annotation that says which Machine to delete. */
+  mark?: "added" | "removed";
+  /** The status with which the API server refused it. */
+  refused?: number;
+  /** The fault killed the provider. */
+  killed?: true;
+}
+
+/** Such as `Machine/small-x7k2p`, or `Machine/team-b/small-x7k2p` outside the stack's own namespace. */
+export function objectName(kind: string, metadata: { name: string; namespace?: string }): string {
+  const { name, namespace } = metadata;
+  return [kind, namespace !== machineNamespace && namespace, name].filter(Boolean).join("/");
+}
+
+export function clockTime(at: string): string {
+  return at.slice(11, 23);
+}
+
+/** A line for each write, in columns. */
+export function historyLines(writes: Write[]): string[] {
+  const width = writes.reduce((most, { actor }) => Math.max(most, actor.length), 0);
+  return writes.map(
+    ({ at, actor, verb, object, change }) =>
+      `${clockTime(at)}  ${actor.padEnd(width)}  ${verb.padEnd(6)}  ${object}: ${change}`,
+  );
+}

@@ -69,6 +69,10 @@ export class ConsoleOutput implements Progress {
     this.done = 0;
   }
 
+  added(): void {
+    this.total++;
+  }
+
   started(test: Running): void {
     this.running.set(keyOf(test), { ...test, start: Date.now() });
   }

@@ -55,7 +55,7 @@ export function withTestFlags(command: Command): Command {
     )
     .option("--default-nodeclass <file>", "the NodeClass that the tests start from")
     .option("--default-nodepool <file>", "the NodePool that the tests start from")
-    .option("--parallel <n>", "stacks to spread the specs over (default: what fits)")
+    .option("--parallel <n>", "stacks to spread the tests over (default: what fits)")
     .option("--shard <i/n>", "run this machine's share of the specs")
     .option("--seed <n>", "the suite's random seed")
     .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)");
@@ -65,7 +65,10 @@ export function withStackSettingFlags(command: Command): Command {
   const append = (value: string, earlier: string[] = []): string[] =>
     value === "" ? [] : [...earlier, value];
   return withTestFlags(command)
-    .option("--tests <a,b>", "scenarios, or files and folders of yours (default: scale,core)")
+    .option(
+      "--tests <a,b>",
+      "scenarios, or files and folders of yours (default: contract,races,scale,core)",
+    )
     .option("--runtime <name>", "process or kind (default: process)")
     .option(
       "--provider <source>",
@@ -82,7 +85,12 @@ export function withStackSettingFlags(command: Command): Command {
       "--await-node-labels [bool]",
       "hold each kubelet until the provider passes on its labels",
     )
-    .option("--shapes <file|json>", "the kinds of machine")
+    .option("--shapes <file|json>", "the kinds of machine, or your MachineDeployments")
+    .option("--price-annotation <key>", "the annotation from which the provider must take prices")
+    .option(
+      "--provider-id-format <form>",
+      "such as aws:///zone-a/{name} (default: kubemark://{name})",
+    )
     .option("--overlays <file|json>", "NodeOverlays")
     .option("--programs <json>", "binaries to use in place of the rig's, as a JSON map")
     .option("--images <json>", "images to use in place of the rig's, as a JSON map")

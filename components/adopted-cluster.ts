@@ -14,9 +14,6 @@ export interface AdoptedClusterArgs {
 
 /** The workload cluster, as a Cluster that Cluster API can add Machines to. */
 export class AdoptedCluster extends pulumi.ComponentResource {
-  /** Machines must name bootstrap data, though a hollow kubelet reads none. */
-  readonly bootstrapSecret: string;
-
   constructor(
     readonly clusterName: string,
     private readonly args: AdoptedClusterArgs,
@@ -25,7 +22,6 @@ export class AdoptedCluster extends pulumi.ComponentResource {
     super("rig:index:AdoptedCluster", clusterName, {}, opts);
     const { management, workload, clusterApi } = args;
     const metadata = { name: clusterName, namespace: machineNamespace };
-    this.bootstrapSecret = `${clusterName}-bootstrap`;
 
     const { apiVersion, apiGroup, kind } = stubs.controlPlane;
     const crds = applyCrds(management, stubCrds, { parent: this });

@@ -1,25 +1,31 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import {
+  type DeploymentOptions,
+  machineDeploymentOf,
+  providerIdsOf,
+} from "../lib/kubernetes/machine-deployment.ts";
+import { ofThisCluster } from "../lib/kubernetes/neighbours.ts";
 import type { Manifest } from "../lib/kubernetes/manifests.ts";
 import {
   annotationsOf,
   catalogueCluster,
   kubemarkOptionsOf,
+  machineLabelsOf,
   memberLabelsOf,
 } from "../lib/kubernetes/shapes.ts";
 import {
   clusterApiVersion,
   clusterClass,
   clusterOfClass,
-  kubemarkVersion,
   type Worker,
   workerName,
 } from "../lib/kubernetes/topology.ts";
-import { manualDeployment, type Shape } from "../lib/settings/shape.ts";
+import { deploymentNameOf, manualDeployment, type Shape } from "../lib/settings/shape.ts";
 import { machineNamespace as namespace } from "../lib/stack/description.ts";
-import { modules } from "../lib/toolchain/versions.ts";
 import type { AdoptedCluster } from "./adopted-cluster.ts";
 import type { Kubemark } from "./kubemark.ts";
+import { Neighbours } from "./neighbours.ts";
 import { applyManifests, optionsIn, readyWhen, undoesEdits } from "./objects.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
@@ -32,11 +38,16 @@ export interface CatalogueArgs {
   awaitNodeLabels?: boolean;
   /** Have Cluster API's topology controller make the MachineDeployments. */
   clusterClass?: boolean;
+  /** A further annotation that gives each shape's price. */
+  priceAnnotation?: string;
+  /** Such as aws:///zone-a/{name}. */
+  providerIdFormat?: string;
 }
 
-const templateKind = "KubemarkMachineTemplate";
+/** Each costs the update two objects, and most tests launch the first shapes. */
+const shapesWithNamesakes = 2;
 
-/** One MachineDeployment for each shape, and one more that Karpenter leaves alone. */
+/** One MachineDeployment for each shape, one to scale by hand, and their neighbours. */
 export class Catalogue extends pulumi.ComponentResource {
   constructor(
     name: string,
@@ -44,26 +55,47 @@ export class Catalogue extends pulumi.ComponentResource {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     super("rig:index:Catalogue", name, {}, opts);
-    const manual = args.shapes
-      .slice(0, 1)
-      .map((shape) => ({ ...shape, name: manualDeployment, min: 0, max: 1000 }));
+    const manual = args.shapes.slice(0, 1).map((shape) => ({
+      ...shape,
+      name: manualDeployment,
+      deploymentName: undefined,
+      min: 0,
+      max: 1000,
+    }));
     const shapes = [...args.shapes, ...manual];
     if (args.clusterClass) this.declareTopology(shapes);
     else for (const shape of shapes) this.declareDeployment(shape);
+    const { management, cluster, kubemark } = args;
+    const namesakes = args.shapes
+      .slice(0, shapesWithNamesakes)
+      .map((shape) => ({ ...shape, deploymentName: this.nameOf(shape) }));
+    new Neighbours(
+      `${name}-neighbours`,
+      { management, shapes: namesakes, beside: this.placement() },
+      { parent: this, dependsOn: [cluster, kubemark] },
+    );
     this.registerOutputs();
+  }
+
+  private placement(): DeploymentOptions {
+    const { cluster, kubemark, priceAnnotation } = this.args;
+    const { machineSpec } = kubemark.hollowNodes;
+    return { namespace, clusterName: cluster.clusterName, machineSpec, priceAnnotation };
+  }
+
+  private nameOf(shape: Shape): string {
+    const name = deploymentNameOf(shape);
+    return this.args.clusterClass ? workerName(catalogueCluster, name) : name;
   }
 
   private declareDeployment(shape: Shape): void {
     const { cluster, kubemark } = this.args;
-    const spec = { kubemarkOptions: kubemarkOptionsOf(shape), ...kubemark.hollowNodes.machineSpec };
-    const template = {
-      apiVersion: kubemarkVersion,
-      kind: templateKind,
-      metadata: { name: shape.name, namespace },
-      spec: { template: { spec } },
-    };
-    const dependsOn = [cluster, ...this.apply([template], [kubemark])];
-    this.apply([this.machineDeployment(shape)], dependsOn);
+    const { template, deployment } = machineDeploymentOf(shape, {
+      ...this.placement(),
+      machineAnnotations: this.machineAnnotations(shape),
+      ...(shape.name === manualDeployment && { labels: ofThisCluster }),
+    });
+    this.apply([deployment], [cluster, ...this.apply([template], [kubemark])]);
   }
 
   /** A topology cannot be added to a Cluster, so this is a second one for the same workload cluster. */
@@ -77,8 +109,15 @@ export class Catalogue extends pulumi.ComponentResource {
     );
     const workers = shapes.map((shape): Worker => ({
       kind: "MachineDeployment",
-      name: shape.name,
-      annotations: { ...annotationsOf(shape), ...this.machineAnnotations(shape) },
+      name: deploymentNameOf(shape),
+      labels: {
+        ...machineLabelsOf(shape),
+        ...(shape.name === manualDeployment && ofThisCluster),
+      },
+      annotations: {
+        ...annotationsOf(shape, this.args.priceAnnotation),
+        ...this.machineAnnotations(shape),
+      },
       kubemarkOptions: kubemarkOptionsOf(shape),
     }));
     const defined = this.apply(
@@ -92,7 +131,7 @@ export class Catalogue extends pulumi.ComponentResource {
     // Not through the topology, which would put the label on the Machines too.
     for (const shape of this.args.shapes) {
       const metadata = {
-        name: workerName(catalogueCluster, shape.name),
+        name: this.nameOf(shape),
         namespace,
         labels: memberLabelsOf(shape),
         annotations: undoesEdits,
@@ -112,44 +151,7 @@ export class Catalogue extends pulumi.ComponentResource {
   private machineAnnotations({ name, min }: Shape): Record<string, string> | undefined {
     // No NodeClaim would release a Machine that a minimum size keeps.
     const isHeld = this.args.awaitNodeLabels && name !== manualDeployment && !min;
-    return isHeld ? { "rig.karpenter.sh/await-node-labels": "true" } : undefined;
-  }
-
-  /** It has no `replicas`: that field is the provider's, and an update must not reset it. */
-  private machineDeployment(shape: Shape): Manifest {
-    const { clusterName, bootstrapSecret } = this.args.cluster;
-    const { name } = shape;
-    // Never the member label: on a Machine it means "already claimed".
-    const labels = {
-      "cluster.x-k8s.io/cluster-name": clusterName,
-      "cluster.x-k8s.io/deployment-name": name,
-    };
-    return {
-      apiVersion: clusterApiVersion,
-      kind: "MachineDeployment",
-      metadata: {
-        name,
-        namespace,
-        annotations: annotationsOf(shape),
-        ...(name !== manualDeployment && { labels: memberLabelsOf(shape) }),
-      },
-      spec: {
-        clusterName,
-        selector: { matchLabels: labels },
-        template: {
-          metadata: { labels, annotations: this.machineAnnotations(shape) },
-          spec: {
-            clusterName,
-            version: modules.kubernetes.version,
-            bootstrap: { dataSecretName: bootstrapSecret },
-            infrastructureRef: {
-              apiGroup: kubemarkVersion.split("/")[0],
-              kind: templateKind,
-              name,
-            },
-          },
-        },
-      },
-    };
+    const ids = providerIdsOf(this.args.providerIdFormat);
+    return isHeld ? { ...ids, "rig.karpenter.sh/await-node-labels": "true" } : ids;
   }
 }

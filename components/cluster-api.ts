@@ -63,7 +63,7 @@ export class ClusterApi extends pulumi.ComponentResource {
           pulumi.interpolate`--webhook-port=${webhook.port}`,
           pulumi.interpolate`--webhook-cert-dir=${webhook.certificateDir}`,
           "--diagnostics-address=0",
-          "--feature-gates=ClusterTopology=true",
+          "--feature-gates=ClusterTopology=true,MachineTaintPropagation=true",
           // The default rate limits would be the bottleneck of the scale test.
           "--clustercache-client-qps=100",
           "--clustercache-client-burst=200",

@@ -102,6 +102,7 @@ function watched(
     ...run,
     signal: AbortSignal.any([signal, failFast.signal]),
     stakeOf: report.stakeOf,
+    showedNothing: report.showedNothing,
     onViolation: (violation, soFar) =>
       void failFast.onViolation(violation, soFar).catch((error: unknown) => broken.abort(error)),
     onResult(soFar, index) {

@@ -9,7 +9,7 @@ export { CheckFailed } from "../lib/errors.ts";
 export { allow, type Condition, holdFor, TimeoutError, waitFor } from "../lib/wait.ts";
 
 // Objects
-export { capacityPrefix, memberLabel } from "../lib/kubernetes/shapes.ts";
+export { capacityPrefix, memberLabel } from "../lib/settings/shape.ts";
 export { machineNamespace } from "../lib/stack/description.ts";
 export { oneOf } from "../lib/kubernetes/selectors.ts";
 export {
@@ -51,6 +51,7 @@ export {
   createNodePool,
   excuseLossOf,
   hasWholeNodes,
+  isAtRest,
   nodesUnder,
   refusalOf,
   release,

@@ -12,12 +12,10 @@ bugs:
     reason: Two launches that overlap can claim one Machine.
     shownBy: ["races: two NodeClaims whose launches overlap get a Machine each"]
     causes: [claimed-twice]
-  - name: leak-at-maximum
-    reason: After a conflict over its Machine, a launch finds the shape full, and leaks that Machine.
-    flakyIn:
-      - "scale: a shape grows to its maximum and no further, and goes without harming another"
-      - "features: a shape at its maximum launches no more"
-    shownAs: [leaked-after-conflict]
+  - name: leak-after-conflict
+    reason: After a conflict over its Machine, a launch finds the shape full or the Machine taken, and leaks it.
+    shownBy: ["races: a conflict as a launch takes a shape's last place leaks nothing"]
+    causes: [leaked-after-conflict]
   - name: abandoned-launch
     reason: Nothing removes the Machine of a NodeClaim that never had a provider ID.
     shownBy: ["races: a NodeClaim that is deleted during its launch leaves no Machine"]
@@ -46,15 +44,51 @@ bugs:
     shownAs: [panic-in-resource.MustParse]
   - name: taints-unread
     reason: The provider does not read a shape's taints.
-    shownBy: ["races: a pod gets no machine of a shape whose taint it does not tolerate"]
-    shownAs: [taint-ignored]
-  - name: no-prices
-    reason: Every price is zero, and the provider launches the first shape that fits, by name.
     shownBy:
-      - "races: an underused node is replaced by a cheaper shape"
-      - "features: a large node under a small pod gives way to a cheaper one"
-      - "features: of the shapes that fit, the cheapest is launched"
-    shownAs: [cheaper-shape-unseen, dearer-shape-launched]
+      - "races: a pod gets no machine of a shape whose taint it does not tolerate"
+      - "contract: a pod gets no machine whose template has a taint that it does not tolerate"
+    shownAs: [taint-ignored]
+  - name: replacement-leaked
+    reason: When Cluster API replaces a Machine, nothing claims or removes the new one.
+    shownBy:
+      - "contract: a rollout with no pending pod leaves no unclaimed Machine"
+      - "contract: a remediated node that no pod needs leaves no unclaimed Machine"
+    shownAs: [replacement-unclaimed]
+  - name: gone-machine-awaited
+    reason: A launch asks for ever for the Machine that it first chose.
+    shownBy: ["contract: a launch ends when its Machine is replaced before it has a provider ID"]
+    shownAs: [launch-never-finished]
+  - name: mid-rollout-deletion
+    reason: With two MachineSets, lowering replicas shrinks the older, whichever Machine has the mark.
+    shownBy: ["contract: in mid-rollout, deleting the newer node leaves the other"]
+    shownAs: [mark-passed-over]
+  - name: pause-unread
+    reason: The provider chooses a paused MachineDeployment.
+    shownBy: ["contract: a paused MachineDeployment is passed over"]
+    shownAs: [scaled-paused]
+  - name: any-cluster
+    reason: The provider takes the members of every Cluster for its own.
+    shownBy: ["contract: a member of somebody else's Cluster is never scaled"]
+    shownAs: [scaled-other-cluster]
+  - name: minimum-unread
+    reason: The provider does not read a shape's minimum size.
+    shownBy:
+      [
+        "contract: a shape stays at its minimum, and a deletion that is refused for that leaves no mark",
+      ]
+    shownAs: [minimum-ignored]
+  - name: no-default-max-pods
+    reason: A shape with no maxPods annotation has room for no pod.
+    shownBy: ["contract: a shape with no maxPods annotation takes a pod"]
+    shownAs: [nothing-offered]
+  - name: unnamed-label
+    reason: Create refuses a shape that has a label which the NodeClaim does not name.
+    shownBy: ["contract: a shape with a label that the NodePool does not name takes a pod"]
+    shownAs: [launch-refused]
+  - name: failure-unread
+    reason: A launch whose Machine has failed never ends, so core provisions for no other pod.
+    shownBy: ["faults: an exhausted shape holds up no pod of another"]
+    shownAs: [launch-never-finished]
   - name: no-spot
     reason: The provider offers no spot capacity.
     shownBy:

@@ -37,6 +37,8 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
     shapes: settings.shapes,
     awaitNodeLabels: slots.provider.subject.awaitNodeLabels,
     clusterClass: settings.clusterClass,
+    priceAnnotation: settings.priceAnnotation,
+    providerIdFormat: settings.providerIdFormat,
   });
 
   let karpenter: Karpenter | undefined;

@@ -7,7 +7,7 @@ import {
   ownTag,
   startedWithin,
 } from "../../lib/host/orphans.ts";
-import { fromProc, type ProcessRecord, statFields } from "../../lib/host/process-table.ts";
+import { fromProc, isStopped, type ProcessRecord } from "../../lib/host/process-table.ts";
 import { type Message, type Order, stopSignals, type Supervised } from "./messages.ts";
 import { Watch } from "./watch.ts";
 
@@ -82,7 +82,6 @@ function shareMeter(pid: number, tickMs: number): () => number {
   return () => {
     const earlier = queuedMs;
     queuedMs = Number(fromProc(pid, "schedstat").split(" ")[1] ?? 0) / 1e6;
-    const isStopped = statFields(pid)[0]?.toUpperCase() === "T";
-    return isStopped ? 0 : Math.min(1, Math.max(0, 1 - (queuedMs - earlier) / tickMs));
+    return isStopped(pid) ? 0 : Math.min(1, Math.max(0, 1 - (queuedMs - earlier) / tickMs));
   };
 }

@@ -68,8 +68,8 @@ export interface HollowNodes {
   controllerArgs: pulumi.Input<string>[];
   /** For the spec of each KubemarkMachine. */
   machineSpec: object;
-  /** The cluster and namespace of the hollow pods. */
-  pods: { kubeconfig: pulumi.Input<string>; namespace: string };
+  /** The cluster of the hollow pods, and their namespace if that is not their Machines'. */
+  pods: { kubeconfig: pulumi.Input<string>; namespace?: string };
 }
 
 /**

@@ -1,6 +1,6 @@
-import { minSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import { minSizeAnnotation } from "../../lib/settings/shape.ts";
 import type { Watched } from "./client.ts";
-import { deploymentLabel, type Resource } from "./objects.ts";
+import { deploymentLabel, isOfMachineSet, type Resource } from "./objects.ts";
 import type { World } from "./world.ts";
 
 export function minSizeOf({ metadata }: Resource): number {
@@ -20,8 +20,10 @@ export function withoutMinimumSizeMachines(world: Omit<World, "minimumSizeMachin
       );
       return world.machines
         .list()
+        .filter(isOfMachineSet)
         .filter(
           ({ metadata, spec }) =>
+            metadata.namespace === deployment.metadata.namespace &&
             metadata.labels?.[deploymentLabel] === deployment.metadata.name &&
             !metadata.deletionTimestamp &&
             !claimed.has(spec.providerID ?? ""),

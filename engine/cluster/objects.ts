@@ -38,7 +38,9 @@ export interface Conditioned extends Resource {
 
 export interface NodeClaim extends Resource {
   spec?: { requirements?: Requirement[]; resources?: { requests?: Record<string, string> } };
-  status?: Conditioned["status"] & { providerID?: string; capacity?: Record<string, string> };
+  status?: Conditioned["status"] & { providerID?: string } & Partial<
+      Record<"capacity" | "allocatable", Record<string, string>>
+    >;
 }
 
 export interface NodePoolSpec {
@@ -94,8 +96,10 @@ export interface Event extends Resource {
 export const testLabel = "testing/cluster";
 /** The field manager of what a test creates, and not of what it patches. The ending names a test to the history. */
 export const createdByTest = "rig-create.test";
-export const deploymentLabel = "cluster.x-k8s.io/deployment-name";
-export const clusterLabel = "cluster.x-k8s.io/cluster-name";
+export { clusterLabel, deploymentLabel } from "../../lib/kubernetes/machine-deployment.ts";
+
+/** On a Machine, it says that this is the one to go when replicas comes down. */
+export const deletionMark = "cluster.x-k8s.io/delete-machine";
 
 /** Marks an object as a test's, so that the clean-up deletes it. */
 export function owned(object: Manifest): Manifest {
@@ -112,6 +116,11 @@ export function hasCondition({ status }: Conditioned, type: string): boolean {
 
 export function labelOf(object: Resource | undefined, key: string): string | undefined {
   return object?.metadata.labels?.[key];
+}
+
+/** Whether a MachineSet made this Machine. A provider may make its own. */
+export function isOfMachineSet({ metadata }: Resource): boolean {
+  return metadata.ownerReferences?.some(({ kind }) => kind === "MachineSet") ?? false;
 }
 
 /** Only core's suite deletes in the foreground. */
@@ -148,11 +157,13 @@ export const kinds = {
   ),
   lease: kind("coordination.k8s.io/v1", "Lease"),
   secret: kind("v1", "Secret"),
+  namespace: kind("v1", "Namespace"),
   cluster: kind(clusterApiVersion, "Cluster"),
   clusterClass: kind(clusterApiVersion, "ClusterClass"),
   machine: kind(clusterApiVersion, "Machine"),
   machineSet: kind(clusterApiVersion, "MachineSet"),
   machineDeployment: kind(clusterApiVersion, "MachineDeployment"),
+  machineHealthCheck: kind(clusterApiVersion, "MachineHealthCheck"),
   machinePool: kind(clusterApiVersion, "MachinePool"),
   kubemarkMachine: kind(kubemarkVersion, "KubemarkMachine"),
   kubemarkMachineTemplate: kind(kubemarkVersion, "KubemarkMachineTemplate"),
@@ -161,6 +172,7 @@ export const kinds = {
 
 /** What the scenarios create in the management cluster, in the order of deletion. */
 export const sweptManagementKinds = [
+  kinds.machineHealthCheck,
   kinds.machineDeployment,
   kinds.machinePool,
   kinds.kubemarkMachinePool,
@@ -169,6 +181,7 @@ export const sweptManagementKinds = [
   kinds.kubemarkMachineTemplate,
   kind(kubemarkVersion, "KubemarkMachinePoolTemplate"),
   ...Object.values(stubs).map((stub) => kind(stub.apiVersion, `${stub.kind}Template`)),
+  kind(stubs.controlPlane.apiVersion, stubs.controlPlane.kind),
   kinds.secret,
 ];
 

@@ -1,8 +1,9 @@
+import { neighbourLabel, ofOtherCluster } from "../../lib/kubernetes/neighbours.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { Client, nothingToWatch, type Watched } from "./client.ts";
 import { withoutMinimumSizeMachines } from "./minimum-size.ts";
-import { type Kind, kinds, type Pod, type Resource } from "./objects.ts";
-import type { World } from "./world.ts";
+import { type Kind, kinds, labelOf, type Pod, type Resource } from "./objects.ts";
+import type { MachineObjects, World } from "./world.ts";
 
 export async function watchWorld(stack: StackDescription, until: AbortSignal): Promise<World> {
   const { kubeconfigs, hollowPods, subject } = stack;
@@ -15,9 +16,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
     const older = { ...kind, apiVersion: "cluster.x-k8s.io/v1beta1" };
     return management.watch((await management.serves(kind)) ? kind : older, until);
   };
-  return withoutMinimumSizeMachines({
-    management,
-    workload,
+  const all: MachineObjects = {
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
     // Only the history reads these, and a user's own kubeconfig may not allow it.
     machineSets: await ofClusterApi(kinds.machineSet).catch((error: unknown) => {
@@ -25,9 +24,16 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
       throw error;
     }),
     machines: await ofClusterApi(kinds.machine),
+  };
+  const kubelets = { namespace: hollowPods?.namespace, labels: "app=hollow-node" };
+  return withoutMinimumSizeMachines({
+    management,
+    workload,
+    ...only(all, (object) => !isOfOtherCluster(object)),
+    otherClusters: only(all, isOfOtherCluster),
     seesKubelets: Boolean(hollowPods),
     hollowCluster,
-    kubelets: (await hollowCluster?.watch<Pod>(kinds.pod, until, hollowPods)) ?? nothingToWatch,
+    kubelets: (await hollowCluster?.watch<Pod>(kinds.pod, until, kubelets)) ?? nothingToWatch,
     // With no provider there are no such kinds.
     nodePools: subject ? await workload.watch(kinds.nodePool, until) : nothingToWatch,
     nodeClaims: subject ? await workload.watch(kinds.nodeClaim, until) : nothingToWatch,
@@ -36,4 +42,24 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
     }),
     pods: await workload.watch(kinds.pod, until, { namespace: "default" }),
   });
+}
+
+function isOfOtherCluster(object: Resource): boolean {
+  return labelOf(object, neighbourLabel) === ofOtherCluster[neighbourLabel];
+}
+
+function only(all: MachineObjects, isChosen: (object: Resource) => boolean): MachineObjects {
+  const chosen = <T extends Resource>(watched: Watched<T>): Watched<T> => ({
+    list: () => watched.list().filter(isChosen),
+    onChange: (listener, until) =>
+      watched.onChange(
+        (object, isGone) => void (isChosen(object) && listener(object, isGone)),
+        until,
+      ),
+  });
+  return {
+    machineDeployments: chosen(all.machineDeployments),
+    machineSets: chosen(all.machineSets),
+    machines: chosen(all.machines),
+  };
 }

@@ -1,6 +1,7 @@
 import { machineNamespace } from "../../lib/stack/description.ts";
 import type { Client, Watched } from "./client.ts";
 import {
+  isOfMachineSet,
   kinds,
   type Machine,
   type MachineDeployment,
@@ -10,14 +11,20 @@ import {
   type Resource,
 } from "./objects.ts";
 
-/** Both clusters, as the tests see them. */
-export interface World {
-  /** Absent where the user gave no access to it. */
-  management?: Client;
-  workload: Client;
+/** Cluster API's objects that stand for machines. */
+export interface MachineObjects {
   machineDeployments: Watched<MachineDeployment>;
   machineSets: Watched<Resource>;
   machines: Watched<Machine>;
+}
+
+/** Both clusters, as the tests see them. */
+export interface World extends MachineObjects {
+  /** Absent where the user gave no access to it. */
+  management?: Client;
+  workload: Client;
+  /** Those of somebody else's Cluster. The world's own lists leave them out. */
+  otherClusters: MachineObjects;
   /** The pods that stand for hollow kubelets. */
   kubelets: Watched<Pod>;
   seesKubelets: boolean;
@@ -33,16 +40,20 @@ export interface World {
   minimumSizeMachines: () => string[];
 }
 
+/** `replicas` is how many machines are asked for: by MachineDeployments, or as Machines of no MachineSet. */
 export type Counts = Record<"NodeClaims" | "Machines" | "replicas" | "kubelets" | "Nodes", number>;
 
 export function count(world: World): Counts {
   const replicas = world.machineDeployments
     .list()
     .reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0);
+  const standalone = world.machines
+    .list()
+    .filter((machine) => !isOfMachineSet(machine) && !machine.metadata.deletionTimestamp);
   return {
     NodeClaims: world.nodeClaims.list().length,
     Machines: world.machines.list().length,
-    replicas: replicas - world.minimumSizeMachines().length,
+    replicas: replicas + standalone.length - world.minimumSizeMachines().length,
     kubelets: world.kubelets.list().length,
     Nodes: world.nodes.list().length,
   };
@@ -72,7 +83,12 @@ export function machineCounts(machines: number, claimed: boolean): Counts {
   };
 }
 
-export async function setReplicas(world: World, name: string, replicas: number): Promise<void> {
-  const deployment = { metadata: { name, namespace: machineNamespace } };
+export async function setReplicas(
+  world: World,
+  name: string,
+  replicas: number,
+  namespace = machineNamespace,
+): Promise<void> {
+  const deployment = { metadata: { name, namespace } };
   await world.management?.patch(kinds.machineDeployment, deployment, { spec: { replicas } });
 }

@@ -1,9 +1,19 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import { hasBuiltInKubemark } from "../../lib/settings/index.ts";
+import { deploymentNameOf, type Shape } from "../../lib/settings/shape.ts";
 import { type Condition, waitFor } from "../../lib/wait.ts";
 import type { Client } from "../cluster/client.ts";
 import { hasCondition, kinds, type Node, owned, type Resource } from "../cluster/objects.ts";
 import type { FaultContext, Note } from "./context.ts";
-import { holds, isHeld, releaseHold, setHold, setPaused } from "./marks.ts";
+import {
+  holds,
+  isHeld,
+  isIn,
+  releaseHold,
+  setDeploymentPaused,
+  setHold,
+  setPaused,
+} from "./marks.ts";
 import type { Release, UndoList } from "./undo.ts";
 
 const refusal = "The test keeps Nodes from registering.";
@@ -37,14 +47,40 @@ export class MachineFaults {
     return release;
   }
 
-  /** Machines are created, but get no provider ID and no kubelet. It pauses those that exist too. */
-  holdLaunches(): Promise<Release> {
-    return this.hold("launches", holds.launch);
+  /** Pauses one shape's MachineDeployment, as a user does who works on it. */
+  async pause(shape: Shape): Promise<Release> {
+    const { management } = this;
+    const name = this.nameOf(shape);
+    const release = this.undo.add(() => {
+      this.note(`MachineDeployment/${name}`, "resumed");
+      return setDeploymentPaused(management, false, name);
+    });
+    await setDeploymentPaused(management, true, name);
+    await this.inForce(`${name} to pause`, () =>
+      all(
+        this.context.world.machineDeployments.list().filter((each) => isIn(name, each)),
+        (each) => hasCondition(each, "Paused"),
+      ),
+    );
+    this.note(`MachineDeployment/${name}`, "paused");
+    return release;
   }
 
-  /** A deleted Machine stays, with its kubelet. */
-  holdDeletions(): Promise<Release> {
-    return this.hold("deletions", holds.deletion);
+  /** Machines, of one shape or of all, get no provider ID and no kubelet. It pauses those that exist too. */
+  holdLaunches(shape?: Shape): Promise<Release> {
+    return this.hold("launches held", holds.launch, shape);
+  }
+
+  /** New Machines, of one shape or of all, report that there is no capacity for them, and never come up. */
+  failLaunches(shape?: Shape): Promise<Release> {
+    const { stack, skip } = this.context;
+    if (!hasBuiltInKubemark(stack.settings)) skip("It needs the built-in Kubemark controller.");
+    return this.hold("launches fail", holds.failure, shape);
+  }
+
+  /** A deleted Machine, of one shape or of any, stays with its kubelet. */
+  holdDeletions(shape?: Shape): Promise<Release> {
+    return this.hold("deletions held", holds.deletion, shape);
   }
 
   /** Machines come up, but the API server refuses their Nodes. */
@@ -121,20 +157,32 @@ export class MachineFaults {
     });
   }
 
-  private async hold(what: string, hold: string): Promise<Release> {
+  private async hold(what: string, hold: string, shape?: Shape): Promise<Release> {
     const { management } = this;
-    const { world, stack, skip } = this.context;
-    if (stack.settings.clusterClass) skip("A ClusterClass would undo the hold on its Machines.");
+    const { world } = this.context;
+    const scope = this.nameOf(shape);
+    const subject = scope ? `Machines of ${scope}` : "Machines";
     const release = this.undo.add(() => {
-      this.note("Machines", `${what} released`);
-      return releaseHold(management, hold);
+      this.note(subject, `no longer: ${what}`);
+      return releaseHold(management, hold, scope);
     });
-    await setHold(management, hold, true);
+    await setHold(management, hold, scope);
     await this.inForce(`every Machine to have ${hold}`, () =>
-      all(world.machines.list(), ({ metadata }) => isHeld(metadata, hold)),
+      all(
+        world.machines.list().filter((machine) => isIn(scope, machine)),
+        ({ metadata }) => isHeld(metadata, hold),
+      ),
     );
-    this.note("Machines", `${what} held`);
+    this.note(subject, what);
     return release;
+  }
+
+  private nameOf(shape: Shape | undefined): string | undefined {
+    const { stack, skip } = this.context;
+    const { clusterClass, shapes } = stack.settings;
+    if (clusterClass && (!shape || shapes.some(({ name }) => name === shape.name)))
+      skip("A ClusterClass would undo the hold on its Machines.");
+    return shape && deploymentNameOf(shape);
   }
 
   private get management(): Client {

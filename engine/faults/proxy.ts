@@ -41,7 +41,11 @@ export interface ProxyOptions {
 }
 
 const verbs: Record<string, string> = { POST: "create", PUT: "update" };
-const reasons: Record<number, string> = { 409: "Conflict", 429: "TooManyRequests" };
+const reasons: Record<number, string> = {
+  401: "Unauthorized",
+  409: "Conflict",
+  429: "TooManyRequests",
+};
 
 export function parseRequest(method: string, path: string): Omit<ApiRequest, "body"> {
   const { pathname, searchParams } = new URL(path, "https://api");

@@ -56,7 +56,7 @@ export class RequestFaults {
     return this.add(match, Infinity, this.noting(`delayed by ${seconds} s its`, act));
   }
 
-  refuse(match: Match, code: 409 | 429 | 500, times = 1): Rule {
+  refuse(match: Match, code: 401 | 409 | 429 | 500, times = 1): Rule {
     const act: Act = (exchange) => exchange.refuse(code);
     return this.add(match, times, this.noting(`answered ${code} to its`, act));
   }

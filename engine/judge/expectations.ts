@@ -21,6 +21,12 @@ function lists(names: string[] | undefined, test: Place): boolean {
   return names?.some((name) => namesTest(name, test)) ?? false;
 }
 
+/** Whether a known bug that the test is not meant to show cut it short, so that it has shown nothing. */
+export function isSpoiled(result: TestResult, bugs: Bug[]): boolean {
+  const bug = bugs.find(({ name }) => name === result.bug);
+  return bug !== undefined && !lists(bug.shownBy, result);
+}
+
 /** Whether it says nothing of how its tests fail. */
 export function isWide({ causes, shownAs, message, invariants }: Bug): boolean {
   return !causes?.length && !shownAs?.length && message === undefined && !invariants;

@@ -2,7 +2,13 @@
 import type { Culprit } from "../../lib/errors.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import type { Cause } from "../record/causes.ts";
-import type { Circumstances, TestError, TestRecord, ViolationRecord } from "../record/record.ts";
+import {
+  type Circumstances,
+  leastOutageSeconds,
+  type TestError,
+  type TestRecord,
+  type ViolationRecord,
+} from "../record/record.ts";
 import type { Judgement, TestResult, Violation } from "../record/results.ts";
 import { causeOfFailure, causeOfViolation } from "./causes/causes.ts";
 import { writesLeadingTo } from "./history.ts";
@@ -24,8 +30,6 @@ export interface JudgedTest {
   violations: Finding<Violation>[];
 }
 
-/** A shorter outage is what a busy host has all the time. */
-const leastOutageSeconds = 10;
 const aftermathSeconds = 120;
 
 const rigBlameReasons: Partial<Record<Culprit, string>> = {

@@ -12,7 +12,7 @@ import { type BugStatus, platformOnly, type Report, type SavedRun } from "../rec
 import { isFailing, isPassing, type TestResult } from "../record/results.ts";
 import { compare, compared, type Measured } from "./baseline.ts";
 import { withBlame } from "./blame.ts";
-import { withExcuses } from "./expectations.ts";
+import { isSpoiled, withExcuses } from "./expectations.ts";
 import { failingWhereLost, featuresIn } from "./features.ts";
 import {
   findingsOf,
@@ -109,13 +109,24 @@ export function withError(run: SavedRun, error: unknown): Report {
   return judge({ ...run, record: { ...run.record, errors } });
 }
 
-/** What it would mean for a run if one more test ended with this record. */
-export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
+/** The run's other tests and this one, as they would be judged if it ended with this record. */
+function withOneMore(run: SavedRun, candidate: TestRecord): [own: JudgedTest, JudgedTest[]] {
   const others = run.record.tests.filter((each) => each !== candidate && each.ending !== "not-run");
   const { tests } = excusing([...others, candidate].map(judgeTest), run);
-  const own = tests.pop() as JudgedTest;
+  return [tests.pop() as JudgedTest, tests];
+}
+
+/** What it would mean for a run if one more test ended with this record. */
+export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
+  const [own, others] = withOneMore(run, candidate);
   if (findingsOf(own).every(({ bug }) => bug)) return "excused";
-  return [...tests.flatMap(findingsOf), ...own.violations].some(isEvidence)
+  return [...others.flatMap(findingsOf), ...own.violations].some(isEvidence)
     ? "already-red"
     : "decisive";
+}
+
+/** Whether a test that ended with this record has shown nothing, and nothing else is against it. */
+export function showedNothing(run: SavedRun, candidate: TestRecord): boolean {
+  const [own] = withOneMore(run, candidate);
+  return findingsOf(own).every(({ bug }) => bug) && isSpoiled(own.result, run.record.bugs);
 }

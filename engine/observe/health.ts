@@ -3,7 +3,7 @@ import { Agent as HttpsAgent } from "node:https";
 import { messageOf, RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { probe } from "../../lib/host/health.ts";
-import { statFields } from "../../lib/host/process-table.ts";
+import { isStopped } from "../../lib/host/process-table.ts";
 import { startPressureGauge } from "../../lib/host/usage.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import type { StackConnection } from "../cluster/connection.ts";
@@ -83,7 +83,7 @@ export class Health {
 
   private stoppedDaemons(): [string, string][] {
     return [...this.pids]
-      .filter(([, pid]) => statFields(pid)[0]?.toUpperCase() === "T")
+      .filter(([, pid]) => isStopped(pid))
       .map(([name]) => [name, "its process is stopped"]);
   }
 

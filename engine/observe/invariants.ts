@@ -1,5 +1,6 @@
 import { CheckFailed } from "../../lib/errors.ts";
-import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
+import { machineNamespace } from "../../lib/stack/description.ts";
 import { allow, secondsSince, TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
 import type { Watched } from "../cluster/client.ts";
 import {
@@ -14,8 +15,10 @@ import { type Counts, countsAre, describeCounts, type World } from "../cluster/w
 import type { ViolationRecord } from "../record/record.ts";
 import { objectName, type RecordedWrite } from "../record/writes.ts";
 import { orderedLoss, orderedSize } from "./history/orders.ts";
+import { auditLagSeconds } from "./history/recorder.ts";
 import { Leftovers } from "./leftovers.ts";
 import { mismatches } from "./mismatch.ts";
+import { Neighbours } from "./neighbours.ts";
 
 function nameOf({ metadata }: Resource): string {
   return metadata.name;
@@ -32,9 +35,6 @@ function whileThere(objects: Watched<Resource>, { metadata }: Resource): Persist
         (each) => nameOf(each) === metadata.name && each.metadata.namespace === metadata.namespace,
       );
 }
-
-/** A watch can deliver a write before the audit log has it. */
-const auditLagSeconds = 2;
 
 export class InvariantBroken extends CheckFailed {}
 
@@ -53,6 +53,7 @@ interface Sighting {
 /** Watches both clusters for what must never happen, whether or not the test notices. */
 export class Invariants {
   readonly leftovers: Leftovers;
+  private readonly neighbours: Neighbours;
   private readonly found = new Map<string, Sighting>();
   private readonly confirmations: Promise<void>[] = [];
   /** The Machines whose removal has been looked at, or is excused. */
@@ -70,6 +71,7 @@ export class Invariants {
     private readonly hooks: InvariantHooks,
   ) {
     this.leftovers = new Leftovers(world);
+    this.neighbours = new Neighbours(world, until);
     world.nodeClaims.onChange((claim, isGone) => {
       const { uid = nameOf(claim), deletionTimestamp } = claim.metadata;
       if (isGone || deletionTimestamp)
@@ -100,8 +102,18 @@ export class Invariants {
     if (!earlier) this.hooks.onViolation?.(timed);
   }
 
-  /** Brings up to date how long each violation has lasted. */
-  timeViolations(): void {
+  /** Checks what no watch tells by itself. */
+  look(): void {
+    if (this.neighbours.haveJustChanged()) this.checkNeighbours();
+    this.timeViolations();
+  }
+
+  private checkNeighbours(): void {
+    for (const [object, violation] of this.neighbours.violationsIn(this.hooks.writes()))
+      this.report(object, violation);
+  }
+
+  private timeViolations(): void {
     for (const sighting of this.found.values()) {
       if (!sighting.persists) continue;
       sighting.violation.seconds = secondsSince(Date.parse(sighting.violation.at));
@@ -121,8 +133,8 @@ export class Invariants {
   }
 
   /** For a Machine that the test has something else take away. */
-  excuseLossOf(machine: string): void {
-    this.removed.add(`Machine/${machine}`);
+  excuseLossOf(name: string, namespace = machineNamespace): void {
+    this.removed.add(objectName("Machine", { name, namespace }));
   }
 
   /** Those seen so far, without any that is still being confirmed. */
@@ -134,6 +146,7 @@ export class Invariants {
     await Promise.all(this.confirmations);
     for (const check of this.unanswered.splice(0)) check();
     await Promise.all(this.confirmations);
+    this.checkNeighbours();
     this.timeViolations();
     return this.soFar();
   }

@@ -1,4 +1,4 @@
-import { memberLabel } from "../../lib/kubernetes/shapes.ts";
+import { memberLabel } from "../../lib/settings/shape.ts";
 import { deploymentLabel, type Machine, type Node, type Resource } from "../cluster/objects.ts";
 import type { World } from "../cluster/world.ts";
 
@@ -13,6 +13,11 @@ export class Leftovers {
 
   constructor(private readonly world: World) {
     this.preexisting = new Set([...world.machines.list(), ...world.nodes.list()].map(keyOf));
+  }
+
+  /** For a Machine that the test itself has made, and means to keep unclaimed. */
+  exempt(machine: Machine): void {
+    this.preexisting.add(keyOf(machine));
   }
 
   machines(): Machine[] {

@@ -1,5 +1,5 @@
 import { amountOf } from "../../lib/kubernetes/quantity.ts";
-import { capacityPrefix } from "../../lib/kubernetes/shapes.ts";
+import { capacityPrefix } from "../../lib/settings/shape.ts";
 import type { MachineDeployment, NodeClaim } from "../cluster/objects.ts";
 import type { Cause } from "../record/causes.ts";
 

@@ -1,7 +1,9 @@
+import { failLaunchAnnotation } from "../../lib/kubernetes/machine-deployment.ts";
 import { minSizeOf } from "../cluster/minimum-size.ts";
 import {
   deploymentLabel,
   hasCondition,
+  isOfMachineSet,
   isRunning,
   type Machine,
   type MachineDeployment,
@@ -39,7 +41,10 @@ function dueOfDeployment(world: Seen, deployment: MachineDeployment): string[] {
     namespace === metadata.namespace &&
     labels?.[deploymentLabel] === metadata.name &&
     !deletionTimestamp;
-  const [has, wants] = [world.machines.list().filter(isOwn).length, spec.replicas ?? 0];
+  const [has, wants] = [
+    world.machines.list().filter(isOwn).filter(isOfMachineSet).length,
+    spec.replicas ?? 0,
+  ];
   const mayBeRolling = world.machineSets.list().filter(isOwn).length > 1;
   const isReplacing = world.machines
     .list()
@@ -72,6 +77,7 @@ function dueOfMachines(world: Seen, machines: Machine[]): string[] {
         Object.keys(annotations).some((key) => key.includes(".delete.hook."));
       return isHeld ? [] : `Cluster API to finish deleting Machine ${name}`;
     }
+    if (!providerID && failLaunchAnnotation in annotations) return [];
     if (!providerID) return `the infrastructure to give Machine ${name} a provider ID`;
     const kubelet = kubelets.get(name);
     if (!kubelet || registered.has(providerID) || !awaited.has(providerID)) return [];

@@ -94,11 +94,24 @@ const table = {
     sentence:
       "Cluster API replaced a Machine, and the provider neither claimed nor removed the new one.",
   },
+
+  // The provider writes to what it must leave alone.
   "scaled-non-member": {
     sentence: "The provider scaled a MachineDeployment that is not a member.",
   },
+  "scaled-other-cluster": {
+    sentence: "The provider scaled a member that belongs to somebody else's Cluster.",
+  },
+  "took-neighbours-machine": {
+    sentence: "The provider wrote to a Machine of a MachineDeployment that is not its own.",
+  },
+  "edited-neighbour": {
+    sentence: "The provider changed a MachineDeployment or a MachineSet that is not its own.",
+  },
+  "scaled-paused": { sentence: "The provider asked a paused MachineDeployment for a Machine." },
+  "wrote-at-rest": { sentence: "The provider wrote to Cluster API's objects with nothing to do." },
 
-  // A shape passes its maximum.
+  // A shape passes its bounds.
   "maximum-passed-in-burst": {
     sentence: "Launches that began below the maximum did not count each other against it.",
     isRace: true,
@@ -106,6 +119,10 @@ const table = {
   },
   "maximum-ignored": {
     sentence: "The provider raised replicas for a launch that began at the maximum.",
+  },
+  "minimum-ignored": { sentence: "The provider lowered replicas below the minimum." },
+  "mark-left": {
+    sentence: "The provider left its deletion mark on a Machine that it did not remove.",
   },
 
   // A NodeClaim gets the wrong machine.
@@ -119,6 +136,10 @@ const table = {
     sentence: "The provider reported a label that the machine does not have.",
   },
   "capacity-misreported": { sentence: "The provider reported more capacity than the machine has." },
+  "capacity-unreported": {
+    sentence: "The provider did not tell Karpenter what the machine that it launched can hold.",
+  },
+  "wrong-shape": { sentence: "The provider launched a shape that one of its inputs rules out." },
   "taint-ignored": {
     sentence: "The provider launched a shape whose taint the pod does not tolerate.",
   },
@@ -131,6 +152,7 @@ const table = {
   "spot-not-offered": { sentence: "The provider offers no spot capacity." },
 
   // Nothing happens.
+  "nothing-offered": { sentence: "A pod waited, and the provider offered no shape for it." },
   "launch-never-began": { sentence: "A NodeClaim waited, and the provider asked for no Machine." },
   "launch-refused": { sentence: "The provider deleted NodeClaims, and launched none." },
   "launch-never-finished": {

@@ -17,6 +17,8 @@ export const featureNames = [
   "overlays",
   "static-capacity",
   "standalone-claims",
+  "other-namespaces",
+  "template-capacity",
 ] as const;
 export type FeatureName = (typeof featureNames)[number];
 

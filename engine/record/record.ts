@@ -16,6 +16,7 @@ export const invariants = [
   "nodeclaim-mismatch",
   "max-size",
   "machine-lost",
+  "neighbour-touched",
   "controller-crash",
   // No run reports it. The first reports had it in place of three others.
   "counts-agree",
@@ -145,6 +146,9 @@ export interface Outage {
   from: string;
   to: string;
 }
+
+/** A shorter outage is what a busy host has all the time. */
+export const leastOutageSeconds = 10;
 
 export interface PlatformHealth {
   outages: Outage[];

@@ -58,3 +58,11 @@ export function historyLines(writes: Write[]): string[] {
       `${clockTime(at)}  ${actor.padEnd(width)}  ${verb.padEnd(6)}  ${object}: ${change}`,
   );
 }
+
+/** By how many replicas these writes scaled up in all, and by how many down. */
+export function scaledBy(writes: RecordedWrite[]): { up: number; down: number } {
+  const total = { up: 0, down: 0 };
+  for (const { from, to } of writes.flatMap(({ scaled }) => scaled ?? []))
+    total[to > from ? "up" : "down"] += Math.abs(to - from);
+  return total;
+}

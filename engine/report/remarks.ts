@@ -1,12 +1,10 @@
 import { median } from "../judge/baseline.ts";
-import { tooWide } from "../judge/expectations.ts";
-import { namesTest } from "../record/bugs.ts";
+import { isSpoiled, tooWide } from "../judge/expectations.ts";
+import { leastOutageSeconds, testId } from "../record/record.ts";
 import { describeSelection, type Report } from "../record/report.ts";
 import { isFailing, type TestResult } from "../record/results.ts";
 import { identityOf, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";
-
-const leastOutageMs = 10_000;
 
 /** What a reader should know beside the verdict, a sentence or two each. */
 export function remarks(report: Report): string[] {
@@ -42,10 +40,9 @@ export function remarks(report: Report): string[] {
     named("Failing, and new", (test) => test.change === "new" && isFailing(test)),
     named("Recovered", ({ change }) => change === "recovered"),
     fixed.length > 0 && `Fixed, so \`rig expect\` can remove: ${fixed.join(", ")}.`,
-    named("Cut short by a known bug that it is not meant to show, so not covered", (test) => {
-      const bug = report.record.bugs.find(({ name }) => name === test.bug);
-      return bug && !bug.shownBy?.some((name) => namesTest(name, test));
-    }),
+    named("Cut short by a known bug that it is not meant to show, so not covered", (test) =>
+      tests.every((run) => testId(run) !== testId(test) || isSpoiled(run, report.record.bugs)),
+    ),
     named("Passed without showing what it is named for", ({ vacuous }) => vacuous),
   ].filter((remark) => typeof remark === "string");
 }
@@ -55,7 +52,7 @@ function outageRemark({ record }: Report): string | false {
   for (const { what, from, to } of record.tests.flatMap(({ health }) => health?.outages ?? []))
     longest.set(what, Math.max(longest.get(what) ?? 0, Date.parse(to) - Date.parse(from)));
   const stalls = [...longest].flatMap(([what, ms]) =>
-    ms >= leastOutageMs ? `${what} for ${Math.round(ms / 1000)} s` : [],
+    ms >= leastOutageSeconds * 1000 ? `${what} for ${Math.round(ms / 1000)} s` : [],
   );
   return (
     stalls.length > 0 &&

@@ -1,7 +1,7 @@
 import type { OutFolder } from "../../lib/out-folder.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { secondsSince } from "../../lib/wait.ts";
-import { judge, stakeOf, unfinished } from "../judge/judge.ts";
+import { judge, showedNothing, stakeOf, unfinished } from "../judge/judge.ts";
 import type { Reruns, RunRecord, Stake, TestRecord } from "../record/record.ts";
 import { platformOnly, type Report, type SavedRun } from "../record/report.ts";
 import type { Selection } from "../run/selection.ts";
@@ -24,6 +24,8 @@ export class RunningReport {
   }
 
   readonly stakeOf = (test: TestRecord): Stake => stakeOf(this.run, test);
+
+  readonly showedNothing = (test: TestRecord): boolean => showedNothing(this.run, test);
 
   /** For a run none of whose tests involves the provider. */
   leaveOutProvider(): void {

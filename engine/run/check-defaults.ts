@@ -1,7 +1,7 @@
 import { badInput, RigError } from "../../lib/errors.ts";
 import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { operators, selects } from "../../lib/kubernetes/selectors.ts";
-import { memberLabel } from "../../lib/kubernetes/shapes.ts";
+import { memberLabel } from "../../lib/settings/shape.ts";
 import { isUntainted } from "../../lib/settings/shape.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import type { NodePoolSpec } from "../cluster/objects.ts";

@@ -1,9 +1,13 @@
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import { neighbourNamespace, spareMachines } from "../../lib/kubernetes/neighbours.ts";
+import { memberLabel } from "../../lib/settings/shape.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { minSizeOf } from "../cluster/minimum-size.ts";
 import {
   clusterLabel,
+  deletionMark,
+  isOfMachineSet,
   type Kind,
   kinds,
   labelOf,
@@ -25,7 +29,8 @@ interface Leftover {
   refusal?: string;
 }
 
-type Sweep = (connection: StackConnection) => Promise<Leftover[]>;
+/** It is repeated, with what it last found, until it finds nothing. */
+type Sweep = (connection: StackConnection, earlier: Leftover[]) => Promise<Leftover[]>;
 
 function deadline({ world, stack }: StackConnection, signal: AbortSignal): WaitOptions {
   // Real machines take minutes to go.
@@ -33,9 +38,37 @@ function deadline({ world, stack }: StackConnection, signal: AbortSignal): WaitO
 }
 
 /** Deletes what a test left of its own objects, and returns those that it found. */
-async function sweep({ world: { workload }, nodeClassKind }: StackConnection): Promise<Leftover[]> {
+async function sweep(connection: StackConnection, earlier: Leftover[]): Promise<Leftover[]> {
+  await hurryTerminations(connection.world);
+  // While some kinds are slow to go, the others need no look.
+  const slow = await sweepKinds(connection.world, new Set(earlier.map(({ kind }) => kind)));
+  return slow.length > 0
+    ? slow
+    : sweepKinds(connection.world, [...sweptKinds, connection.nodeClassKind]);
+}
+
+/** Core looks at a termination only every five seconds, unless the object changes. */
+async function hurryTerminations({
+  management,
+  workload,
+  machines,
+  nodes,
+  nodeClaims,
+}: World): Promise<void> {
+  if (!management || machines.list().length > 0) return;
+  const key = "rig.karpenter.sh/machine-gone";
+  for (const [kind, objects] of [
+    [kinds.node, nodes],
+    [kinds.nodeClaim, nodeClaims],
+  ] as const)
+    for (const object of objects.list())
+      if (object.metadata.deletionTimestamp && !object.metadata.annotations?.[key])
+        await workload.patch(kind, object, { metadata: { annotations: { [key]: "true" } } });
+}
+
+async function sweepKinds({ workload }: World, chosen: Iterable<Kind>): Promise<Leftover[]> {
   const left: Leftover[] = [];
-  for (const kind of [...sweptKinds, nodeClassKind]) {
+  for (const kind of chosen) {
     if (!(await workload.serves(kind))) continue;
     for (const object of await workload.list(kind, testLabel)) {
       left.push({ kind, object });
@@ -51,10 +84,14 @@ async function sweep({ world: { workload }, nodeClassKind }: StackConnection): P
   return left;
 }
 
-async function sweepManagement({ world, stack }: StackConnection): Promise<Leftover[]> {
+async function sweepManagement(
+  { world, stack }: StackConnection,
+  earlier: Leftover[],
+): Promise<Leftover[]> {
   const { management } = world;
   if (!management || stack.isExistingCluster) return [];
-  for (const kind of sweptManagementKinds) {
+  const reached = sweptManagementKinds.findIndex((kind) => kind === earlier[0]?.kind);
+  for (const kind of sweptManagementKinds.slice(Math.max(0, reached))) {
     const objects = (await management.serves(kind)) ? await management.list(kind, testLabel) : [];
     for (const object of objects) {
       if (object.metadata.deletionTimestamp) continue;
@@ -72,8 +109,10 @@ async function sweepManagement({ world, stack }: StackConnection): Promise<Lefto
 
 type Topology = Resource & { spec?: { topology?: { workers?: object } } };
 
-function hasMachines({ machines }: World, { metadata: { name } }: Resource): boolean {
-  return machines.list().some(({ metadata }) => metadata.labels?.[clusterLabel] === name);
+function hasMachines({ machines }: World, { metadata: { name, namespace } }: Resource): boolean {
+  return machines
+    .list()
+    .some((each) => each.metadata.namespace === namespace && labelOf(each, clusterLabel) === name);
 }
 
 /** The first and the last sweep for what a user's test made. Machines go between the two. */
@@ -150,10 +189,10 @@ async function sweepClean(
   for (const sweepOnce of [first, sweep, sweepManagement, last].flat()) {
     let left: Leftover[] = [];
     const isClean = async (): Promise<true | string> => {
-      left = await sweepOnce(connection);
+      left = await sweepOnce(connection, left);
       return left.length === 0 || left.slice(0, 5).map(describe).join("; ");
     };
-    const options = { ...deadline(connection, signal), everyMs: 1000 };
+    const options = { ...deadline(connection, signal), everyMs: note ? 1000 : 400 };
     await waitFor("the tests' objects to go", isClean, options).catch((error: unknown) => {
       const isProviders = left.some(({ kind }) =>
         providers.some((each) => each.kind === kind.kind),
@@ -162,6 +201,7 @@ async function sweepClean(
     });
   }
   if (note) dropNote(connection);
+  await restoreNeighbours(connection);
 }
 
 function describe({ kind, object: { metadata }, refusal }: Leftover): string {
@@ -175,9 +215,11 @@ async function removeMachines(connection: StackConnection, signal: AbortSignal):
   if (stack.isExistingCluster)
     throw new CheckFailed("It leaked machines, and the cluster is yours to tidy.");
   for (const deployment of world.machineDeployments.list()) {
-    const [{ name }, min] = [deployment.metadata, minSizeOf(deployment)];
-    if ((deployment.spec.replicas ?? 0) > min) await setReplicas(world, name, min);
+    const [{ name, namespace }, min] = [deployment.metadata, minSizeOf(deployment)];
+    if ((deployment.spec.replicas ?? 0) > min) await setReplicas(world, name, min, namespace);
   }
+  for (const machine of world.machines.list().filter((each) => !isOfMachineSet(each)))
+    await world.management?.delete(kinds.machine, machine);
   const isAtRest = async (): Promise<true | string> => {
     // Cluster API deletes only the Nodes that it could match to a Machine.
     if (count(world).Machines === 0)
@@ -185,6 +227,19 @@ async function removeMachines(connection: StackConnection, signal: AbortSignal):
     return countsAre(world, atRest);
   };
   await waitFor("leaked machines to go", isAtRest, deadline(connection, signal));
+}
+
+/** Undoes what a provider did in the other namespace, so that the next test has the same neighbours. */
+async function restoreNeighbours({ world }: StackConnection): Promise<void> {
+  const { machineDeployments, machines } = world.otherClusters;
+  for (const { metadata, spec } of machineDeployments.list())
+    if (metadata.namespace === neighbourNamespace && spec.replicas !== spareMachines)
+      await setReplicas(world, metadata.name, spareMachines, neighbourNamespace);
+  for (const machine of machines.list()) {
+    const { labels = {}, annotations = {} } = machine.metadata;
+    if (memberLabel in labels || deletionMark in annotations || !isOfMachineSet(machine))
+      await world.management?.delete(kinds.machine, machine);
+  }
 }
 
 /** Cleans up after a test, as the suite does unless it was stopped, and reports a leak. */
@@ -212,7 +267,7 @@ export async function startClean(connection: StackConnection, signal: AbortSigna
   const note = readNote(connection);
   if (note) {
     const [first] = sweepsOfUsers(note);
-    await first(connection);
+    await first(connection, []);
     if (management) await removeMarks(management);
     await sweepClean(connection, signal, note.until);
   }

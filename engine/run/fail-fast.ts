@@ -1,8 +1,6 @@
 import { allow } from "../../lib/wait.ts";
+import { auditLagSeconds } from "../observe/history/recorder.ts";
 import type { Stake, TestRecord, ViolationRecord } from "../record/record.ts";
-
-/** The write that shows a violation's cause may reach the audit log after the watch. */
-const auditLagSeconds = 2;
 
 /** With `--fail-fast`, fires at the first failure or violation that is not excused. */
 export class FailFast {

@@ -18,11 +18,16 @@ export function matchesFocus({ scenario, name }: Named, focus: string): boolean 
   return texts.some((text) => matchesPattern(pattern, text));
 }
 
-/** Of each scenario, the tests that match. One in which none does runs whole. Core's suite selects its own. */
+/** These are many short tests, which nobody who names another test would wait for. */
+const collections = ["contract", "races"];
+
+/** Of each scenario, the tests that match. Where none does, any but a collection runs whole. Core's suite selects its own. */
 export function focusedOn<T extends Named>(tests: T[], focus: string | undefined): T[] {
   if (!focus) return tests;
   const matching = tests.filter((test) => test.scenario !== "core" && matchesFocus(test, focus));
   const narrowed = new Set(matching.map(({ scenario }) => scenario));
+  if (matching.length > 0 || tests.some(({ scenario }) => scenario === "core"))
+    for (const scenario of collections) narrowed.add(scenario);
   return tests.filter((test) => matching.includes(test) || !narrowed.has(test.scenario));
 }
 

@@ -1,6 +1,6 @@
 import { joined, learnersThatFailed, type Recording, testId } from "../record/record.ts";
 import { focusedOn, matchesFocus, unusedFocusWarning } from "./focus.ts";
-import { runTests, type TestRun } from "./runner.ts";
+import { mostAttempts, runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";
 import { guarded } from "./user-test.ts";
 
@@ -11,8 +11,6 @@ interface GeneratedTests {
   rest: Test[];
   warnings: string[];
 }
-
-const mostAttempts = 3;
 
 /** Runs the tests from which others are learned. One that a known bug spoils has shown nothing, and runs again. */
 export async function learn(tests: Test[], run: TestRun): Promise<GeneratedTests> {

@@ -1,4 +1,5 @@
 import { messageOf } from "../../lib/errors.ts";
+import type { Headroom } from "./headroom.ts";
 import { type Job, mayStart, nextJob, startingAStack } from "./schedule.ts";
 
 /** How the pool gets and ends its stacks. */
@@ -10,6 +11,8 @@ export interface Supply<T> {
   stop: (stack: T) => Promise<void>;
   /** A stack failed to start or to stop. The tests go on without it. */
   onTrouble: (error: unknown) => void;
+  /** With it, the pool stays below its limit while the CPUs are full. */
+  headroom?: Pick<Headroom, "look" | "hasRoom" | "isOverloaded">;
   /** A stack is being started in place of one with this flaw. */
   onReplacing?: (flaw: string) => void;
 }
@@ -29,6 +32,8 @@ interface Request<T> extends Job {
 }
 
 const maxReplacements = 10;
+/** Tests mostly wait, so this many stacks shorten a run even on a host that other work keeps busy. */
+const fewestStacks = 3;
 
 /** Lends each test a stack to itself, starting more as long as tests wait for one. */
 export class Pool<T> {
@@ -43,6 +48,7 @@ export class Pool<T> {
   private retired = 0;
   private cannotGrow?: string;
   private halted?: string;
+  private readonly looking?: NodeJS.Timeout;
 
   constructor(
     private readonly first: T,
@@ -50,6 +56,11 @@ export class Pool<T> {
     private readonly supply: Supply<T>,
   ) {
     this.idle = [first];
+    const look = (): void => {
+      supply.headroom?.look();
+      this.dispatch();
+    };
+    if (supply.headroom) this.looking = setInterval(look, 1000).unref();
   }
 
   lease(job: Job): Promise<Lease<T>> {
@@ -73,6 +84,7 @@ export class Pool<T> {
 
   /** Waits until no stack is being started or stopped. */
   async settle(): Promise<void> {
+    clearInterval(this.looking);
     this.starting?.abort();
     while (this.chores.size > 0) await Promise.all(this.chores);
   }
@@ -113,10 +125,16 @@ export class Pool<T> {
     const release = (flaw?: string): void => {
       this.running.delete(request);
       if (flaw) this.retire(stack, flaw);
+      else if (this.isOneTooMany(stack)) this.stop(stack);
       else this.idle.push(stack);
       this.dispatch();
     };
     request.grant({ stack, release });
+  }
+
+  private isOneTooMany(stack: T): boolean {
+    const { headroom } = this.supply;
+    return stack !== this.first && this.size > fewestStacks && Boolean(headroom?.isOverloaded());
   }
 
   private retire(stack: T, flaw: string): void {
@@ -132,7 +150,8 @@ export class Pool<T> {
 
   private wantsToGrow(): boolean {
     const isWanted = this.waiting.size > this.idle.length && this.size < this.limit;
-    return isWanted && Boolean(this.supply.start) && !this.cannotGrow;
+    const hasRoom = this.size < fewestStacks || (this.supply.headroom?.hasRoom() ?? true);
+    return isWanted && hasRoom && Boolean(this.supply.start) && !this.cannotGrow;
   }
 
   private grow(): void {

@@ -9,6 +9,8 @@ export interface Running extends Place {
 /** What the engine tells whoever is watching a run. */
 export interface Progress {
   planned(tests: number): void;
+  /** One more test is to run than was planned. */
+  added(): void;
   started(test: Running): void;
   ended(test: TestResult): void;
   violated(violation: ViolationRecord): void;
@@ -17,6 +19,7 @@ export interface Progress {
 
 export const silent: Progress = {
   planned: () => undefined,
+  added: () => undefined,
   started: () => undefined,
   ended: () => undefined,
   violated: () => undefined,

@@ -59,7 +59,7 @@ export async function runTest(
   const observations: TestContext["observations"] = {};
   const context = {
     ...connection,
-    ...{ invariants, activity, evidence, faults, observations },
+    ...{ invariants, activity, evidence, faults, observations, writes: () => recorder.writes() },
     ...{ selection, round: test.round ?? 1, signal, skip, unsupported, shareHost },
   };
   const errors: TestError[] = [];

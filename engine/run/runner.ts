@@ -5,12 +5,13 @@ import type { StackDescription } from "../../lib/stack/description.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { evidenceFolder, type Recording, runErrorOf, type TestRecord } from "../record/record.ts";
 import { connect } from "./connect.ts";
+import { Headroom } from "./headroom.ts";
 import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import { runTest } from "./run-test.ts";
 import type { Test } from "./scenarios.ts";
-import { cloningAStack, defaultParallel, startingAStack } from "./schedule.ts";
+import { cloningAStack, mostUsefulStacks, startingAStack } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
 import { blankRecord, type Round, type Surroundings, testErrorOf } from "./test-watch.ts";
 import { canBeCopied, type Workers } from "./workers.ts";
@@ -24,7 +25,9 @@ export interface TestRun extends Partial<
   workers?: Workers;
   /** Stops the tests. Those that had not ended count as not run. */
   signal: AbortSignal;
-  progress: Pick<Progress, "planned" | "started" | "violated" | "notice">;
+  progress: Pick<Progress, "planned" | "added" | "started" | "violated" | "notice">;
+  /** Whether a known bug spoiled a test by chance. Such a test runs again. */
+  showedNothing?: (test: TestRecord) => boolean;
   /** Runs each test once, as this round, whatever `repeat` says. */
   round?: number;
   /** Called if the run leaves `stack` itself unfit for another. */
@@ -33,6 +36,7 @@ export interface TestRun extends Partial<
   onResult?: (soFar: Recording, index: number) => void;
 }
 
+export const mostAttempts = 3;
 const stopped = "The run was stopped.";
 
 /** Runs the tests in order. Specs that follow each other run side by side. */
@@ -64,7 +68,7 @@ class Runner {
     this.run.progress.planned(this.tests.length);
     let running: Promise<void>[] = [];
     let hostIsShared = Promise.resolve();
-    for (const [index, test] of this.tests.entries()) {
+    for (const [index, test] of [...this.tests].entries()) {
       if (test.job) {
         running.push(hostIsShared.then(() => this.runOne(test, index, () => undefined)));
         continue;
@@ -99,8 +103,23 @@ class Runner {
         fatal: true,
       };
     });
-    this.recording.tests[index] = { ...blankRecord(test), ...ending };
+    const record = { ...blankRecord(test), ...ending };
+    const again = this.nextAttempt(test, record);
+    this.recording.tests[index] = record;
     this.run.onResult?.(this.recording, index);
+    if (!again || this.run.signal.aborted) return;
+    this.tests.push(again);
+    this.run.progress.added();
+    await this.runOne(again, this.recording.tests.push(blankRecord(again)) - 1, shareHost);
+  }
+
+  /** Only a test that resets is short enough to repeat. Rounds that the user asked for are attempts already. */
+  private nextAttempt(test: Round, record: TestRecord): Round | undefined {
+    const { stack, round: given, showedNothing } = this.run;
+    const { round = 1, resetsOnFailure } = test;
+    const isOpen = given === undefined && stack.settings.repeat === 1 && round < mostAttempts;
+    const isDue = isOpen && resetsOnFailure && !record.fatal && showedNothing?.(record);
+    return isDue ? { ...test, round: round + 1 } : undefined;
   }
 
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
@@ -174,6 +193,7 @@ class Runner {
         return this.disconnect(connection);
       },
       onTrouble,
+      headroom: stack.settings.parallel ? undefined : new Headroom(),
       onReplacing: (flaw) =>
         progress.notice(`Building a replacement stack, since ${shorten(flaw)}`),
     });
@@ -188,7 +208,7 @@ class Runner {
       reasonToSkip(test, this.run) ? [] : (test.job ?? []),
     );
     const isCheapToCopy = stack.settings.runtime === "process";
-    return stack.settings.parallel ?? (isCheapToCopy ? defaultParallel(jobs) : 1);
+    return stack.settings.parallel ?? (isCheapToCopy ? mostUsefulStacks(jobs) : 1);
   }
 }
 

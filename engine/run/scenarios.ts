@@ -73,7 +73,12 @@ export async function declaredIn(file: string): Promise<Declaration[]> {
   return declarations;
 }
 
-/** The tests of the selected scenarios, in the order of their scenarios. */
+/** The platform's tests go first, then those that need the host to themselves, then those that share it. */
+function stageOf({ subject, job }: Test): number {
+  return job ? 2 : subject === "platform" ? 0 : 1;
+}
+
+/** The tests of the selected scenarios. With any of the user's, they stay in the order given. */
 export async function loadTests(
   selection: Pick<TestInputs, "core"> & { scenarios: Scenario[]; ownTests: Test[] },
   settings: Settings,
@@ -86,7 +91,10 @@ export async function loadTests(
       own.length > 0
         ? own
         : (await declaredIn(file)).flatMap((declare) => declare(selection, settings));
-    tests.push(...definitions.map((definition) => ({ ...definition, scenario })));
+    for (const { job, ...definition } of definitions) {
+      const isUrgent = scenario === "contract";
+      tests.push({ ...definition, scenario, job: job && isUrgent ? { ...job, isUrgent } : job });
+    }
   }
-  return tests;
+  return selection.ownTests.length > 0 ? tests : tests.toSorted((a, b) => stageOf(a) - stageOf(b));
 }

@@ -1,4 +1,4 @@
-import { availableParallelism, freemem, totalmem } from "node:os";
+import { freemem, totalmem } from "node:os";
 import { sum } from "../../lib/host/usage.ts";
 import { maxParallel } from "../../lib/settings/index.ts";
 import { factsOfSpec } from "../suite/spec-facts.ts";
@@ -12,6 +12,8 @@ export interface Job {
   isTimingSensitive?: boolean;
   /** It runs only a few processes at a time, so a timing-sensitive job beside it keeps its deadline. */
   isLowCpu?: boolean;
+  /** It tells the most for its time, so it goes before the others. */
+  isUrgent?: boolean;
 }
 
 export const startingAStack: Job = { seconds: 25, lane: "heavy" };
@@ -54,45 +56,33 @@ function span(job: Job, all: readonly Job[]): number {
   );
 }
 
-/** The job to start now: of those that may, the one that would otherwise end the run last. */
+/** The job to start now: of those that may, an urgent one, or the one that would otherwise end the run last. */
 export function nextJob<T extends Job>(
   waiting: readonly T[],
   running: readonly Job[],
 ): T | undefined {
-  return waiting
-    .filter((job) => mayStart(job, running))
+  const free = waiting.filter((job) => mayStart(job, running));
+  const urgent = free.filter(({ isUrgent }) => isUrgent);
+  return (urgent.length > 0 ? urgent : free)
     .map((job) => ({ job, span: span(job, waiting) }))
     .sort((a, b) => b.span - a.span || b.job.seconds - a.job.seconds)[0]?.job;
 }
 
-/** A short test takes about a quarter of a core. A long one spends the rest of its time waiting. */
-function cpuSeconds({ seconds }: Job): number {
-  return Math.min(seconds / 4, 20);
-}
-
 const bytesPerStack = 1.5 * 2 ** 30;
 // For less work than this, starting a stack takes more time than it saves.
-const leastSecondsPerStack = 120;
-// An idle stack takes a twelfth of a core. More stacks than this leave too little for the tests.
-const mostStacksPerCore = 5;
+const leastSecondsPerStack = 60;
 
-function thisMachine(): { cores: number; freeBytes: number } {
+function freeMemory(): number {
   // macOS counts its file cache as used.
   const free = process.platform === "linux" ? freemem() : totalmem() / 2;
-  const limit = process.constrainedMemory() || Infinity;
-  return { cores: availableParallelism(), freeBytes: Math.min(free, limit - bytesPerStack) };
+  return Math.min(free, (process.constrainedMemory() || Infinity) - bytesPerStack);
 }
 
-/** As many stacks as shorten the run, and as the machine has room for beside the first. */
-export function defaultParallel(
-  jobs: readonly Job[],
-  { cores, freeBytes } = thisMachine(),
-): number {
-  const busySeconds = sum(jobs.map(cpuSeconds)) / cores;
+/** As many stacks as could shorten the run, and as the memory holds. The CPUs may allow fewer. */
+export function mostUsefulStacks(jobs: readonly Job[], freeBytes = freeMemory()): number {
   const longest = Math.max(...jobs.map((job) => span(job, jobs)));
-  const useful = Math.ceil(total(jobs) / Math.max(longest, busySeconds, leastSecondsPerStack));
-  const fitting = Math.floor(freeBytes / bytesPerStack);
-  return Math.max(1, Math.min(useful, fitting, cores * mostStacksPerCore, maxParallel));
+  const useful = Math.ceil(total(jobs) / Math.max(longest, leastSecondsPerStack));
+  return Math.max(1, Math.min(useful, Math.floor(freeBytes / bytesPerStack), maxParallel));
 }
 
 /** Gives each spec, longest first, to the shard with the least work. Every machine gets the same result. */

@@ -123,7 +123,7 @@ export class TestWatch implements Timekeeper {
   /** Takes every reading, and throws what should end the test. */
   look(): void {
     this.activity.sample();
-    this.invariants.timeViolations();
+    this.invariants.look();
     this.controllers.look();
     this.health.look();
     this.platformSteps.update(stepsDueFromPlatform(this.connection.world));

@@ -1,9 +1,11 @@
+import { CheckFailed } from "../../lib/errors.ts";
 import { oneOf, type Requirement } from "../../lib/kubernetes/selectors.ts";
 import { instanceType } from "../../lib/settings/shape.ts";
 import { waitFor } from "../../lib/wait.ts";
-import { hasCondition, kinds, type NodeClaim, owned } from "../cluster/objects.ts";
+import { hasCondition, kinds, type Machine, type NodeClaim, owned } from "../cluster/objects.ts";
 import { count, describeCounts } from "../cluster/world.ts";
 import { stallsIn } from "../observe/stalls.ts";
+import { causedBy } from "../record/causes.ts";
 import { nodeClass, nodeClassRef, requirementsWith } from "./builders.ts";
 import type { TestContext } from "./context.ts";
 import { plainShape } from "./shapes.ts";
@@ -28,6 +30,9 @@ export async function launchStandalone(context: TestContext, name: string): Prom
 
 /** NodeClaims with no NodePool, which share one NodeClass. */
 export class Claims {
+  /** Those that it has created, and not deleted. */
+  private readonly wanted = new Set<string>();
+
   constructor(
     private readonly context: TestContext,
     private readonly className: string,
@@ -53,26 +58,42 @@ export class Claims {
   async create(
     name: string,
     given: Requirement[] = [oneOf(instanceType, plainShape(this.context).name)],
+    requests?: Record<string, string>,
   ): Promise<void> {
     const { nodeClassKind, selection } = this.context;
     const requirements = requirementsWith(given, selection.defaults);
-    const spec = { nodeClassRef: nodeClassRef(this.className, nodeClassKind), requirements };
+    const spec = {
+      nodeClassRef: nodeClassRef(this.className, nodeClassKind),
+      requirements,
+      resources: requests && { requests },
+    };
     await this.context.world.workload.create(
       owned({ ...kinds.nodeClaim, metadata: { name }, spec }),
     );
+    this.wanted.add(name);
   }
 
-  async launch(name: string): Promise<NodeClaim> {
-    await this.create(name);
+  async launch(...[name, ...rest]: Parameters<Claims["create"]>): Promise<NodeClaim> {
+    await this.create(name, ...rest);
     return this.initialized(name);
   }
 
-  /** Ends at once if an invariant breaks meanwhile. */
+  /** Waits for one that was created while Cluster API was paused, when a provider may refuse it. */
+  async launchAgainIfRefused(name: string): Promise<NodeClaim> {
+    return (await this.exists(name)) ? this.initialized(name) : this.launch(name);
+  }
+
+  /** Ends at once if an invariant breaks meanwhile, or the provider refuses the NodeClaim. */
   async initialized(name: string, seconds = 45): Promise<NodeClaim> {
     const { world, invariants, signal } = this.context;
-    const isUp = (): true | string => {
+    const isUp = async (): Promise<true | string> => {
       invariants.throwIfBroken();
       const claim = this.get(name);
+      if (!claim && this.wanted.has(name) && !(await this.exists(name)))
+        throw causedBy(
+          "launch-refused",
+          new CheckFailed(`NodeClaim ${name} was deleted before it was Initialized.`),
+        );
       if (!claim) return "it does not exist";
       const stall = stallsIn(world).find((each) => each.name === `NodeClaim ${name}`);
       return hasCondition(claim, "Initialized") || (stall?.detail ?? describeCounts(count(world)));
@@ -90,7 +111,16 @@ export class Claims {
     return Boolean(await this.context.world.workload.get(kinds.nodeClaim, name));
   }
 
+  /** The Machine that has its provider ID. */
+  machineOf(name: string): Machine {
+    const id = this.get(name)?.status?.providerID;
+    const machine = this.context.world.machines.list().find(({ spec }) => spec.providerID === id);
+    if (id && machine) return machine;
+    throw new CheckFailed(`NodeClaim ${name} has the provider ID ${id}, and no Machine has that.`);
+  }
+
   delete(name: string): Promise<void> {
+    this.wanted.delete(name);
     return this.context.world.workload.delete(kinds.nodeClaim, { metadata: { name } });
   }
 }

@@ -5,6 +5,7 @@ import type { Evidence } from "../observe/evidence.ts";
 import type { Invariants } from "../observe/invariants.ts";
 import type { Observations } from "../record/record.ts";
 import type { ScaleResult } from "../record/scale.ts";
+import type { RecordedWrite } from "../record/writes.ts";
 import type { SuiteDefaults } from "./defaults.ts";
 
 /** What every test of a run is given. */
@@ -24,6 +25,8 @@ export interface TestContext extends StackConnection {
   activity: Activity;
   evidence: Evidence;
   faults: Faults;
+  /** The test's history so far. */
+  writes: () => RecordedWrite[];
   /** What the test adds to its own result. */
   observations: Pick<Observations, "seed" | "vacuous"> & { scale?: ScaleResult };
   /** Fires when the run is interrupted, or when something happens that the test cannot survive. */

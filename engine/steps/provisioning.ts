@@ -39,6 +39,7 @@ export async function nodesUnder(
   { world, signal }: TestContext,
   pods: number,
   isChosen: (pod: Pod) => boolean = () => true,
+  seconds = stepSeconds,
 ): Promise<Node[]> {
   let nodes: Node[] = [];
   const allRun = (): true | string => {
@@ -48,7 +49,7 @@ export async function nodesUnder(
       .flatMap(({ spec }) => world.nodes.list().filter((n) => n.metadata.name === spec.nodeName));
     return nodes.length === pods || `${nodes.length} Running, ${describeCounts(count(world))}`;
   };
-  await waitFor(`${pods} Running pod(s)`, allRun, { seconds: stepSeconds, signal });
+  await waitFor(`${pods} Running pod(s)`, allRun, { seconds, signal });
   return nodes;
 }
 
@@ -109,6 +110,20 @@ export function hasWholeNodes({ world, invariants }: TestContext, nodes: number)
     ...leftovers.nodes().map(({ metadata }) => `Node ${metadata.name} has no Machine`),
   ];
   return [counts, ...left.slice(0, 3)].join("; ");
+}
+
+/** Whether every pod runs, and every NodeClaim is a whole node, however many there are. */
+export function isAtRest(context: TestContext): true | string {
+  const { world } = context;
+  const claims = world.nodeClaims.list();
+  const busy = claims.find(
+    (claim) => claim.metadata.deletionTimestamp ?? !hasCondition(claim, "Initialized"),
+  );
+  const waiting = world.pods.list().find((pod) => !isRunning(pod));
+  const counts = hasWholeNodes(context, claims.length);
+  if (counts !== true) return counts;
+  if (busy) return `NodeClaim ${busy.metadata.name} is on its way`;
+  return !waiting || `pod ${waiting.metadata.name} is not running`;
 }
 
 /** Says that the test will have this Machine taken away, so that its loss is no violation. */

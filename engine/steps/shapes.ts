@@ -6,7 +6,7 @@ import {
 } from "../../lib/kubernetes/selectors.ts";
 import { catalogueCluster, nodeLabelsOf } from "../../lib/kubernetes/shapes.ts";
 import { workerName } from "../../lib/kubernetes/topology.ts";
-import { isUntainted, type Shape } from "../../lib/settings/shape.ts";
+import { deploymentNameOf, isUntainted, type Shape } from "../../lib/settings/shape.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { requirementsWith } from "./builders.ts";
 import type { TestContext } from "./context.ts";
@@ -26,7 +26,8 @@ export function shapesAllowed(
   const selector = selectorOf(defaults);
   const requirements = requirementsWith(given, defaults);
   return settings.shapes.filter(isUntainted).filter((shape) => {
-    const name = settings.clusterClass ? workerName(catalogueCluster, shape.name) : shape.name;
+    const plain = deploymentNameOf(shape);
+    const name = settings.clusterClass ? workerName(catalogueCluster, plain) : plain;
     const own = world.machineDeployments.list().find(({ metadata }) => metadata.name === name);
     const labels = nodeLabelsOf(shape);
     return (

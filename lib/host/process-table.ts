@@ -66,3 +66,8 @@ export function processesWith(variable: string): (ProcessRecord & { value: strin
     return value && started ? { pid, started, value } : [];
   });
 }
+
+/** Whether a signal or a debugger has stopped it. */
+export function isStopped(pid: number): boolean {
+  return statFields(pid)[0]?.toUpperCase() === "T";
+}

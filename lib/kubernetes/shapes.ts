@@ -1,22 +1,25 @@
 // A shape as its Nodes show it, and as its MachineDeployment declares it.
 import {
   arch,
+  capacityPrefix,
   capacityType,
   defaultStorage,
   instanceType,
+  isCopiedToNodes,
+  isOfClusterApi,
+  maxSizeAnnotation,
+  memberLabel,
+  minSizeAnnotation,
   os,
   priceOf,
   type Shape,
+  usualPriceAnnotation,
   zone,
 } from "../settings/shape.ts";
 import { amountOf } from "./quantity.ts";
 
 /** With the setting `clusterClass`: the Cluster, and the class, that the catalogue is made from. */
 export const catalogueCluster = "catalogue";
-export const memberLabel = "node.cluster.x-k8s.io/karpenter-member";
-export const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/";
-export const minSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
-export const maxSizeAnnotation = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
 const unregisteredTaint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
 const defaultMaxPods = 110;
@@ -35,6 +38,13 @@ export function capacityOf(shape: Shape): Record<string, string> {
   };
 }
 
+function where(
+  labels: Record<string, string> | undefined,
+  isKept: (key: string) => boolean,
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(labels ?? {}).filter(([key]) => isKept(key)));
+}
+
 export function nodeLabelsOf(shape: Shape): Record<string, string> {
   return {
     [instanceType]: shape.name,
@@ -42,20 +52,28 @@ export function nodeLabelsOf(shape: Shape): Record<string, string> {
     [os]: "linux",
     [arch]: shape.arch,
     [capacityType]: shape.capacityType,
-    ...shape.labels,
+    ...where(shape.labels, (key) => !isOfClusterApi(key)),
   };
+}
+
+/** Those of a Node's labels that come by way of its Machine. */
+export function machineLabelsOf(shape: Shape): Record<string, string> {
+  return where(shape.labels, isCopiedToNodes);
 }
 
 /** A NodeClass selects among the members by these. */
 export function memberLabelsOf(shape: Shape): Record<string, string> {
-  return { ...shape.labels, [memberLabel]: "" };
+  const isSetByClusterApi = (key: string): boolean =>
+    /^(topology\.cluster\.x-k8s\.io\/|cluster\.x-k8s\.io\/(cluster|deployment)-name$)/.test(key);
+  const given = { ...shape.labels, ...shape.deploymentLabels };
+  return { ...where(given, (key) => !isSetByClusterApi(key)), [memberLabel]: "" };
 }
 
 export function kubemarkOptionsOf(shape: Shape): object {
   const { cpu, memory, ephemeralStorage } = shape.reserved ?? {};
   return {
     extendedResources: capacityOf(shape),
-    nodeLabels: nodeLabelsOf(shape),
+    nodeLabels: where(nodeLabelsOf(shape), (key) => !isCopiedToNodes(key)),
     registerWithTaints: [unregisteredTaint, ...(shape.taints ?? [])],
     ...(shape.reserved && { kubeReserved: { cpu, memory, "ephemeral-storage": ephemeralStorage } }),
   };
@@ -65,7 +83,10 @@ export function kubemarkOptionsOf(shape: Shape): object {
  * The scale-from-zero annotations, from which a provider learns a MachineDeployment's node. They
  * cannot express a reserve, so they give what is allocatable. They can name one extended resource.
  */
-export function annotationsOf(shape: Shape): Record<string, string> {
+export function annotationsOf(
+  shape: Shape,
+  priceAnnotation = usualPriceAnnotation,
+): Record<string, string> {
   const { reserved = {}, resources = {}, taints = [] } = shape;
   const less = (capacity: string, reserve: string | undefined): string =>
     reserve ? `${Math.floor(amountOf(capacity) - amountOf(reserve))}` : capacity;
@@ -89,7 +110,10 @@ export function annotationsOf(shape: Shape): Record<string, string> {
         value ? [[capacityPrefix + key, value]] : [],
       ),
     ),
-    "cluster.x-k8s.io/machine-current-price": `${priceOf(shape)}`,
+    // The reference provider, as the control, reads the usual one.
+    [usualPriceAnnotation]: `${priceOf(shape)}`,
+    [priceAnnotation]: `${priceOf(shape)}`,
+    ...shape.annotations,
     // Cluster API also starts `replicas` here when the object leaves it out.
     [minSizeAnnotation]: `${shape.min ?? 0}`,
     [maxSizeAnnotation]: `${shape.max}`,

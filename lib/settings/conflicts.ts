@@ -1,8 +1,8 @@
 import { isImage } from "../host/images.ts";
 import { suiteProblems } from "../toolchain/suite.ts";
 import { modules } from "../toolchain/versions.ts";
-import { externalProvider, type Settings } from "./schema.ts";
-import { isUntainted } from "./shape.ts";
+import { externalProvider, hasBuiltInKubemark, type Settings } from "./schema.ts";
+import { deploymentNameOf, isUntainted } from "./shape.ts";
 
 /** A sentence for each way in which settings that are valid alone do not go together. */
 export function conflicts(settings: Settings): string[] {
@@ -14,6 +14,14 @@ export function conflicts(settings: Settings): string[] {
       .filter((name, index, names) => names.indexOf(name) !== index)
       .map((name) => `${list} has two named ${name}: names must differ. Rename one.`),
   );
+  for (const [index, shape] of shapes.entries()) {
+    const name = deploymentNameOf(shape);
+    const earlier = shapes.slice(0, index).find((each) => deploymentNameOf(each) === name);
+    if (earlier && earlier.name !== shape.name)
+      problems.push(
+        `The shapes ${earlier.name} and ${shape.name} would both make the MachineDeployment ${name}. Give one a deploymentName.`,
+      );
+  }
   const room = shapes
     .filter((shape) => shape.capacityType === "on-demand" && isUntainted(shape))
     .reduce((sum, { max }) => sum + max, 0);
@@ -38,11 +46,15 @@ export function conflicts(settings: Settings): string[] {
       problems.push(`${name} is ${settings[name]}: it does not go with singleCluster. Remove one.`);
   }
   const reserving = shapes.find(({ reserved }) => reserved);
-  if (reserving && (settings.kubemark ?? settings.kubemarkManifest)) {
+  if (reserving && !hasBuiltInKubemark(settings)) {
     problems.push(
       `The shape ${reserving.name} has a reserve, which needs the built-in Kubemark controller. Remove reserved, or kubemark.`,
     );
   }
+  if (settings.providerIdFormat && !hasBuiltInKubemark(settings))
+    problems.push(
+      `providerIdFormat is ${settings.providerIdFormat}: it needs the built-in Kubemark controller. Remove it, or kubemark.`,
+    );
   if (settings.against && settings.baseline)
     problems.push(
       "against and baseline both name something to compare with: set only one of them.",

@@ -22,6 +22,7 @@ import { reservedSchema, type Shape, shapeSchema, taintSchema } from "./shape.ts
 export { scenarios } from "./lists.ts";
 export {
   externalProvider,
+  hasBuiltInKubemark,
   maxParallel,
   type RawSettings,
   type Scenario,

@@ -6,7 +6,8 @@ import { publishedNodeImage } from "../toolchain/versions.ts";
 import { choice, listOf, wholeNumber } from "./fields.ts";
 import { commaList, fromJson, scenarios } from "./lists.ts";
 import { overlaySchema } from "./overlay.ts";
-import { defaultShapes, shapeSchema } from "./shape.ts";
+import { shapesFromManifests } from "./shape-from-manifest.ts";
+import { defaultShapes, qualifiedName, shapeSchema } from "./shape.ts";
 
 /** The name of a built-in scenario, or of a file of the user's. */
 export type Scenario = string;
@@ -76,7 +77,20 @@ export const imageNames = ["cluster-api", "hollow-kubelet"] as const;
 export const settingsSchema = z.strictObject({
   runtime: choice(["process", "kind"]).default("process"),
   until: choice(["platform", "karpenter", "tests"]).default("tests"),
-  shapes: listOf(shapeSchema, 1, maxShapes).default(defaultShapes),
+  shapes: z
+    .preprocess(shapesFromManifests, listOf(shapeSchema, 1, maxShapes))
+    .default(defaultShapes),
+  priceAnnotation: text.pipe(qualifiedName).optional(),
+  providerIdFormat: text
+    .pipe(
+      z
+        .string()
+        .regex(
+          /^(?=.*\{name\})[\w.-]+:\/\/([\w./:@-]|\{name\}){1,200}$/,
+          "give a scheme and a path with {name} in it, such as aws:///zone-a/{name}",
+        ),
+    )
+    .optional(),
   clusterClass: toggle,
   singleCluster: boolean.optional(),
   overlays: listOf(overlaySchema, 0, maxOverlays).default([]),
@@ -110,7 +124,12 @@ export const settingsSchema = z.strictObject({
   ).default({}),
   awaitNodeLabels: boolean.optional(),
 
-  tests: structured(listOf(scenario, 1, 100), commaList).default(["scale", "core"]),
+  tests: structured(listOf(scenario, 1, 100), commaList).default([
+    "contract",
+    "races",
+    "scale",
+    "core",
+  ]),
   nodes: wholeNumber(1, maxNodes).default(10),
   specs: choice(["quick", "all"]).default("quick"),
   focus: text.optional(),
@@ -151,3 +170,7 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>;
 export type RawSettings = Record<string, unknown>;
+
+export function hasBuiltInKubemark({ kubemark, kubemarkManifest }: Settings): boolean {
+  return !(kubemark ?? kubemarkManifest);
+}

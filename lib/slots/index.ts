@@ -1,5 +1,6 @@
 import { allChecked } from "../errors.ts";
 import type { Settings } from "../settings/index.ts";
+import { overlayWarnings } from "../settings/overlay-warnings.ts";
 import { suiteCrds } from "../toolchain/suite.ts";
 import { clusterApiConfig, coreCrds } from "../toolchain/upstream.ts";
 import { type Executable, executable } from "./executable.ts";
@@ -39,7 +40,11 @@ export async function resolveSlots(settings: Settings): Promise<Slots> {
     kubemark,
     provider,
     coreCrds: [await suiteCrds(settings, provider.subject), await coreCrds()],
-    warnings: [...provider.subject.warnings, ...kubemark.warnings],
+    warnings: [
+      ...provider.subject.warnings,
+      ...kubemark.warnings,
+      ...overlayWarnings(settings, provider.subject),
+    ],
   };
 }
 

@@ -4,7 +4,12 @@ import { allChecked, badInput } from "../errors.ts";
 import { isImage } from "../host/images.ts";
 import { type Manifest, ofKind, readManifests } from "../kubernetes/manifests.ts";
 import { rbacIn, rbacKinds, rbacOf } from "../kubernetes/rbac.ts";
-import { externalProvider, selfTest, type Settings } from "../settings/index.ts";
+import {
+  externalProvider,
+  hasBuiltInKubemark,
+  selfTest,
+  type Settings,
+} from "../settings/index.ts";
 import type { Subject } from "../stack/description.ts";
 import { coreCrds } from "../toolchain/upstream.ts";
 import { goRoot, modules } from "../toolchain/versions.ts";
@@ -52,7 +57,7 @@ export async function resolveProvider(settings: Settings): Promise<ProviderSlot>
     ? Object.fromEntries(given.map(([gate = "", on]) => [gate, on === "true"]))
     : slot.featureGates;
   // Upstream's Kubemark controller does not hold a kubelet back.
-  const canAwait = !(settings.kubemark ?? settings.kubemarkManifest);
+  const canAwait = hasBuiltInKubemark(settings);
   const awaitNodeLabels = canAwait && (settings.awaitNodeLabels ?? slot.subject.selfTest);
   const { provider, managementRbac: path } = settings;
   const managementRbac = provider && path ? rbacIn(path) : undefined;

@@ -30,7 +30,8 @@ export interface StackDescription {
   stack: string;
   folder: string;
   kubeconfigs: { management?: string; workload: string };
-  hollowPods?: { kubeconfig: string; namespace: string };
+  /** With no namespace, each is in its Machine's. */
+  hollowPods?: { kubeconfig: string; namespace?: string };
   /** The clusters are the user's own: the rig removes nothing there that a test did not make. */
   isExistingCluster?: true;
   /** The daemons that should be running. */

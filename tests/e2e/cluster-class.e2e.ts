@@ -97,7 +97,7 @@ test("Karpenter scales the class's MachineDeployment, and the topology lets it",
   const worker: Worker = {
     kind: "MachineDeployment",
     name: shape.name,
-    annotations: annotationsOf(shape),
+    annotations: annotationsOf(shape, context.stack.settings.priceAnnotation),
   };
   const deployment = workerName(cluster, worker.name);
   await createCluster(management, context, [worker.kind], options, [worker]);

@@ -6,16 +6,16 @@ import {
   createNodePool,
   describeCounts,
   describeWrite,
-  hasCondition,
-  hasWholeNodes,
   holdFor,
   instanceType,
+  isAtRest,
   isRecordedWrite,
   isRunning,
   kinds,
   learnedFrom,
   type LearnedWrite,
   lonePods,
+  Management,
   type Match,
   matching,
   nodesUnder,
@@ -99,6 +99,53 @@ for (const code of [409, 429, 500] as const) {
 }
 
 test(
+  "a launch goes on once the management cluster takes the provider's credential again",
+  async (context) => {
+    const requests = await context.faults.provider.intercept();
+    const change = await operations.launch(context);
+    const refusal = requests.refuse(
+      ({ resource }) => resource.startsWith("machine"),
+      401,
+      Infinity,
+    );
+    await change.begin();
+    await allow(() => refusal.hits.length >= 3, { seconds: 15, signal: context.signal });
+    await refusal.release();
+    await comesToRest(context, { ...change, begin: () => Promise.resolve() });
+    if (refusal.hits.length === 0) context.skip("The provider made no request to refuse.");
+  },
+  options,
+);
+
+// Core provisions for no pod while any NodeClaim lacks a provider ID, so Create must give up.
+test(
+  "an exhausted shape holds up no pod of another",
+  async (context) => {
+    const { world, faults, signal } = context;
+    const management = new Management(context);
+    const soldOut = await management.addShape({ name: "a-sold-out" });
+    const other = plainShape(context).name;
+    await faults.machines.failLaunches(soldOut);
+    await createNodePool(context, "either", {
+      requirements: [oneOf(instanceType, soldOut.name, other)],
+    });
+    let hasTried = false;
+    world.machines.onChange(() => (hasTried = true), signal);
+    const on = (shape: string): object => ({ nodeSelector: { [instanceType]: shape } });
+    await world.workload.create(lonePods("unlucky", 1, on(soldOut.name)));
+    await waitFor("a Machine", () => hasTried || describeCounts(count(world)), {
+      seconds: 40,
+      signal,
+    });
+
+    await world.workload.create(lonePods("other", 1, on(other)));
+
+    await nodesUnder(context, 1);
+  },
+  options,
+);
+
+test(
   "a second replica takes over, and deletes what the first launched",
   async (context) => {
     const handOver = await context.faults.provider.runTwoReplicas();
@@ -175,19 +222,6 @@ async function launchBystander(context: TestContext, operation: string): Promise
 }
 
 /** A lost reply can make core create a second NodeClaim, so any number of whole nodes is a rest. */
-function isAtRest(context: TestContext): true | string {
-  const { world } = context;
-  const claims = world.nodeClaims.list();
-  const busy = claims.find(
-    (claim) => claim.metadata.deletionTimestamp ?? !hasCondition(claim, "Initialized"),
-  );
-  const waiting = world.pods.list().find((pod) => !isRunning(pod));
-  const counts = hasWholeNodes(context, claims.length);
-  if (counts !== true) return counts;
-  if (busy) return `NodeClaim ${busy.metadata.name} is on its way`;
-  return !waiting || `pod ${waiting.metadata.name} is not running`;
-}
-
 async function comesToRest(context: TestContext, change: Change, rule?: Rule): Promise<void> {
   const { world, signal } = context;
   const isOver = (): true | string => {

@@ -3,6 +3,7 @@ import {
   allow,
   answerTo,
   arch,
+  capacityPrefix,
   capacityType,
   CheckFailed,
   Claims,
@@ -36,6 +37,7 @@ import {
 } from "../../engine/testing.ts";
 import { consolidateLater, consolidateNow, replacesUnderusedNode } from "./shared/consolidation.ts";
 import { overlayChangesTheChoice, overlayNeeds } from "./shared/overlays.ts";
+import { missesPrices } from "./shared/prices.ts";
 
 const pool = { metadata: { name: "feature" } };
 const pods = lonePods("feature", 1);
@@ -74,8 +76,8 @@ feature(
 
     const shape = labelOf(node, instanceType);
     const failure = new CheckFailed(`The shape launched: expected '${shape}' to be 'c-cheap'.`);
-    if (shape !== "c-cheap")
-      throw shape?.endsWith("-dear") ? causedBy("dearer-shape-launched", failure) : failure;
+    if (shape?.endsWith("-dear")) missesPrices(context, causedBy("dearer-shape-launched", failure));
+    if (shape !== "c-cheap") throw failure;
   },
 );
 
@@ -291,6 +293,25 @@ feature("standalone-claims", "a NodeClaim with no NodePool comes and goes", 10, 
 
   await restsWith(context, 0);
 });
+
+feature(
+  "template-capacity",
+  "a shape whose size is only in its machine template's status takes a pod",
+  10,
+  async (context) => {
+    const annotations = { [`${capacityPrefix}cpu`]: null, [`${capacityPrefix}memory`]: null };
+    const shape = await new Management(context).addShape({ name: "unannotated" }, annotations);
+    await createNodePool(context, pool.metadata.name, only(shape));
+
+    const refusal = await refusalOf(context, pods);
+    if (refusal)
+      context.unsupported(
+        `The provider reads no capacity from a template. Karpenter says: ${refusal}`,
+      );
+
+    await nodesUnder(context, 1);
+  },
+);
 
 function only(...shapes: Shape[]): NodePoolOptions {
   return { requirements: [oneOf(instanceType, ...shapes.map(({ name }) => name))] };

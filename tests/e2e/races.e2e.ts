@@ -15,7 +15,6 @@ import {
   isRunning,
   lonePods,
   Management,
-  manualDeployment,
   memberLabel,
   needShape,
   nodesUnder,
@@ -97,7 +96,7 @@ race("a slow launch asks for one Machine, however often it is retried", 50, asyn
   await holdFor("at most one replica", asksForOne, { seconds: 40, signal });
   await resume();
 
-  await claims.initialized("patient");
+  await claims.launchAgainIfRefused("patient");
   await restsWith(context, 1);
 });
 
@@ -137,6 +136,22 @@ race("a NodeClaim with no annotations launches one Machine", 10, async (context)
   await restsWith(context, 1);
 });
 
+race("a conflict as a launch takes a shape's last place leaks nothing", 25, async (context) => {
+  const { faults, signal } = context;
+  const requests = await faults.provider.intercept();
+  const { name } = await new Management(context).addShape({ name: "last-place", max: 1 });
+  const claims = await Claims.of(context);
+  requests.refuse(writesTo("machines"), 409, 3);
+
+  await claims.create("unlucky", [oneOf(instanceType, name)]);
+
+  // The provider may give the launch up.
+  const hasEnded = async (): Promise<boolean> =>
+    Boolean(claims.get("unlucky")?.status?.providerID) || !(await claims.exists("unlucky"));
+  await allow(hasEnded, { seconds: 30, signal });
+  await restsWith(context, (await claims.exists("unlucky")) ? 1 : 0, 20);
+});
+
 race("a NodeClaim whose NodeClass is missing goes, and holds up no pod", 15, async (context) => {
   const { world, signal } = context;
   await createNodePool(context, "valid");
@@ -165,7 +180,8 @@ race(
 
     const isScaled = (): boolean => count(world).replicas > 0;
     await allow(async () => isScaled() || !(await claims.exists("stray")), { seconds: 10, signal });
-    if (isScaled()) throw new CheckFailed(`It scaled ${manualDeployment}, which is not a member.`);
+    if (isScaled())
+      throw new CheckFailed("It launched a machine, and the selector matches no member.");
   },
 );
 

@@ -8,7 +8,7 @@ import { guarded } from "../../engine/run/user-test.ts";
 import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { startTime } from "../../lib/host/process-table.ts";
 import { oneOf } from "../../lib/kubernetes/selectors.ts";
-import { memberLabel } from "../../lib/kubernetes/shapes.ts";
+import { memberLabel } from "../../lib/settings/shape.ts";
 import { zone } from "../../lib/settings/shape.ts";
 import { outcomesOf } from "../live/support/home.ts";
 import { useFakeStack } from "./support/fake-stack.ts";

@@ -4,7 +4,7 @@ import { Client } from "../../engine/cluster/client.ts";
 import { isRunning, kinds, testLabel } from "../../engine/cluster/objects.ts";
 import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
-import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import { manualDeployment } from "../../lib/settings/shape.ts";
 import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";

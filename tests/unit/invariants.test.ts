@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { machineCounts } from "../../engine/cluster/world.ts";
 import { Invariants } from "../../engine/observe/invariants.ts";
-import { maxSizeAnnotation } from "../../lib/kubernetes/shapes.ts";
+import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 
 /** Stands in for a watch. The test plays the API server with `put` and `remove`. */
 function watched() {

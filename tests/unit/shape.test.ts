@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { amountOf } from "../../lib/kubernetes/quantity.ts";
+import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import {
   annotationsOf,
   capacityOf,
   kubemarkOptionsOf,
-  maxSizeAnnotation,
   nodeLabelsOf,
 } from "../../lib/kubernetes/shapes.ts";
 import { defaultShapes, priceOf, shapeSchema } from "../../lib/settings/shape.ts";

@@ -39,7 +39,7 @@ export function hostHollowPods(
   return {
     controllerArgs,
     machineSpec: {},
-    pods: { kubeconfig: management.kubeconfigPath, namespace: machineNamespace },
+    pods: { kubeconfig: management.kubeconfigPath },
   };
 }
 

@@ -4,7 +4,6 @@ import { hollowHost, hollowKubelets } from "../../../lib/host/usage.ts";
 import { accountOf, rbacIn } from "../../../lib/kubernetes/rbac.ts";
 import { builtInManifests } from "../../../lib/slots/kubemark.ts";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
-import { machineNamespace } from "../../../lib/stack/description.ts";
 import { applyManifests } from "../../objects.ts";
 import { type Host, loopback } from "../host.ts";
 import type {
@@ -120,7 +119,7 @@ export class ProcessRuntime implements Runtime<ProcessCluster> {
       parent,
       dependsOn: applyManifests(management, rbac, { parent }),
     });
-    const pods = { kubeconfig: management.kubeconfigPath, namespace: machineNamespace };
+    const pods = { kubeconfig: management.kubeconfigPath };
     return { controllerArgs: [], machineSpec: {}, pods };
   }
 }

@@ -49,12 +49,21 @@ export function causeOfFailure(error: TestError, test: TestRecord): Cause {
   const { kind, at, unclaimed = [] } = error;
   if (kind === "exit") return "exited";
   const writes = until(at, test.writes);
+  // A refusal is often only the end of something else.
+  const [established, refusal] =
+    error.cause === "launch-refused" ? [undefined, causeOfRefusal(writes)] : [error.cause];
   return (
-    error.cause ??
+    established ??
     causeOfEarlierHarm(at, test) ??
     (unclaimed.length > 0 ? causeOfLeak(writes, unclaimed[0]) : flawInScalingUp(writes)) ??
+    refusal ??
     (kind === "timeout" ? causeOfStall(writes, test) : "unknown")
   );
+}
+
+function causeOfRefusal(writes: RecordedWrite[]): Cause {
+  const last = writes.findLast(({ kind, actor }) => kind === "Machine" && actor === "provider");
+  return last?.refused === 409 ? "leaked-after-conflict" : "launch-refused";
 }
 
 /** What follows a broken invariant is put down to it. */
@@ -104,6 +113,8 @@ function causeOfStall(writes: RecordedWrite[], { stalls = [] }: TestRecord): Cau
     if (release.mark === "added") return "marked-not-scaled-down";
   }
   const claims = writes.filter(({ kind }) => kind === "NodeClaim");
+  if (claims.length === 0 && stalls.some(({ step }) => step === "scheduling"))
+    return "nothing-offered";
   const isRefused =
     claims.some(({ deleted, actor }) => deleted && actor === "provider") &&
     !claims.some(({ providerID }) => providerID);

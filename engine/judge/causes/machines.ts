@@ -1,6 +1,6 @@
 // How a Machine came to be shared, lost or leaked. Each function takes the writes until then.
 import type { Cause } from "../../record/causes.ts";
-import type { RecordedWrite } from "../../record/writes.ts";
+import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 import { flawInScalingDown, flawInScalingUp, raisesIn } from "./replicas.ts";
 
 /** A launch that begins this soon after another has ended may not see that in its cache. */
@@ -115,12 +115,9 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
 function causeOfUnwantedMachine(writes: RecordedWrite[], deployment: string | undefined): Cause {
   const own = writes.filter((each) => each.deployment === deployment);
   const raises = raisesIn(own);
-  const asked = own.reduce(
-    (sum, { scaled }) => sum + (scaled ? Math.max(0, scaled.to - scaled.from) : 0),
-    0,
-  );
   const made = own.filter(({ kind, created }) => kind === "Machine" && created);
-  if (deployment && made.length > asked) return "replacement-unclaimed";
+  if (deployment && made.filter(({ actor }) => actor !== "provider").length > scaledBy(own).up)
+    return "replacement-unclaimed";
   const since = raises[0]?.at ?? made.find(({ actor }) => actor === "provider")?.at;
   const dropped = writes.filter(
     ({ kind, deleted, providerID, at }) =>

@@ -1,6 +1,6 @@
 // Whether a provider's scale-downs of one MachineDeployment match the Machines that it chose.
 import type { Cause } from "../../record/causes.ts";
-import type { RecordedWrite } from "../../record/writes.ts";
+import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 
 /** A provider's cache may still show a Machine this long after it has gone. */
 const staleMs = 15_000;
@@ -75,15 +75,10 @@ export function raisesIn(
 export function flawInScalingUp(writes: RecordedWrite[]): Cause | undefined {
   const raises = raisesIn(writes);
   if (raises.some(({ scaled }) => !scaled.isMember)) return "scaled-non-member";
-  const asked = raises.reduce((sum, { scaled }) => sum + scaled.to - scaled.from, 0);
   const claims = writes.filter(({ kind, created }) => kind === "NodeClaim" && created);
   // A provider may put back what another took away.
-  const taken = writes.reduce(
-    (sum, { actor, scaled }) =>
-      sum + (scaled && actor !== "provider" ? Math.max(0, scaled.from - scaled.to) : 0),
-    0,
-  );
-  return asked > claims.length + taken ? "scaled-up-twice" : undefined;
+  const taken = scaledBy(writes.filter(({ actor }) => actor !== "provider")).down;
+  return scaledBy(raises).up > claims.length + taken ? "scaled-up-twice" : undefined;
 }
 
 export function causeOfExcess(writes: RecordedWrite[], deployment: string | undefined): Cause {

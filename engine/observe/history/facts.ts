@@ -12,7 +12,7 @@ export interface Recorded extends Conditioned {
     unschedulable?: boolean;
     taints?: { key: string }[];
     template?: { spec?: object };
-    rollout?: { after?: string };
+    rollout?: { after?: string; strategy?: { type?: string } };
   };
   status?: Conditioned["status"] & { providerID?: string; nodeName?: string; phase?: string };
 }
@@ -34,6 +34,7 @@ export function factsOf({ metadata, spec = {}, status = {} }: Recorded): Facts {
       spec.template &&
         sha256(JSON.stringify([spec.template.spec, spec.rollout?.after])).slice(0, 6),
     ],
+    ["strategy", spec.rollout?.strategy?.type],
     ["providerID", spec.providerID ?? status.providerID],
     ["deletionTimestamp", metadata.deletionTimestamp && ""],
     ...Object.entries(metadata.annotations ?? {})

@@ -1,11 +1,11 @@
 import { STATUS_CODES } from "node:http";
-import { maxSizeAnnotation, memberLabel } from "../../../lib/kubernetes/shapes.ts";
-import { deploymentLabel } from "../../cluster/objects.ts";
+import { maxSizeAnnotation, memberLabel } from "../../../lib/settings/shape.ts";
+import { deletionMark, deploymentLabel } from "../../cluster/objects.ts";
 import type { RecordedWrite } from "../../record/writes.ts";
 import { changedFacts, describeChange, type Facts } from "./facts.ts";
 import type { Refusal, Version } from "./sources.ts";
 
-const deletionMark = "annotation cluster.x-k8s.io/delete-machine";
+const markFact = `annotation ${deletionMark}`;
 
 /** What each write changed, in the order of time. `initial` has the objects that existed before the first. */
 export function historyOf(
@@ -69,9 +69,12 @@ function effectsOf(version: Version, before: Facts = {}, after?: Facts): Partial
     ...(!after && { gone: true }),
     ...(isDeployment &&
       from !== to && { scaled: { from, to, max: max ? Number(max) : undefined, isMember } }),
-    ...(isDeployment && verb !== "create" && changed.includes("template") && { rolledOut: true }),
+    ...(isDeployment &&
+      verb !== "create" &&
+      changed.includes("template") &&
+      facts.strategy !== "OnDelete" && { rolledOut: true }),
     ...(kind === "Machine" &&
-      changed.includes(deletionMark) && { mark: deletionMark in facts ? "added" : "removed" }),
+      changed.includes(markFact) && { mark: markFact in facts ? "added" : "removed" }),
     ...(isDeciding(version, changed, before, after) && { deciding: true }),
   };
 }

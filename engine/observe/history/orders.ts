@@ -1,6 +1,5 @@
 // Tells what a test ordered itself from what the provider did. Undefined while the history lacks the write.
-import { sum } from "../../../lib/host/usage.ts";
-import type { RecordedWrite } from "../../record/writes.ts";
+import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 
 /** Whether the test deleted this Machine or its owner, rolled it out, or lowered replicas for it. */
 export function orderedLoss(writes: RecordedWrite[], machine: string): boolean | undefined {
@@ -17,14 +16,11 @@ export function orderedLoss(writes: RecordedWrite[], machine: string): boolean |
   const marked = new Set(
     earlier.flatMap((each) => (each.mark && each.actor === "provider" ? each.object : [])),
   );
-  const lowered = sum(
-    ofTest.map(({ scaled }) => (scaled ? Math.max(0, scaled.from - scaled.to) : 0)),
-  );
   const chosenByClusterApi = earlier.filter(
     (each) =>
       each.kind === "Machine" && each.deleted && each.actor === actor && !marked.has(each.object),
   );
-  return !marked.has(machine) && chosenByClusterApi.length <= lowered;
+  return !marked.has(machine) && chosenByClusterApi.length <= scaledBy(ofTest).down;
 }
 
 /** Whether the test set these replicas. */

@@ -8,6 +8,9 @@ import { type Facts, factsOf } from "./facts.ts";
 import { historyOf } from "./history.ts";
 import { type Refusal, type Version, watchVersions, writeIn } from "./sources.ts";
 
+/** A watch can deliver a write before the audit log has it. */
+export const auditLagSeconds = 2;
+
 /** Records the writes of one test, and the faults that fire in it. */
 export class Recorder {
   private readonly initial = new Map<string, Facts>();
@@ -26,10 +29,13 @@ export class Recorder {
     const kinds: [RecordedKind, Watched<Resource>][] = [
       ["NodeClaim", world.nodeClaims],
       ["Node", world.nodes],
-      ["Machine", world.machines],
-      ["MachineSet", world.machineSets],
-      ["MachineDeployment", world.machineDeployments],
     ];
+    for (const { machines, machineSets, machineDeployments } of [world, world.otherClusters])
+      kinds.push(
+        ["Machine", machines],
+        ["MachineSet", machineSets],
+        ["MachineDeployment", machineDeployments],
+      );
     for (const [kind, objects] of kinds) {
       for (const object of objects.list())
         this.initial.set(objectName(kind, object.metadata), factsOf(object));

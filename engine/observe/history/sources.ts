@@ -43,8 +43,10 @@ const actors: [RegExp, string][] = [
   [/kubelet|^system:node:/, "kubelet"],
   [/kube-controller-manager/, "kube-controller-manager"],
   [/karpenter/, "provider"],
+  // Cluster API writes to Nodes with the admin's credentials.
+  [/capi-|cluster-api/, "cluster-api"],
   [/^rig-admin /, "test"],
-  [/capi-|cluster-api|(^| )manager$/, "cluster-api"],
+  [/(^| )manager$/, "cluster-api"],
 ];
 
 /** `program` is a user agent's first word, which is also the default name of a field manager. */
@@ -105,7 +107,7 @@ function shownBy(
     return { facts: { replicas: "0", ...facts }, unseen: /^(?!replicas$)/ };
   // Cluster API itself writes v1beta2, whose conditions and template are others.
   if (reply.apiVersion === "cluster.x-k8s.io/v1beta1")
-    return { facts, unseen: /^condition |^template$/ };
+    return { facts, unseen: /^condition |^template$|^strategy$/ };
   if (reply.kind !== "PartialObjectMetadata") return { facts };
   const replicas = Array.isArray(sent)
     ? sent.findLast(({ path }) => path === "/spec/replicas")?.value

@@ -56,7 +56,6 @@ func parseCommand(args []string) (func(context.Context) error, error) {
 		flags.StringVar(&opts.HollowKubelet, "hollow-kubelet", "", "path of the hollow-kubelet program (required)")
 		flags.StringVar(&opts.WorkDir, "work-dir", "", "folder for the kubelets' own folders (required)")
 		flags.StringVar(&opts.LogDir, "log-dir", "", "folder for the kubelets' logs (required)")
-		flags.StringVar(&opts.Namespace, "namespace", "default", "namespace of the hollow Pods")
 		flags.IntVar(&opts.Verbosity, "kubelet-verbosity", 0, "log level of the kubelets, whatever their Pods ask for")
 		return func(ctx context.Context) error { return runHost(ctx, *healthAddr, opts) },
 			parseFlags(flags, args[1:], "hollow-kubelet", "work-dir", "log-dir")
@@ -91,7 +90,7 @@ func runMachines(ctx context.Context, healthAddr, image string) error {
 }
 
 func runHost(ctx context.Context, healthAddr string, opts host.Options) error {
-	mgr, err := newManager(healthAddr, opts.Cache(), &corev1.Pod{})
+	mgr, err := newManager(healthAddr, host.Cache(), &corev1.Pod{})
 	if err != nil {
 		return err
 	}

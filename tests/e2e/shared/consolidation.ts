@@ -15,6 +15,7 @@ import {
   type TestContext,
   waitFor,
 } from "../../../engine/testing.ts";
+import { missesPrices } from "./prices.ts";
 
 /** Not "Never": core would say so in an event, and keep its next reason to itself. */
 export const consolidateLater = { consolidateAfter: "1h" };
@@ -54,9 +55,12 @@ export async function replacesUnderusedNode(context: TestContext): Promise<void>
         involvedObject.uid === claim?.metadata.uid && message.includes("cheaper"),
     );
     if (refusal)
-      throw causedBy(
-        "cheaper-shape-unseen",
-        new CheckFailed(`Karpenter keeps the ${large.name} node: ${refusal.message}.`),
+      missesPrices(
+        context,
+        causedBy(
+          "cheaper-shape-unseen",
+          new CheckFailed(`Karpenter keeps the ${large.name} node: ${refusal.message}.`),
+        ),
       );
     const shapes = world.nodes.list().map((node) => labelOf(node, instanceType));
     return shapes.join() === small.name || `Nodes of ${shapes.join(" and ")}`;

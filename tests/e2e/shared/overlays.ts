@@ -1,5 +1,6 @@
 import {
   expectSignOfLife,
+  firstCoreWithOverlays,
   nodeOverlay,
   overlaySchema,
   providerLog,
@@ -22,7 +23,7 @@ import {
 } from "../../../engine/testing.ts";
 
 export const overlaidPool = "overlaid";
-export const overlayNeeds: Needs = { core: "v1.7.0", featureGates: ["NodeOverlay"] };
+export const overlayNeeds: Needs = { core: firstCoreWithOverlays, featureGates: ["NodeOverlay"] };
 
 /** Launches one of two shapes, makes it dear, and expects the other. Returns the first, and the step that launches. */
 export async function overlayChangesTheChoice(

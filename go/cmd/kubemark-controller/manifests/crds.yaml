@@ -46,7 +46,7 @@ items:
                   type: object
                   properties:
                     providerID:
-                      description: Set by the controller to kubemark://<name>.
+                      description: Set by the controller. The default is kubemark://<name>.
                       type: string
                     kubemarkOptions: &options
                       description: The shape of the Node.
@@ -113,6 +113,8 @@ items:
                   type: object
                   properties:
                     ready: { type: boolean }
+                    failureReason: { type: string }
+                    failureMessage: { type: string }
                     initialization: &initialization
                       type: object
                       properties:

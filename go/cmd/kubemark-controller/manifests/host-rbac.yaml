@@ -6,10 +6,9 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
+kind: ClusterRole
 metadata:
   name: hollow-host
-  namespace: default
 rules:
   - apiGroups: [""]
     resources: [pods]
@@ -22,13 +21,12 @@ rules:
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
+kind: ClusterRoleBinding
 metadata:
   name: hollow-host
-  namespace: default
 roleRef:
   apiGroup: rbac.authorization.k8s.io
-  kind: Role
+  kind: ClusterRole
   name: hollow-host
 subjects:
   - kind: ServiceAccount

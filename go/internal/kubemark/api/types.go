@@ -76,6 +76,9 @@ type MachineStatus struct {
 	Ready          bool               `json:"ready,omitempty"`
 	Initialization Initialization     `json:"initialization,omitzero"`
 	Conditions     []metav1.Condition `json:"conditions,omitempty"`
+	// A machine that has these never comes up.
+	FailureReason  string `json:"failureReason,omitempty"`
+	FailureMessage string `json:"failureMessage,omitempty"`
 }
 
 type Initialization struct {

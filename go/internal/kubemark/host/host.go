@@ -28,17 +28,13 @@ type Options struct {
 	HollowKubelet string
 	WorkDir       string
 	LogDir        string
-	Namespace     string
 	// Verbosity replaces the Pod's own: upstream's level 3 logs a line every few seconds for each node.
 	Verbosity int
 }
 
-// Cache limits a manager's cache to the hollow Pods.
-func (o Options) Cache() cache.Options {
-	return cache.Options{
-		DefaultNamespaces:    map[string]cache.Config{o.Namespace: {}},
-		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{api.HollowPodLabel: api.HollowPodApp}),
-	}
+// Cache limits a manager's cache to the hollow Pods, of every namespace.
+func Cache() cache.Options {
+	return cache.Options{DefaultLabelSelector: labels.SelectorFromSet(labels.Set{api.HollowPodLabel: api.HollowPodApp})}
 }
 
 // Host keeps one kubelet running for each hollow Pod.
@@ -52,7 +48,7 @@ type Host struct {
 	// closes. The kernel closes it when the host dies, however that happens.
 	lifeline, lifelineHolder *os.File
 
-	// running maps the name of a Pod to its *supervision.
+	// running maps the key of a Pod to its *supervision.
 	running sync.Map
 }
 
@@ -103,14 +99,14 @@ func (h *Host) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	}
 	wanted := err == nil && pod.DeletionTimestamp.IsZero()
 
-	if value, found := h.running.Load(request.Name); found {
+	if value, found := h.running.Load(request.NamespacedName); found {
 		current := value.(*supervision)
 		if wanted && current.uid == pod.UID {
 			return reconcile.Result{}, nil
 		}
 		current.cancel()
 		<-current.done
-		h.running.Delete(request.Name)
+		h.running.Delete(request.NamespacedName)
 	}
 	if wanted {
 		h.start(pod)
@@ -121,7 +117,7 @@ func (h *Host) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 func (h *Host) start(pod *corev1.Pod) {
 	ctx, cancel := context.WithCancel(log.IntoContext(context.Background(), log.Log.WithValues("pod", pod.Name)))
 	s := &supervision{uid: pod.UID, cancel: cancel, done: make(chan struct{})}
-	h.running.Store(pod.Name, s)
+	h.running.Store(client.ObjectKeyFromObject(pod), s)
 	go func() {
 		defer close(s.done)
 		h.supervise(ctx, pod)

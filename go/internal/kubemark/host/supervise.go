@@ -20,10 +20,18 @@ const (
 	stableAfter = time.Minute
 )
 
+// fileName is the Pod's name, after its namespace if that is not the default one. No name has an underscore.
+func fileName(pod *corev1.Pod) string {
+	if pod.Namespace == corev1.NamespaceDefault {
+		return pod.Name
+	}
+	return pod.Namespace + "_" + pod.Name
+}
+
 // supervise runs the Pod's kubelet, again and again, until the context ends.
 func (h *Host) supervise(ctx context.Context, pod *corev1.Pod) {
 	logger := log.FromContext(ctx)
-	dir := filepath.Join(h.WorkDir, pod.Name)
+	dir := filepath.Join(h.WorkDir, fileName(pod))
 	defer func() {
 		if err := os.RemoveAll(dir); err != nil {
 			logger.Error(err, "Removing the kubelet's folder")
@@ -61,7 +69,7 @@ func (h *Host) runOnce(ctx context.Context, pod *corev1.Pod, dir string, status 
 	if err != nil {
 		return exit{}, err
 	}
-	logPath := filepath.Join(h.LogDir, pod.Name+".log")
+	logPath := filepath.Join(h.LogDir, fileName(pod)+".log")
 	logFile, err := os.OpenFile(logPath, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return exit{}, err

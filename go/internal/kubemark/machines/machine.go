@@ -45,7 +45,7 @@ func (r *machineReconciler) Reconcile(ctx context.Context, request reconcile.Req
 
 func (r *machineReconciler) reconcile(ctx context.Context, infra *api.KubemarkMachine) error {
 	deleting := !infra.DeletionTimestamp.IsZero()
-	if !deleting && hasPod(infra) {
+	if !deleting && (hasPod(infra) || infra.Status.FailureReason != "") {
 		return nil
 	}
 	machine, cluster, err := r.owners(ctx, infra)
@@ -62,6 +62,10 @@ func (r *machineReconciler) reconcile(ctx context.Context, infra *api.KubemarkMa
 	case !machine.DeletionTimestamp.IsZero():
 		// A kubelet started now could register after Cluster API has looked for a Node to delete.
 		return nil
+	case mustFail(machine) && !infra.Status.Initialization.Provisioned:
+		before := infra.DeepCopy()
+		markFailed(infra)
+		return client.IgnoreNotFound(r.client.Status().Patch(ctx, infra, lockedPatch(before)))
 	}
 	return r.provision(ctx, infra, machine)
 }
@@ -101,7 +105,9 @@ func (r *machineReconciler) provision(ctx context.Context, infra *api.KubemarkMa
 		}
 	}
 	before := infra.DeepCopy()
-	infra.Spec.ProviderID = "kubemark://" + infra.Name
+	if !infra.Status.Initialization.Provisioned {
+		infra.Spec.ProviderID = providerID(infra.Name, machine)
+	}
 	if controllerutil.AddFinalizer(infra, finalizer) || infra.Spec.ProviderID != before.Spec.ProviderID {
 		if err := r.client.Patch(ctx, infra, lockedPatch(before)); err != nil {
 			return client.IgnoreNotFound(err)

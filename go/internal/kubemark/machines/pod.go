@@ -57,7 +57,10 @@ func hollowPod(infra *api.KubemarkMachine, namespace, image string, nodeLabels m
 }
 
 func kubeletArgs(infra *api.KubemarkMachine, nodeLabels map[string]string) []string {
-	var taints, labels []string
+	var taints, labels, otherID []string
+	if id := infra.Spec.ProviderID; id != kubeletsOwnID(infra.Name) {
+		otherID = []string{id}
+	}
 	for _, taint := range infra.Spec.Options.RegisterWithTaints {
 		taints = append(taints, taint.ToString())
 	}
@@ -70,6 +73,7 @@ func kubeletArgs(infra *api.KubemarkMachine, nodeLabels map[string]string) []str
 		resourceFlag("--kube-reserved", infra.Spec.Options.KubeReserved),
 		listFlag("--register-with-taints", taints),
 		listFlag("--node-labels", labels),
+		listFlag("--provider-id", otherID),
 	)
 }
 

@@ -29,3 +29,11 @@ func markProvisioned(infra *api.KubemarkMachine, podHeld bool) bool {
 	}
 	return meta.SetStatusCondition(&infra.Status.Conditions, pod)
 }
+
+func markFailed(infra *api.KubemarkMachine) {
+	infra.Status.FailureReason = "InsufficientResources"
+	infra.Status.FailureMessage = "There is no capacity for this machine."
+	meta.SetStatusCondition(&infra.Status.Conditions, metav1.Condition{
+		Type: clusterv1.ReadyCondition, Status: metav1.ConditionFalse, Reason: "InsufficientCapacity", Message: infra.Status.FailureMessage,
+	})
+}

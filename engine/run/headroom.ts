@@ -1,0 +1,43 @@
+import { startPressureGauge } from "../../lib/host/usage.ts";
+
+/** Up to this CPU pressure, one more stack shortens the run. */
+const roomBelow = 0.55;
+const roomSeconds = 4;
+/** From this on, tests only slow each other, until they miss their deadlines. */
+const overloadedFrom = 0.9;
+const overloadSeconds = 30;
+
+/** Tells from the host's CPU pressure whether it can bear more stacks, or should bear fewer. */
+export class Headroom {
+  private gauges: { since: number; pressure: () => number }[] = [];
+
+  constructor(
+    private readonly startGauge: () => () => number = startPressureGauge,
+    private readonly now: () => number = Date.now,
+  ) {}
+
+  /** Call it about once a second. */
+  look(): void {
+    const now = this.now();
+    const oldest = this.gauges.findLastIndex(({ since }) => now - since >= overloadSeconds * 1000);
+    this.gauges = [
+      ...this.gauges.slice(Math.max(0, oldest)),
+      { since: now, pressure: this.startGauge() },
+    ];
+  }
+
+  hasRoom(): boolean {
+    return (this.pressureOver(roomSeconds) ?? 1) < roomBelow;
+  }
+
+  /** After each true it measures afresh, as one stack fewer may be enough. */
+  isOverloaded(): boolean {
+    if ((this.pressureOver(overloadSeconds) ?? 0) < overloadedFrom) return false;
+    this.gauges = [];
+    return true;
+  }
+
+  private pressureOver(seconds: number): number | undefined {
+    return this.gauges.findLast(({ since }) => this.now() - since >= seconds * 1000)?.pressure();
+  }
+}

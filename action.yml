@@ -18,7 +18,7 @@ inputs:
   kubemark:
     description: A checkout or an image of upstream's Kubemark controller.
   tests:
-    description: Scenarios, or files and folders of your own, separated by commas. The default is scale,core.
+    description: Scenarios, or files and folders of your own, separated by commas. The default is contract,races,scale,core.
   nodes:
     description: How many nodes the scale test asks for.
   specs:

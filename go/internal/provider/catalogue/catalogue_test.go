@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/karpenter/pkg/scheduling"
 
 	"karpenter-capi-rig/internal/provider/catalogue"
 	"karpenter-capi-rig/internal/provider/providertest"
@@ -47,7 +48,7 @@ func TestParseNamesTheBadAnnotation(t *testing.T) {
 		{catalogue.CPUAnnotation, ""},
 		{catalogue.MemoryAnnotation, "-1Gi"},
 		{catalogue.LabelsAnnotation, "no-equals-sign"},
-		{catalogue.LabelsAnnotation, "only=this"},
+		{catalogue.LabelsAnnotation, "kubernetes.io/arch="},
 		{catalogue.LabelsAnnotation, providertest.Labels("md", "reserved")},
 		{catalogue.TaintsAnnotation, "key=value"},
 		{catalogue.PriceAnnotation, "NaN"},
@@ -78,4 +79,30 @@ func TestShapesSkipsOutsidersAndReportsEachFaultOnce(t *testing.T) {
 	require.Len(t, lines, 2)
 	require.Contains(t, lines[0], "broken")
 	require.Contains(t, lines[1], "already belongs to MachineDeployment good")
+}
+
+func TestCPUAndMemoryAreEnoughForAShape(t *testing.T) {
+	md := providertest.Deployment("md", nil)
+	md.Annotations = map[string]string{catalogue.CPUAnnotation: "4", catalogue.MemoryAnnotation: "8G"}
+	shape, err := catalogue.Parse(md)
+	require.NoError(t, err)
+	require.EqualValues(t, 110, shape.Capacity.Pods().Value())
+	require.Equal(t, []int{0, catalogue.Unlimited}, []int{shape.MinSize, shape.MaxSize})
+	require.Equal(t, map[string]string{
+		"node.kubernetes.io/instance-type": "md",
+		"kubernetes.io/os":                 "linux",
+		"kubernetes.io/arch":               "amd64",
+		"karpenter.sh/capacity-type":       "on-demand",
+	}, shape.Labels)
+}
+
+func TestAShapeWithNoZoneCannotDrift(t *testing.T) {
+	shape, err := catalogue.Parse(providertest.Deployment("md", map[string]string{catalogue.LabelsAnnotation: "kubernetes.io/arch=arm64"}))
+	require.NoError(t, err)
+	require.Equal(t, "arm64", shape.Labels[corev1.LabelArchStable])
+
+	instanceType := shape.InstanceType(true)
+	require.True(t, instanceType.Offerings.HasCompatible(scheduling.NewLabelRequirements(shape.Labels)))
+	zonal := scheduling.NewLabelRequirements(map[string]string{corev1.LabelTopologyZone: "a"})
+	require.Error(t, instanceType.Requirements.Intersects(zonal), "a NodePool that requires a zone must not launch it")
 }

@@ -15,8 +15,9 @@ func (s Shape) Name() string { return s.Labels[corev1.LabelInstanceTypeStable] }
 // InstanceType presents the shape to Karpenter, with its one offering.
 func (s Shape) InstanceType(available bool) *cloudprovider.InstanceType {
 	requirements := scheduling.NewLabelRequirements(s.Labels)
-	// Karpenter takes a well-known label that is left undefined to match any value.
-	for _, key := range []string{corev1.LabelTopologyRegion, corev1.LabelWindowsBuild} {
+	// Karpenter takes a well-known label that is left undefined to match any value. A NodePool that
+	// requires the label would then launch NodeClaims without it, and they would drift for ever.
+	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelWindowsBuild} {
 		if !requirements.Has(key) {
 			requirements.Add(scheduling.NewRequirement(key, corev1.NodeSelectorOpDoesNotExist))
 		}
@@ -27,12 +28,9 @@ func (s Shape) InstanceType(available bool) *cloudprovider.InstanceType {
 		Capacity:     s.Capacity,
 		Overhead:     &cloudprovider.InstanceTypeOverhead{},
 		Offerings: cloudprovider.Offerings{{
-			Requirements: scheduling.NewLabelRequirements(map[string]string{
-				corev1.LabelTopologyZone:    s.Labels[corev1.LabelTopologyZone],
-				karpv1.CapacityTypeLabelKey: s.Labels[karpv1.CapacityTypeLabelKey],
-			}),
-			Price:     s.Price,
-			Available: available,
+			Requirements: scheduling.NewRequirements(requirements.Get(corev1.LabelTopologyZone), requirements.Get(karpv1.CapacityTypeLabelKey)),
+			Price:        s.Price,
+			Available:    available,
 		}},
 	}
 }

@@ -10,9 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 )
 
 const (
@@ -32,13 +30,10 @@ const (
 
 	// Unlimited is the MaxSize of a MachineDeployment that states none.
 	Unlimited = math.MaxInt32
-)
 
-// Without one of these on its NodeClaim, a NodePool that requires it would drift for ever.
-var requiredLabels = []string{
-	corev1.LabelInstanceTypeStable, corev1.LabelTopologyZone, corev1.LabelOSStable,
-	corev1.LabelArchStable, karpv1.CapacityTypeLabelKey,
-}
+	// The kubelet's default, which Cluster Autoscaler also assumes.
+	defaultMaxPods = "110"
+)
 
 // Shape is the kind of machine that one MachineDeployment makes.
 type Shape struct {
@@ -58,7 +53,12 @@ func IsMember(md *clusterv1.MachineDeployment) bool {
 
 // Parse reads a shape from a MachineDeployment's annotations. The error names each bad one.
 func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
-	shape := Shape{Deployment: md.Name, Capacity: corev1.ResourceList{}, MaxSize: Unlimited}
+	shape := Shape{
+		Deployment: md.Name,
+		Capacity:   corev1.ResourceList{corev1.ResourcePods: resource.MustParse(defaultMaxPods)},
+		Labels:     defaultLabels(md),
+		MaxSize:    Unlimited,
+	}
 	const required, optional = true, false
 	var errs []error
 	read := func(key string, isRequired bool, parse func(string) error) {
@@ -72,12 +72,12 @@ func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 	}
 	read(CPUAnnotation, required, shape.quantityParser(corev1.ResourceCPU))
 	read(MemoryAnnotation, required, shape.quantityParser(corev1.ResourceMemory))
-	read(MaxPodsAnnotation, required, shape.quantityParser(corev1.ResourcePods))
+	read(MaxPodsAnnotation, optional, shape.quantityParser(corev1.ResourcePods))
 	read(DiskAnnotation, optional, shape.quantityParser(corev1.ResourceEphemeralStorage))
 	if gpu := strings.TrimSpace(md.Annotations[GPUTypeAnnotation]); gpu != "" {
 		read(GPUCountAnnotation, required, shape.quantityParser(corev1.ResourceName(gpu)))
 	}
-	read(LabelsAnnotation, required, shape.parseLabels)
+	read(LabelsAnnotation, optional, shape.parseLabels)
 	read(TaintsAnnotation, optional, shape.parseTaints)
 	read(PriceAnnotation, optional, shape.parsePrice)
 	read(clusterv1.AutoscalerMinSizeAnnotation, optional, sizeParser(&shape.MinSize))
@@ -114,21 +114,6 @@ func (s *Shape) parsePrice(text string) (err error) {
 	s.Price, err = strconv.ParseFloat(text, 64)
 	if err != nil || s.Price < 0 || math.IsNaN(s.Price) || math.IsInf(s.Price, 0) {
 		return errors.New("want a number that is not negative")
-	}
-	return nil
-}
-
-func (s *Shape) parseLabels(text string) (err error) {
-	if s.Labels, err = labels.ConvertSelectorToLabelsMap(text); err != nil {
-		return err
-	}
-	for _, key := range requiredLabels {
-		if s.Labels[key] == "" {
-			return fmt.Errorf("label %s is missing", key)
-		}
-	}
-	if t := s.Labels[karpv1.CapacityTypeLabelKey]; t != karpv1.CapacityTypeOnDemand && t != karpv1.CapacityTypeSpot {
-		return fmt.Errorf("capacity type %q is neither on-demand nor spot", t)
 	}
 	return nil
 }

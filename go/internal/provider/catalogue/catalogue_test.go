@@ -106,3 +106,33 @@ func TestAShapeWithNoZoneCannotDrift(t *testing.T) {
 	zonal := scheduling.NewLabelRequirements(map[string]string{corev1.LabelTopologyZone: "a"})
 	require.Error(t, instanceType.Requirements.Intersects(zonal), "a NodePool that requires a zone must not launch it")
 }
+
+func TestTheTemplateAddsWhatReachesTheNodeAndTheAnnotationsWin(t *testing.T) {
+	md := providertest.Deployment("md", map[string]string{
+		catalogue.LabelsAnnotation: "node.cluster.x-k8s.io/tier=annotation",
+		catalogue.TaintsAnnotation: "both=annotation:NoSchedule",
+	})
+	copied := map[string]string{
+		"node-role.kubernetes.io/worker":          "",
+		"node-restriction.kubernetes.io/team":     "a",
+		"sub.node-restriction.kubernetes.io/team": "b",
+		"sub.node.cluster.x-k8s.io/team":          "c",
+	}
+	notCopied := []string{"team", "sub.node-role.kubernetes.io/worker", "mynode.cluster.x-k8s.io/team", clusterv1.ClusterNameLabel}
+	md.Spec.Template.Labels = labels.Merge(copied, labels.Set{"node.cluster.x-k8s.io/tier": "template"})
+	for _, key := range notCopied {
+		md.Spec.Template.Labels[key] = "x"
+	}
+	md.Spec.Template.Spec.Taints = []clusterv1.MachineTaint{
+		{Key: "both", Value: "template", Effect: "NoSchedule"}, {Key: "own", Effect: "NoExecute"},
+	}
+
+	shape, err := catalogue.Parse(md)
+	require.NoError(t, err)
+	require.Subset(t, shape.Labels, copied)
+	for _, key := range notCopied {
+		require.NotContains(t, shape.Labels, key)
+	}
+	require.Equal(t, "annotation", shape.Labels["node.cluster.x-k8s.io/tier"])
+	require.Equal(t, []corev1.Taint{{Key: "both", Value: "annotation", Effect: "NoSchedule"}, {Key: "own", Effect: "NoExecute"}}, shape.Taints)
+}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -51,12 +52,13 @@ func IsMember(md *clusterv1.MachineDeployment) bool {
 	return member && md.DeletionTimestamp.IsZero()
 }
 
-// Parse reads a shape from a MachineDeployment's annotations. The error names each bad one.
+// Parse reads a shape from a MachineDeployment's annotations and template. The annotations take precedence,
+// and the error names each bad one.
 func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 	shape := Shape{
 		Deployment: md.Name,
 		Capacity:   corev1.ResourceList{corev1.ResourcePods: resource.MustParse(defaultMaxPods)},
-		Labels:     defaultLabels(md),
+		Labels:     lo.Assign(defaultLabels(md), templateLabels(md)),
 		MaxSize:    Unlimited,
 	}
 	const required, optional = true, false
@@ -79,6 +81,7 @@ func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 	}
 	read(LabelsAnnotation, optional, shape.parseLabels)
 	read(TaintsAnnotation, optional, shape.parseTaints)
+	shape.Taints = lo.UniqBy(append(shape.Taints, templateTaints(md)...), func(t corev1.Taint) string { return t.Key + ":" + string(t.Effect) })
 	read(PriceAnnotation, optional, shape.parsePrice)
 	read(clusterv1.AutoscalerMinSizeAnnotation, optional, sizeParser(&shape.MinSize))
 	read(clusterv1.AutoscalerMaxSizeAnnotation, optional, sizeParser(&shape.MaxSize))

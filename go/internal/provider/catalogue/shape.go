@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -44,6 +45,8 @@ type Shape struct {
 	Taints           []corev1.Taint
 	Price            float64
 	MinSize, MaxSize int
+	// Paused is about the MachineDeployment alone. A paused Cluster stops every shape, so launches wait for it.
+	Paused bool
 }
 
 // IsMember tells whether the provider may offer and scale the MachineDeployment.
@@ -60,6 +63,7 @@ func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 		Capacity:   corev1.ResourceList{corev1.ResourcePods: resource.MustParse(defaultMaxPods)},
 		Labels:     lo.Assign(defaultLabels(md), templateLabels(md)),
 		MaxSize:    Unlimited,
+		Paused:     metav1.HasAnnotation(md.ObjectMeta, clusterv1.PausedAnnotation) || lo.FromPtr(md.Spec.Paused),
 	}
 	const required, optional = true, false
 	var errs []error

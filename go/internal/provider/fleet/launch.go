@@ -21,7 +21,7 @@ const launchTimeout = 3 * time.Minute
 
 var (
 	// ErrNoRoom means that no candidate can take another Machine.
-	ErrNoRoom = errors.New("no MachineDeployment both fits the NodeClaim and is below its maximum size")
+	ErrNoRoom = errors.New("no MachineDeployment that fits the NodeClaim can take another Machine")
 	// ErrClaimDeleted means that the NodeClaim was deleted while it waited.
 	ErrClaimDeleted = errors.New("the NodeClaim was deleted during its launch")
 )
@@ -85,6 +85,9 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 
 // HasRoom tells whether the shape's MachineDeployment can serve one more NodeClaim.
 func (f *Fleet) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error) {
+	if shape.Paused {
+		return false, nil
+	}
 	if shape.MaxSize == catalogue.Unlimited {
 		return true, nil
 	}

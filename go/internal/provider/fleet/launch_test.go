@@ -168,3 +168,27 @@ func TestAMachineDeploymentThatIsNoMemberIsLeftAlone(t *testing.T) {
 		require.Equal(t, 3, w.made)
 	}, manual)
 }
+
+func TestAPausedMachineDeploymentIsNotChosen(t *testing.T) {
+	annotated := providertest.Deployment("annotated", map[string]string{clusterv1.PausedAnnotation: ""})
+	specified := providertest.Deployment("specified", nil)
+	specified.Spec.Paused = new(true)
+	inWorld(t, func(t *testing.T, w *world) {
+		l := w.start(w.newClaim())
+		require.Empty(t, w.turn(2))
+		w.requireLaunched(l)
+		require.Equal(t, "working", deploymentName(l.machine))
+		require.Equal(t, 1, w.made)
+	}, annotated, specified, providertest.Deployment("working", nil))
+}
+
+func TestAMachineBoundBeforeAPauseStaysUsable(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		first := w.start(w.newClaim())
+		require.Empty(t, w.turn(2))
+		w.shapes[0].Paused = true
+
+		w.requireLaunched(w.start(first.claim))
+		require.ErrorIs(t, w.start(w.newClaim()).err, ErrNoRoom)
+	})
+}

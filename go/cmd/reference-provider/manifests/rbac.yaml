@@ -73,7 +73,7 @@ rules:
     verbs: [get, list, watch, patch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinesets]
-    verbs: [list, watch]
+    verbs: [list, watch, patch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [get, list, watch, patch, delete]

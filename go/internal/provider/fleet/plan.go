@@ -21,6 +21,8 @@ type view struct {
 // plan is the scaler's next step.
 type plan struct {
 	replicas int
+	shrink   []shrink
+	probe    string // the value for probeAnnotation
 	bind     []binding
 	retire   []*clusterv1.Machine
 	release  []*clusterv1.Machine
@@ -42,6 +44,9 @@ func (v view) plan() plan {
 		// A crash can fall between the finalizer and the deletion.
 		retire: filter(v.machines, func(m *clusterv1.Machine) bool { return isHeld(m) && !isDeleted(m) }),
 	}
+	if len(held) > 0 {
+		next.probe = probeOf(v.deployment)
+	}
 	if v.deployment == nil || !catalogue.IsMember(v.deployment) {
 		next.release = held
 		return next
@@ -61,7 +66,7 @@ func (v view) plan() plan {
 		next.bind = append(next.bind, binding{spares[i], waiting[i]})
 	}
 	// A rollout would replace its surge Machines as fast as they were retired.
-	if !v.isRollingOut() {
+	if !v.isSurging() {
 		next.retire = append(next.retire, spares[needed:]...)
 	}
 
@@ -71,7 +76,17 @@ func (v view) plan() plan {
 	case v.isObserved():
 		// The MachineSet may still create a Machine for every replica that is not a held Machine.
 		undeleted := len(v.machines) - lo.CountBy(v.machines, isSeenDeleted)
-		if lowest := max(wanted, undeleted, next.replicas-len(held)); lowest < next.replicas {
+		lowest := max(wanted, undeleted, next.replicas-len(held))
+		if lowest < next.replicas && v.isOnDelete() && len(v.activeSets()) > 1 {
+			if next.shrink = v.shrinks(); len(next.shrink) > 0 {
+				return next
+			}
+			if next.probe = v.setGenerations(); !v.setsShow(next.probe) {
+				return next
+			}
+			lowest = max(lowest, v.sizeOfSets())
+		}
+		if lowest < next.replicas {
 			next.replicas = lowest
 		} else {
 			next.release = filter(held, isSeenDeleted)
@@ -83,21 +98,19 @@ func (v view) plan() plan {
 // isObserved tells that no MachineSet is still acting on an earlier, higher count. A lower count
 // is fine, and must be: a MachineDeployment raises its set only as deleted Machines go.
 func (v view) isObserved() bool {
-	total := 0
-	for i := range v.sets {
-		set := &v.sets[i]
-		if set.Status.ObservedGeneration < set.Generation {
-			return false
-		}
-		total += int(lo.FromPtr(set.Spec.Replicas))
-	}
-	return v.deployment.Status.ObservedGeneration >= v.deployment.Generation &&
-		(total <= replicas(v.deployment) || v.isRollingOut())
+	return lo.EveryBy(v.sets, func(set clusterv1.MachineSet) bool { return set.Status.ObservedGeneration >= set.Generation }) &&
+		v.deployment.Status.ObservedGeneration >= v.deployment.Generation &&
+		(v.sizeOfSets() <= replicas(v.deployment) || v.isSurging())
 }
 
-func (v view) isRollingOut() bool {
-	return lo.CountBy(v.sets, func(set clusterv1.MachineSet) bool { return lo.FromPtr(set.Spec.Replicas) > 0 }) > 1
+// isSurging tells that a rolling update is under way, which may run more Machines than replicas.
+func (v view) isSurging() bool {
+	return !v.isOnDelete() && lo.CountBy(v.sets, func(set clusterv1.MachineSet) bool { return sizeOf(&set) > 0 }) > 1
 }
+
+func (v view) sizeOfSets() int { return lo.SumBy(lo.ToSlicePtr(v.sets), sizeOf) }
+
+func sizeOf(set *clusterv1.MachineSet) int { return int(lo.FromPtr(set.Spec.Replicas)) }
 
 func replicas(md *clusterv1.MachineDeployment) int {
 	if md == nil {

@@ -29,7 +29,7 @@ func (f *Fleet) scale(ctx context.Context, req reconcile.Request) (reconcile.Res
 		}
 		next = seen.plan()
 	}
-	if next.replicas < replicas(seen.deployment) || len(next.release) > 0 {
+	if next.replicas < replicas(seen.deployment) || len(next.shrink) > 0 || len(next.release) > 0 {
 		if seen, err = f.look(ctx, req.Name, f.management.Live, f.management.Live); err != nil {
 			return reconcile.Result{}, err
 		}
@@ -60,10 +60,16 @@ func (f *Fleet) look(ctx context.Context, name string, deployments, dependents c
 func (f *Fleet) apply(ctx context.Context, md *clusterv1.MachineDeployment, next plan) error {
 	var scaleErr error
 	if next.replicas != replicas(md) {
-		scaleErr = f.setReplicas(ctx, md, next.replicas)
+		scaleErr = f.setReplicas(ctx, "MachineDeployment", md.DeepCopy(), replicas(md), next.replicas)
 	}
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
+	if next.probe != probeOf(md) {
+		writes.Go(func() error { return f.setProbe(ctx, md, next.probe) })
+	}
+	for _, s := range next.shrink {
+		writes.Go(func() error { return f.setReplicas(ctx, "MachineSet", s.set.DeepCopy(), sizeOf(s.set), s.to) })
+	}
 	for _, b := range next.bind {
 		writes.Go(func() error { return f.bind(ctx, b.machine, b.request) })
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -109,13 +110,26 @@ func (f *Fleet) release(ctx context.Context, machine *clusterv1.Machine) error {
 
 // setReplicas compares and swaps that one field: a lock on the whole object would keep losing to
 // status updates.
-func (f *Fleet) setReplicas(ctx context.Context, md *clusterv1.MachineDeployment, to int) error {
-	from := replicas(md)
+func (f *Fleet) setReplicas(ctx context.Context, kind string, object client.Object, from, to int) error {
 	patch := fmt.Appendf(nil, `[{"op":"test","path":"/spec/replicas","value":%d},{"op":"replace","path":"/spec/replicas","value":%d}]`, from, to)
-	if err := f.management.Patch(ctx, md.DeepCopy(), client.RawPatch(types.JSONPatchType, patch)); err != nil {
-		return fmt.Errorf("scaling MachineDeployment %s from %d to %d: %w", md.Name, from, to, err)
+	if err := f.management.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+		return fmt.Errorf("scaling %s %s from %d to %d: %w", kind, object.GetName(), from, to, err)
 	}
-	log.FromContext(ctx).Info("scaled machinedeployment", "MachineDeployment", md.Name, "from", from, "to", to)
+	log.FromContext(ctx).Info("scaled "+strings.ToLower(kind), kind, object.GetName(), "from", from, "to", to)
+	return nil
+}
+
+// setProbe removes the annotation if the probe is empty.
+func (f *Fleet) setProbe(ctx context.Context, md *clusterv1.MachineDeployment, probe string) error {
+	changed := md.DeepCopy()
+	if probe == "" {
+		delete(changed.Annotations, probeAnnotation)
+	} else {
+		metav1.SetMetaDataAnnotation(&changed.ObjectMeta, probeAnnotation, probe)
+	}
+	if err := f.management.Patch(ctx, changed, client.MergeFrom(md)); err != nil {
+		return fmt.Errorf("annotating MachineDeployment %s: %w", md.Name, err)
+	}
 	return nil
 }
 

@@ -93,8 +93,12 @@ func (f *Fleet) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error
 	}
 	open := f.requests.of(shape.Deployment)
 	machines, err := f.machines(ctx, f.management, inDeployment(shape.Deployment))
-	inUse := filter(machines, isInUse)
-	return len(inUse)+len(unserved(open, inUse)) < shape.MaxSize, err
+	if err != nil {
+		return false, err
+	}
+	occupied, err := f.occupied(ctx, machines)
+	inUse, foreign := filter(machines, isInUse), filter(machines, isForeign)
+	return len(inUse)+len(unserved(open, inUse))+len(foreign)+len(occupied) < shape.MaxSize, err
 }
 
 // reserve files the claim's request and returns the MachineDeployment that is to serve it.

@@ -15,6 +15,8 @@ const (
 	claimUIDAnnotation = "rig.karpenter.sh/nodeclaim-uid"
 	// NodeLabelsAnnotation holds the NodeClaim's labels as JSON, for the kubelet to register with.
 	NodeLabelsAnnotation = "rig.karpenter.sh/node-labels"
+	// foreignAnnotation marks a Machine that the provider did not launch, so that it stays when its pods go.
+	foreignAnnotation = "rig.karpenter.sh/foreign"
 	// holdFinalizer keeps a deleted Machine in its MachineSet's count until replicas has come down.
 	holdFinalizer = "rig.karpenter.sh/scale-down"
 
@@ -46,7 +48,12 @@ func isLeaving(m *clusterv1.Machine) bool { return isDeleted(m) || isHeld(m) }
 
 func isInUse(m *clusterv1.Machine) bool { return isClaimed(m) && !isLeaving(m) }
 
-func isSpare(m *clusterv1.Machine) bool { return !isClaimed(m) && !isLeaving(m) }
+func isForeign(m *clusterv1.Machine) bool {
+	_, marked := m.Annotations[foreignAnnotation]
+	return marked && !isClaimed(m) && !isLeaving(m)
+}
+
+func isSpare(m *clusterv1.Machine) bool { return !isClaimed(m) && !isLeaving(m) && !isForeign(m) }
 
 // isSeenDeleted proves that the deletion has reached the cache that the MachineSet controller reads.
 func isSeenDeleted(m *clusterv1.Machine) bool {

@@ -16,13 +16,15 @@ type view struct {
 	deployment *clusterv1.MachineDeployment // nil if it is gone
 	sets       []clusterv1.MachineSet
 	machines   []*clusterv1.Machine
+	occupied   []*clusterv1.Machine // foreign, and not yet marked so
 }
 
 // plan is the scaler's next step.
 type plan struct {
 	replicas int
 	shrink   []shrink
-	probe    string // the value for probeAnnotation
+	probe    string               // the value for probeAnnotation
+	foreign  []*clusterv1.Machine // to be marked
 	bind     []binding
 	retire   []*clusterv1.Machine
 	release  []*clusterv1.Machine
@@ -54,14 +56,20 @@ func (v view) plan() plan {
 
 	inUse := filter(v.machines, isInUse)
 	waiting := unserved(v.requests, inUse)
-	wanted := len(inUse)
+	next.foreign = v.occupied
+	taken := len(inUse) + len(v.occupied) + lo.CountBy(v.machines, isForeign)
+	wanted := taken
+	if len(inUse)+len(waiting) == 0 {
+		// With no NodeClaim at stake, the owner of the foreign Machines may scale them down.
+		wanted = min(wanted, next.replicas)
+	}
 	if shape, err := catalogue.Parse(v.deployment); err == nil {
 		wanted = max(wanted, shape.MinSize, min(wanted+len(waiting), shape.MaxSize))
 	}
 
-	spares := filter(v.machines, isSpare)
+	spares := lo.Without(filter(v.machines, isSpare), v.occupied...)
 	slices.SortFunc(spares, func(a, b *clusterv1.Machine) int { return cmp.Compare(a.Name, b.Name) })
-	needed := min(len(spares), wanted-len(inUse))
+	needed := min(len(spares), max(0, wanted-taken))
 	for i := range min(needed, len(waiting)) {
 		next.bind = append(next.bind, binding{spares[i], waiting[i]})
 	}

@@ -53,7 +53,10 @@ func (f *Fleet) look(ctx context.Context, name string, deployments, dependents c
 		return v, fmt.Errorf("listing MachineSets: %w", err)
 	}
 	v.sets = sets.Items
-	v.machines, err = f.machines(ctx, dependents, inDeployment(name))
+	if v.machines, err = f.machines(ctx, dependents, inDeployment(name)); err != nil {
+		return v, err
+	}
+	v.occupied, err = f.occupied(ctx, v.machines)
 	return v, err
 }
 
@@ -69,6 +72,9 @@ func (f *Fleet) apply(ctx context.Context, md *clusterv1.MachineDeployment, next
 	}
 	for _, s := range next.shrink {
 		writes.Go(func() error { return f.setReplicas(ctx, "MachineSet", s.set.DeepCopy(), sizeOf(s.set), s.to) })
+	}
+	for _, machine := range next.foreign {
+		writes.Go(func() error { return f.markForeign(ctx, machine) })
 	}
 	for _, b := range next.bind {
 		writes.Go(func() error { return f.bind(ctx, b.machine, b.request) })

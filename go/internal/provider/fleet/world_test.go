@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -44,7 +45,9 @@ type launch struct {
 
 func newWorld(t *testing.T, deployments ...*clusterv1.MachineDeployment) *world {
 	w := &world{t: t, ctx: log.IntoContext(t.Context(), logr.Discard())}
-	builder := providertest.Client()
+	builder := providertest.Client().
+		WithIndex(&corev1.Node{}, nodeProviderIDIndex, func(o client.Object) []string { return []string{o.(*corev1.Node).Spec.ProviderID} }).
+		WithIndex(&corev1.Pod{}, podNodeIndex, func(o client.Object) []string { return []string{o.(*corev1.Pod).Spec.NodeName} })
 	for name, index := range machineIndexes {
 		builder.WithIndex(&clusterv1.Machine{}, name, index)
 	}

@@ -79,11 +79,23 @@ func (f *Fleet) bind(ctx context.Context, machine *clusterv1.Machine, r request)
 	return wrap(err, "waiting for the cache to show the binding of", machine)
 }
 
+// markForeign marks a Machine, provided that it is still spare.
+func (f *Fleet) markForeign(ctx context.Context, machine *clusterv1.Machine) error {
+	_, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
+		if !isSpare(m) {
+			return false
+		}
+		metav1.SetMetaDataAnnotation(&m.ObjectMeta, foreignAnnotation, "")
+		return true
+	})
+	return wrap(err, "marking", machine)
+}
+
 // retire deletes a Machine, provided that its owner is still the one that the caller saw.
 // The finalizer goes on first, or the MachineSet would replace the Machine.
 func (f *Fleet) retire(ctx context.Context, machine *clusterv1.Machine) error {
 	held, err := f.edit(ctx, machine, func(m *clusterv1.Machine) bool {
-		if isDeleted(m) || claimUID(m) != claimUID(machine) {
+		if isDeleted(m) || isForeign(m) || claimUID(m) != claimUID(machine) {
 			return false
 		}
 		controllerutil.AddFinalizer(m, holdFinalizer)

@@ -40,7 +40,7 @@ func (p *Provider) Create(ctx context.Context, claim *karpv1.NodeClaim) (*karpv1
 		return nil, err
 	}
 	machine, err := p.Machines.Launch(ctx, claim, lo.Map(offers, func(o offer, _ int) catalogue.Shape { return o.shape }))
-	if errors.Is(err, fleet.ErrNoRoom) {
+	if errors.Is(err, fleet.ErrNoRoom) || errors.Is(err, fleet.ErrMachineFailed) {
 		return nil, cloudprovider.NewInsufficientCapacityError(err)
 	}
 	if err != nil {

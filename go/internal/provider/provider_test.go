@@ -144,3 +144,16 @@ func TestInstanceTypesFollowTheSelectorAndShowFullShapesAsUnavailable(t *testing
 	narrowed := newProvider(nodeclass.Spec{ScalableResourceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"size": "large"}}})
 	require.Equal(t, map[string]bool{"large": true}, availability(narrowed))
 }
+
+type failingMachines struct{ Machines }
+
+func (failingMachines) Launch(context.Context, *karpv1.NodeClaim, []catalogue.Shape) (*clusterv1.Machine, error) {
+	return nil, fleet.ErrMachineFailed
+}
+
+func TestAFailedMachineIsInsufficientCapacity(t *testing.T) {
+	p := newProvider(nodeclass.Spec{})
+	p.Machines = failingMachines{}
+	_, err := p.Create(t.Context(), providertest.Claim("claim"))
+	require.True(t, cloudprovider.IsInsufficientCapacityError(err), "%v", err)
+}

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -40,6 +41,7 @@ const (
 // Shape is the kind of machine that one MachineDeployment makes.
 type Shape struct {
 	Deployment       string
+	DeploymentUID    types.UID
 	Capacity         corev1.ResourceList
 	Labels           map[string]string
 	Taints           []corev1.Taint
@@ -59,11 +61,12 @@ func IsMember(md *clusterv1.MachineDeployment) bool {
 // and the error names each bad one.
 func Parse(md *clusterv1.MachineDeployment) (Shape, error) {
 	shape := Shape{
-		Deployment: md.Name,
-		Capacity:   corev1.ResourceList{corev1.ResourcePods: resource.MustParse(defaultMaxPods)},
-		Labels:     lo.Assign(defaultLabels(md), templateLabels(md)),
-		MaxSize:    Unlimited,
-		Paused:     metav1.HasAnnotation(md.ObjectMeta, clusterv1.PausedAnnotation) || lo.FromPtr(md.Spec.Paused),
+		Deployment:    md.Name,
+		DeploymentUID: md.UID,
+		Capacity:      corev1.ResourceList{corev1.ResourcePods: resource.MustParse(defaultMaxPods)},
+		Labels:        lo.Assign(defaultLabels(md), templateLabels(md)),
+		MaxSize:       Unlimited,
+		Paused:        metav1.HasAnnotation(md.ObjectMeta, clusterv1.PausedAnnotation) || lo.FromPtr(md.Spec.Paused),
 	}
 	const required, optional = true, false
 	var errs []error

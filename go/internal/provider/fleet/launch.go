@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +22,8 @@ const launchTimeout = 3 * time.Minute
 var (
 	// ErrNoRoom means that no candidate can take another Machine.
 	ErrNoRoom = errors.New("no MachineDeployment that fits the NodeClaim can take another Machine")
+	// ErrMachineFailed means that the infrastructure gave up on the NodeClaim's Machine.
+	ErrMachineFailed = errors.New("the Machine has failed")
 	// ErrClaimDeleted means that the NodeClaim was deleted while it waited.
 	ErrClaimDeleted = errors.New("the NodeClaim was deleted during its launch")
 )
@@ -29,7 +31,7 @@ var (
 // Launch returns the claim's Machine once it has a provider ID. The Machine comes from the first
 // candidate with room, unless an earlier call has already bound one. Treat it as read-only.
 func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates []catalogue.Shape) (*clusterv1.Machine, error) {
-	deployment, err := f.reserve(ctx, claim, candidates)
+	shape, err := f.reserve(ctx, claim, candidates)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,9 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 			isWanted = false
 			lastSeen = "the NodeClaim has the foreign provider ID " + id
 		case machine == nil:
-			lastSeen = "MachineDeployment " + deployment + " has made no Machine for it"
+			lastSeen = "MachineDeployment " + shape.Deployment + " has made no Machine for it"
+		case failureOf(machine) != "":
+			return false, f.abandon(ctx, shape, machine)
 		case machine.Spec.ProviderID == "":
 			lastSeen = fmt.Sprintf("Machine %s is in phase %q with no provider ID", machine.Name, machine.Status.Phase)
 		default:
@@ -83,9 +87,18 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 	return machine, nil
 }
 
+// abandon withholds a failed Machine's shape and removes the Machine. If the removal fails, the orphan
+// collector repeats it once Karpenter has deleted the NodeClaim.
+func (f *Fleet) abandon(ctx context.Context, shape catalogue.Shape, machine *clusterv1.Machine) error {
+	f.failures.record(shape.DeploymentUID)
+	// An open request would get a replacement.
+	f.requests.withdraw(claimUID(machine))
+	return errors.Join(fmt.Errorf("%w: %s: %s", ErrMachineFailed, machine.Name, failureOf(machine)), f.retire(ctx, machine))
+}
+
 // HasRoom tells whether the shape's MachineDeployment can serve one more NodeClaim.
 func (f *Fleet) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error) {
-	if shape.Paused {
+	if shape.Paused || f.failures.isRecent(shape.DeploymentUID) {
 		return false, nil
 	}
 	if shape.MaxSize == catalogue.Unlimited {
@@ -101,34 +114,35 @@ func (f *Fleet) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error
 	return len(inUse)+len(unserved(open, inUse))+len(foreign)+len(occupied) < shape.MaxSize, err
 }
 
-// reserve files the claim's request and returns the MachineDeployment that is to serve it.
-func (f *Fleet) reserve(ctx context.Context, claim *karpv1.NodeClaim, candidates []catalogue.Shape) (string, error) {
+// reserve files the claim's request and returns the shape that is to serve it.
+func (f *Fleet) reserve(ctx context.Context, claim *karpv1.NodeClaim, candidates []catalogue.Shape) (catalogue.Shape, error) {
 	f.reserving.Lock()
 	defer f.reserving.Unlock()
-	deployment, err := f.choose(ctx, claim, candidates)
+	shape, err := f.choose(ctx, claim, candidates)
 	if err == nil {
-		f.requests.add(request{name: claim.Name, uid: claim.UID, labels: claim.DeepCopy().Labels, deployment: deployment})
+		f.requests.add(request{name: claim.Name, uid: claim.UID, labels: claim.DeepCopy().Labels, deployment: shape.Deployment})
 	}
-	return deployment, err
+	return shape, err
 }
 
-func (f *Fleet) choose(ctx context.Context, claim *karpv1.NodeClaim, candidates []catalogue.Shape) (string, error) {
+func (f *Fleet) choose(ctx context.Context, claim *karpv1.NodeClaim, candidates []catalogue.Shape) (catalogue.Shape, error) {
 	bound, err := f.machineInUse(ctx, claim)
 	if err != nil {
-		return "", err
-	}
-	if bound != nil && slices.ContainsFunc(candidates, func(s catalogue.Shape) bool { return s.Deployment == deploymentName(bound) }) {
-		return deploymentName(bound), nil
+		return catalogue.Shape{}, err
 	}
 	if bound != nil {
-		return "", fmt.Errorf("its Machine %s no longer fits: %w", bound.Name, ErrNoRoom)
+		shape, fits := lo.Find(candidates, func(s catalogue.Shape) bool { return s.Deployment == deploymentName(bound) })
+		if !fits {
+			return shape, fmt.Errorf("its Machine %s no longer fits: %w", bound.Name, ErrNoRoom)
+		}
+		return shape, nil
 	}
 	for _, shape := range candidates {
 		if room, err := f.HasRoom(ctx, shape); room || err != nil {
-			return shape.Deployment, err
+			return shape, err
 		}
 	}
-	return "", ErrNoRoom
+	return catalogue.Shape{}, ErrNoRoom
 }
 
 func (f *Fleet) machineInUse(ctx context.Context, claim *karpv1.NodeClaim) (*clusterv1.Machine, error) {

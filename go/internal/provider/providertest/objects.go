@@ -35,7 +35,7 @@ func Client() *fake.ClientBuilder {
 func Deployment(name string, annotations map[string]string) *clusterv1.MachineDeployment {
 	md := &clusterv1.MachineDeployment{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: name, Namespace: Namespace,
+			Name: name, Namespace: Namespace, UID: types.UID("uid-" + name),
 			Labels: map[string]string{catalogue.MemberLabel: ""},
 			Annotations: map[string]string{
 				catalogue.CPUAnnotation:     "4",

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/samber/lo"
 	"k8s.io/client-go/kubernetes/scheme"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -56,7 +57,8 @@ func (f *Fleet) WithProviderID(ctx context.Context, id string) (*clusterv1.Machi
 	if len(machines) == 0 {
 		return nil, err
 	}
-	return machines[0], nil
+	// A later Machine may have the ID of one that is still being deleted.
+	return lo.FindOrElse(machines, machines[0], isInUse), nil
 }
 
 func (f *Fleet) launched(ctx context.Context, opts ...client.ListOption) ([]*clusterv1.Machine, error) {

@@ -65,6 +65,9 @@ func (v view) plan() plan {
 	}
 	if shape, err := catalogue.Parse(v.deployment); err == nil {
 		wanted = max(wanted, shape.MinSize, min(wanted+len(waiting), shape.MaxSize))
+	} else {
+		// A malformed shape does not grow, but another bad annotation does not lift its minimum.
+		wanted = max(wanted, min(shape.MinSize, next.replicas))
 	}
 
 	spares := lo.Without(filter(v.machines, isSpare), v.occupied...)

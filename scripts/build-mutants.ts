@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { readManifests } from "../lib/kubernetes/manifests.ts";
 import { projectRoot } from "../lib/paths.ts";
 import { parseSettings } from "../lib/settings/index.ts";
 import { resolveProvider } from "../lib/slots/provider.ts";
 import { go } from "../lib/toolchain/go.ts";
+import { goRoot } from "../lib/toolchain/versions.ts";
 
 /** The release whose specs the shipped expectations name. */
 export const mutantSuite = "v1.5.0";
@@ -18,6 +20,7 @@ export async function buildMutants(
   await go(["build", "-o", binary, "./cmd/mutant-provider"], { cancelSignal });
   const { crds, rbac } = await resolveProvider(parseSettings({}, projectRoot));
   const manifests = join(folder, "manifests.yaml");
-  writeFileSync(manifests, stringify({ kind: "List", items: [...crds, ...rbac] }));
+  const forVariants = readManifests(join(goRoot, "cmd", "mutant-provider", "variants-rbac.yaml"));
+  writeFileSync(manifests, stringify({ kind: "List", items: [...crds, ...rbac, ...forVariants] }));
   return { binary, flags: [`--provider=${binary}`, `--crds=${manifests}`, `--rbac=${manifests}`] };
 }

@@ -10,13 +10,20 @@ func TestAMutantIsChosenAmongOtherFlags(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if chosen.name != "exits" || !slices.Equal(rest, []string{"--before", "--after"}) {
-		t.Errorf("got %q, with the flags %q", chosen.name, rest)
+	if name := chosen.(*mutant).name; name != "exits" || !slices.Equal(rest, []string{"--before", "--after"}) {
+		t.Errorf("got %q, with the flags %q", name, rest)
+	}
+}
+
+func TestAVariantIsChosenAmongOtherFlags(t *testing.T) {
+	chosen, rest, err := choose([]string{"--before", "--variant=own-prices", "--after"})
+	if chosen == nil || !slices.Equal(rest, []string{"--before", "--after"}) {
+		t.Errorf("got %v, with the flags %q and the error %v", chosen, rest, err)
 	}
 }
 
 func TestAnUnknownOrMissingMutantIsRefused(t *testing.T) {
-	for _, args := range [][]string{{"--mutant=nobody"}, {"--metrics-port=1"}, nil} {
+	for _, args := range [][]string{{"--mutant=nobody"}, {"--variant=exits"}, {"--mutant=own-prices"}, {"--metrics-port=1"}, nil} {
 		if _, _, err := choose(args); err == nil {
 			t.Errorf("%q was accepted", args)
 		}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 
 	"karpenter-capi-rig/internal/provider/fleet"
+	"karpenter-capi-rig/internal/provider/operator"
 )
 
 type (
@@ -20,6 +21,7 @@ type (
 
 // mutant replaces parts of the sound provider. A part that is nil stays as it is.
 type mutant struct {
+	operator.ReferenceHooks
 	cloudprovider.CloudProvider
 	name, fault string
 

@@ -59,8 +59,8 @@ func Run(ctx context.Context, o *Options) error {
 
 func addControllers(ctx context.Context, mgr manager.Manager, management cluster.Cluster, o *Options) error {
 	machineAccess, workload := o.Hooks.Management(access(management)), o.Hooks.Workload(mgr.GetClient())
-	machines := fleet.New(machineAccess, access(mgr), o.Namespace)
-	if err := machines.Register(ctx, mgr, management.GetCache()); err != nil {
+	machines, err := o.Hooks.Machines(ctx, Wiring{mgr, management.GetCache(), machineAccess, access(mgr), o.Namespace})
+	if err != nil {
 		return err
 	}
 	plain := &provider.Provider{Workload: access(mgr), Catalogue: catalogue.New(machineAccess.Client), Machines: machines}

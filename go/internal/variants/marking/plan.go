@@ -33,6 +33,10 @@ func (v view) plan() plan {
 	replicas, unmarked := int(lo.FromPtr(v.deployment.Spec.Replicas)), len(v.kept)+len(v.spare)
 	wanted := max(len(v.kept), shape.MinSize, min(len(v.kept)+len(v.waiting), shape.MaxSize))
 	needed := min(len(v.spare), wanted-len(v.kept))
+	// With no NodeClaim at stake, whoever made the busy Machines may scale them down.
+	if len(v.waiting) == 0 && !slices.ContainsFunc(v.kept, ledger.IsClaimed) {
+		wanted = max(shape.MinSize, min(wanted, replicas))
+	}
 	isSplit := lo.CountBy(v.sets, func(s clusterv1.MachineSet) bool { return lo.FromPtr(s.Spec.Replicas) > 0 }) > 1
 	// A rolling update would replace its surge as fast as that was removed.
 	isSurging := isSplit && !isPausedByUs && v.deployment.Spec.Rollout.Strategy.Type != clusterv1.OnDeleteMachineDeploymentStrategyType

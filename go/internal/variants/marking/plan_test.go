@@ -84,6 +84,12 @@ func TestWithTwoMachineSetsOnlyTheMarkedMachinesOwnShrinks(t *testing.T) {
 	require.Equal(t, plan{resume: true, replicas: new(1)}, changes(v))
 }
 
+func TestABusyUnclaimedMachineIsLeftToItsOwner(t *testing.T) {
+	v := view{kept: []*clusterv1.Machine{{}}}
+	require.Zero(t, changes(withSets(v, 1)))
+	require.Zero(t, changes(withSets(v, 0)))
+}
+
 func TestANonMemberIsLeftAlone(t *testing.T) {
 	v := withSets(view{spare: oneOf("a")}, 1)
 	v.deployment.Labels = nil

@@ -72,7 +72,7 @@ export default tseslint.config(
   }),
   forbid(
     ["tests/e2e/**"],
-    "^\\.\\./(?!(\\.\\./)+engine/(testing|built-in)\\.ts$)",
+    "^\\.\\./(?!shared/|(\\.\\./)+engine/(testing|built-in)\\.ts$)",
     "A scenario imports the rig from engine/testing.ts and engine/built-in.ts alone.",
   ),
 );

@@ -8,6 +8,8 @@ import { interruption } from "../cli/interruption.ts";
 import { fail } from "./fail.ts";
 import type { Measure, Reading } from "./measure.ts";
 import { e2e } from "./measures/e2e.ts";
+import { firstRed } from "./measures/first-red.ts";
+import { gate } from "./measures/gate.ts";
 import { hollowNode } from "./measures/hollow-node.ts";
 import { hundredNodes } from "./measures/hundred-nodes.ts";
 import { largest } from "./measures/largest.ts";
@@ -26,6 +28,8 @@ const measures: Record<string, Measure> = {
   "hundred-nodes": hundredNodes,
   recording,
   e2e,
+  gate,
+  "first-red": firstRed,
   largest,
   setup,
 };

@@ -1,27 +1,20 @@
-// Runs the rig against each planted provider fault, and prints which were caught. See docs/mutants.md.
+// Runs the rig against each planted provider fault and each sound variant, and prints the results. See docs/mutants.md.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { execa } from "execa";
 import { stringify } from "yaml";
 import { interruption } from "../cli/interruption.ts";
 import { runCommand } from "../cli/run-command.ts";
 import { readExpectations } from "../engine/record/expectation-file.ts";
-import { hasReport, readReport } from "../engine/record/read-report.ts";
 import { invariants } from "../engine/record/record.ts";
 import type { Report } from "../engine/record/report.ts";
 import { table } from "../engine/report/summary.ts";
-import { badInput, RigError } from "../lib/errors.ts";
-import { run } from "../lib/host/exec.ts";
+import { badInput } from "../lib/errors.ts";
 import { withScratch } from "../lib/host/scratch.ts";
-import { projectRoot, rigScript } from "../lib/paths.ts";
-import { buildMutants, mutantSuite } from "./build-mutants.ts";
+import { buildMutants } from "./build-mutants.ts";
+import { listed, mutantFlags, runRig, secondsToRed, shipped } from "./run-mutant.ts";
 
-const shipped = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
-const furtherScenarios =
-  "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,races,features";
-const expecting = `--expect=${shipped}`;
-const sound = "none";
+const furtherScenarios = "spot-pool,garbage-collection,standalone-nodeclaim,node-overlay,features";
 
 type Rig = (step: string, ...flags: string[]) => Promise<Report>;
 
@@ -34,7 +27,7 @@ async function prepare(
   const reason = "Core's suite has no such check.";
   const unchecked = { name: "invariants", reason, flakyIn: ["core"], invariants };
   writeFileSync(specsOnly, stringify({ bugs: [...readExpectations(shipped), unchecked] }));
-  return { binary, flags: [...flags, `--core-version=${mutantSuite}`, "--fail-fast"], specsOnly };
+  return { binary, flags, specsOnly };
 }
 
 function caughtBy({ violations, tests, error }: Report): string {
@@ -55,50 +48,44 @@ async function specsAlone(rig: Rig, expectations: string): Promise<string> {
 
 async function rowOf(
   name: string,
+  isSound: boolean,
   rig: Rig,
   specsOnly?: string,
 ): Promise<{ row: string[]; isRight: boolean }> {
-  let report = await rig("default", expecting);
+  let report = await rig("default");
   const isFurther = report.verdict === "pass";
-  if (isFurther) report = await rig("further", expecting, `--tests=${furtherScenarios}`);
-  if (report.verdict === "pass") report = await rig("faults", expecting, "--tests=faults");
-  const { verdict, fault, timings } = report;
+  if (isFurther) report = await rig("further", `--tests=${furtherScenarios}`);
+  if (report.verdict === "pass") report = await rig("faults", "--tests=faults");
+  const { verdict, fault } = report;
   const result = { pass: "passed", fail: "caught", error: `error: the ${fault}'s fault` }[verdict];
   const row =
     verdict === "pass"
-      ? [name, name === sound ? result : "SURVIVED", "", "", "", ""]
+      ? [name, isSound ? result : "SURVIVED", "", "", "", ""]
       : [
           ...[name, result, isFurther ? "no" : "yes", caughtBy(report)],
-          `${Math.round(timings.testSeconds ?? 0)}`,
+          `${secondsToRed(report)}`,
           specsOnly ? await specsAlone(rig, specsOnly) : "not run",
         ];
-  return { row, isRight: verdict === (name === sound ? "pass" : "fail") };
+  return { row, isRight: verdict === (isSound ? "pass" : "fail") };
 }
 
 async function main(folder: string): Promise<number> {
   const options = { "skip-specs-alone": { type: "boolean" } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const { binary, flags, specsOnly } = await prepare(folder);
-  const all = (await run(binary, ["--list"])).split("\n").map((line) => line.split("\t")[0] ?? "");
+  const variants = await listed(binary, "--list-variants");
+  const all = [...(await listed(binary, "--list")), ...variants];
   const unknown = positionals.find((name) => !all.includes(name));
   if (unknown) throw badInput(`There is no mutant ${unknown}. Use any of: ${all.join(" ")}.`);
 
   const results = [];
   for (const name of positionals.length > 0 ? positionals : all) {
-    const rig: Rig = async (step, ...more) => {
-      const out = join("out", "mutants", name, step);
-      const args = ["run", ...flags, `--provider-arg=--mutant=${name}`, `--out=${out}`, ...more];
-      const { exitCode, stderr } = await execa(process.execPath, [rigScript, ...args], {
-        cancelSignal: interruption,
-        forceKillAfterDelay: false,
-        reject: false,
-      });
-      interruption.throwIfAborted();
-      if (exitCode === 2) throw badInput(stderr);
-      if (!hasReport(out)) throw new RigError(stderr);
-      return readReport(out);
-    };
-    const result = await rowOf(name, rig, values["skip-specs-alone"] ? undefined : specsOnly);
+    const isVariant = variants.includes(name);
+    const own = isVariant ? [`--provider-arg=--variant=${name}`] : mutantFlags(name);
+    const rig: Rig = (step, ...more) =>
+      runRig(join("out", "mutants", name, step), [...flags, ...own, ...more]);
+    const alone = values["skip-specs-alone"] || isVariant ? undefined : specsOnly;
+    const result = await rowOf(name, isVariant || name === "none", rig, alone);
     console.error(result.row.filter(Boolean).join(" | "));
     results.push(result);
   }

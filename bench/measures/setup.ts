@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { rigHome, rigScript } from "../../lib/paths.ts";
-import { firstRelease, unpackFirstRelease } from "../../scripts/first-release.ts";
+import { firstRelease, unpackRelease } from "../../scripts/releases.ts";
 import type { Measure } from "../measure.ts";
 import { rig } from "../stack.ts";
 
@@ -13,7 +13,7 @@ export const setup: Measure = {
   rounds: 1,
   async round() {
     const home = rigHome();
-    const before = await coldMinutes(await unpackFirstRelease(home), join(home, "before"));
+    const before = await coldMinutes(await unpackRelease(firstRelease, home), join(home, "before"));
     return [
       {
         what: "Cold set-up, less downloads",

@@ -4,7 +4,7 @@ import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
 import { filesBelow } from "../../lib/host/files.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
-import { firstRelease as release, unpackFirstRelease } from "../../scripts/first-release.ts";
+import { firstRelease as release, unpackRelease } from "../../scripts/releases.ts";
 import { sampleSuite } from "../live/support/fixtures.ts";
 import { outcomesOf, reportIn, useHome } from "../live/support/home.ts";
 
@@ -33,7 +33,7 @@ function etcd() {
 }
 
 beforeAll(async () => {
-  oldRig = await unpackFirstRelease(home.path("."));
+  oldRig = await unpackRelease(firstRelease, home.path("."));
 });
 
 test(`a stack, a report and an expectation file of ${release} still work`, async () => {

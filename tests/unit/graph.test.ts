@@ -22,6 +22,8 @@ async function graphOf(settings) {
   };
 }
 
+const neighbours = ["a-neighbour/c02-a", "a-neighbour/c04-a", "default/0-neighbour"];
+
 let onProcess, onKind;
 beforeAll(async () => {
   [onProcess, onKind] = await Promise.all([graphOf({}), graphOf({ runtime: "kind" })]);
@@ -33,24 +35,26 @@ test("both runtimes declare the same components, CRDs and catalogue", () => {
     expect(onProcess.names(kind), kind).not.toEqual([]);
     expect(onKind.names(kind)).toEqual(onProcess.names(kind));
   }
-  expect(onKind.of("MachineDeployment")).toHaveLength(defaultShapes.length + 1);
+  expect(onKind.of("MachineDeployment")).toHaveLength(defaultShapes.length + 1 + neighbours.length);
 });
 
-test("Pulumi owns no replicas, and no NodePool", () => {
-  const specs = onProcess.of("MachineDeployment").map(({ inputs }) => inputs.spec);
-  expect(specs.filter((spec) => "replicas" in spec)).toEqual([]);
+test("Pulumi owns only the other Cluster's replicas, and no NodePool", () => {
+  const sized = onProcess.of("MachineDeployment").filter(({ inputs }) => "replicas" in inputs.spec);
+  expect(sized.map(({ name }) => name).sort()).toEqual(neighbours.slice(0, 2));
   expect(onProcess.of("NodePool")).toEqual([]);
 });
 
 test("with clusterClass, the member label and the replicas stay out of the topology", async () => {
   const overlays = '[{"name": "dearer", "priceAdjustment": 0.5}]';
-  const { of } = await graphOf({ clusterClass: "true", overlays });
+  const { of, names } = await graphOf({ clusterClass: "true", overlays });
 
   const { topology } = of("Cluster").find(({ name }) => name === "default/catalogue").inputs.spec;
   expect(topology.workers.machineDeployments).toHaveLength(defaultShapes.length + 1);
   expect(JSON.stringify(topology)).not.toMatch(/replicas|karpenter-member/);
   expect(of("MachineDeploymentPatch")).toHaveLength(defaultShapes.length);
-  expect(of("MachineDeployment")).toEqual([]);
+  expect(names("MachineDeployment")).toEqual(
+    neighbours.map((name) => name.replace("/c0", "/catalogue-c0")),
+  );
   expect(of("NodeOverlay")[0].inputs.spec.priceAdjustment).toBe("+0.5");
 });
 

@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { machineCounts } from "../../engine/cluster/world.ts";
 import { Invariants } from "../../engine/observe/invariants.ts";
+import { ofOtherCluster, ofThisCluster } from "../../lib/kubernetes/neighbours.ts";
 import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 
 /** Stands in for a watch. The test plays the API server with `put` and `remove`. */
@@ -47,6 +48,7 @@ beforeEach(() => {
   world = Object.fromEntries(kinds.map((kind) => [kind, watched()]));
   const get = async (_, name) =>
     world.nodeClaims.list().find((each) => each.metadata.name === name);
+  world.otherClusters = { machineDeployments: watched(), machines: watched() };
   world.management = {};
   world.minimumSizeMachines = () => [];
   world.workload = { get: vi.fn(get) };
@@ -178,6 +180,40 @@ describe("counts that do not settle", () => {
   test("does not take an interrupt for a violation", async () => {
     const signal = AbortSignal.abort(new Error("interrupted"));
     await expect(settle({ seconds: 3600, signal })).rejects.toThrow("interrupted");
+    expect(await invariants.violations()).toEqual([]);
+  });
+});
+
+describe("neighbour-touched", () => {
+  const [decoy, theirs] = ["MachineDeployment/decoy", "MachineDeployment/other/small"];
+  const scaled = (object, isMember) => ({ object, deployment: object, scaled: { isMember } });
+  beforeEach(() => {
+    world.machineDeployments.put({ metadata: { name: "decoy", labels: ofThisCluster }, spec: {} });
+    world.otherClusters.machineDeployments.put({
+      metadata: { name: "small", namespace: "other", labels: ofOtherCluster },
+    });
+  });
+
+  test.each([
+    ["scaled-non-member", scaled(decoy, false)],
+    ["scaled-other-cluster", scaled(theirs, true)],
+    ["took-neighbours-machine", { kind: "Machine", object: "Machine/other/m", deployment: theirs }],
+    ["edited-neighbour", { kind: "MachineDeployment", object: decoy, deployment: decoy }],
+  ])("is reported as %s", async (cause, write) => {
+    writes = [{ actor: "provider", ...write }];
+
+    expect(await invariants.violations()).toMatchObject([
+      { invariant: "neighbour-touched", cause },
+    ]);
+  });
+
+  test("allows another's write, a refused one, and one to a member of the same name", async () => {
+    writes = [
+      { actor: "test", ...scaled(decoy, false) },
+      { actor: "provider", refused: 403, ...scaled(theirs, false) },
+      { actor: "provider", ...scaled("MachineDeployment/small", true) },
+    ];
+
     expect(await invariants.violations()).toEqual([]);
   });
 });

@@ -1,11 +1,17 @@
 import { expect, test } from "vitest";
 import { deploymentLabel } from "../../engine/cluster/objects.ts";
 import { stepsDueFromPlatform } from "../../engine/observe/platform-steps.ts";
+import { failLaunchAnnotation } from "../../lib/kubernetes/machine-deployment.ts";
 
 const paused = { status: { conditions: [{ type: "Paused", status: "True" }] } };
 const deployment = (replicas, more) => ({ metadata: { name: "d" }, spec: { replicas }, ...more });
 const machine = (providerID, metadata, more) => ({
-  metadata: { name: "m", labels: { [deploymentLabel]: "d" }, ...metadata },
+  metadata: {
+    name: "m",
+    labels: { [deploymentLabel]: "d" },
+    ownerReferences: [{ kind: "MachineSet" }],
+    ...metadata,
+  },
   spec: { providerID },
   ...more,
 });
@@ -20,6 +26,11 @@ test.each([
   ["from 0 to 1 Machines", { machineDeployments: [deployment(1)] }],
   [undefined, { machineDeployments: [deployment(1, paused)] }],
   [undefined, { machineDeployments: [deployment(1)], machines: [machine("id")] }],
+  [
+    undefined,
+    { machineDeployments: [deployment(0)], machines: [machine("id", { ownerReferences: [] })] },
+  ],
+  [undefined, { machines: [machine(undefined, { annotations: { [failLaunchAnnotation]: "" } })] }],
   ["a provider ID", { machines: [machine()] }],
   [undefined, { machines: [machine(undefined, {}, paused)] }],
   ["to register", launched],

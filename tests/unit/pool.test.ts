@@ -89,3 +89,21 @@ test("a worker that no test waits for is stopped, and the first stack never is",
 
   expect(stacks.stop.mock.calls).toEqual([["worker-2"]]);
 });
+
+test("beyond three stacks it grows only while the CPUs have room, and shrinks under overload", async () => {
+  const headroom = { look: vi.fn(), hasRoom: vi.fn(() => false), isOverloaded: vi.fn(() => false) };
+  const stacks = { ...supply(), headroom };
+  const pool = new Pool("first", 9, stacks);
+  const leases = [6, 5, 4, 3, 2].map((seconds) => pool.lease({ seconds }));
+  await leases[2];
+  await expect.poll(() => headroom.look.mock.calls.length, { timeout: 10_000 }).toBeGreaterThan(0);
+  expect(stacks.start).toHaveBeenCalledTimes(2);
+
+  headroom.hasRoom.mockImplementation(() => stacks.start.mock.calls.length < 3);
+  const { release, stack } = await leases[3];
+  headroom.isOverloaded.mockReturnValue(true);
+  release();
+
+  expect(stacks.stop.mock.calls).toEqual([[stack]]);
+  await pool.settle();
+});

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { shardsOf, defaultParallel, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
+import { shardsOf, mostUsefulStacks, jobOf, mayStart, nextJob } from "../../engine/run/schedule.ts";
 import { specTimes } from "../../engine/suite/spec-facts.ts";
 import { check } from "./support/property.ts";
 
-const roomy = { cores: 2, freeBytes: 64 * 2 ** 30 };
+const roomy = 64 * 2 ** 30;
 
 test("every spec goes to exactly one shard, in whatever order the machine lists them", () => {
   const specs = fc.uniqueArray(fc.string());
@@ -55,12 +55,15 @@ test("a heavy job and a tight one count as one, so that neither is left to the e
   expect(nextJob(waiting, [{ seconds: 9, isTimingSensitive: true }])).toBe(tight);
 });
 
-test("the default number of stacks follows the work, the cores and the memory", () => {
+test("an urgent job goes before a longer one", () => {
+  const urgent = { seconds: 5, isUrgent: true };
+  expect(nextJob([{ seconds: 50 }, urgent], [])).toBe(urgent);
+});
+
+test("the most stacks follow the work and the memory", () => {
   const many = Array(100).fill({ seconds: 100 });
-  expect(defaultParallel([{ seconds: 900 }, { seconds: 5 }], roomy)).toBe(2);
-  expect(defaultParallel([], roomy)).toBe(1);
-  expect(defaultParallel(many, roomy)).toBe(10);
-  expect(defaultParallel(Array(30).fill({ seconds: 900 }), roomy)).toBe(10);
-  expect(defaultParallel(Array(500).fill({ seconds: 20 }), roomy)).toBe(8);
-  expect(defaultParallel(many, { ...roomy, freeBytes: 3 * 2 ** 30 })).toBe(2);
+  expect(mostUsefulStacks([{ seconds: 900 }, { seconds: 5 }], roomy)).toBe(2);
+  expect(mostUsefulStacks([], roomy)).toBe(1);
+  expect(mostUsefulStacks(many, roomy)).toBe(16);
+  expect(mostUsefulStacks(many, 3 * 2 ** 30)).toBe(2);
 });

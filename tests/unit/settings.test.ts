@@ -16,7 +16,7 @@ describe("valid settings", () => {
     expect(settings).toMatchObject({
       runtime: "process",
       until: "tests",
-      tests: ["scale", "core"],
+      tests: ["contract", "races", "scale", "core"],
       specs: "quick",
       suite: "regression",
       nodes: 10,
@@ -95,7 +95,17 @@ describe("mistakes", () => {
     [{ featureGates: "Spot=maybe" }, /featureGates\.Spot is "maybe": .*Name=true or Name=false/],
     [{ featureGates: "Spot" }, /featureGates\.Spot is missing: .*Name=true or Name=false/],
     [{ shapes: [shape({ name: "manual" })] }, /name is "manual": .*reserved; choose another/],
-    [{ shapes: [shape({ name: "Big_One" })] }, /name is "Big_One": use at most 40 of a-z/],
+    [{ shapes: [shape({ name: "big one" })] }, /name is "big one": use at most 63 letters/],
+    [{ shapes: [shape({ name: "Manual" })] }, /name is "Manual": .*reserved/],
+    [
+      { shapes: [shape({ name: "A_b" }), shape({ name: "a-b" })] },
+      /both make the MachineDeployment a-b/,
+    ],
+    [
+      { providerIdFormat: "aws:///one" },
+      /is "aws:\/\/\/one": give a scheme and a path with \{name\}/,
+    ],
+    [{ priceAnnotation: "the price" }, /is "the price": use a key/],
     [{ shapes: [shape(), shape()] }, /two named small.*Rename one/],
     [{ shapes: [shape({ min: 3, max: 2 })] }, /min is 3: use no more than its max, 2/],
     [
@@ -110,7 +120,10 @@ describe("mistakes", () => {
     [{ shapes: [shape({ resources: { cpu: 1 } })] }, /resources.cpu: name an extended resource/],
     [{ shapes: [shape({ resources: { "a.io/b": 0.5 } })] }, /is 0.5: use a whole quantity/],
     [{ shapes: [shape({ taints: [{ key: "a", efect: "NoSchedule" }] })] }, /Did you mean effect/],
-    [{ shapes: [shape({ gpus: 1 })] }, /gpus is not a setting. Use any of name, cpu/],
+    [
+      { shapes: [shape({ gpus: 1 })] },
+      /gpus is not a setting. Use any of name, deploymentName, cpu/,
+    ],
     [{ bananas: 1 }, /bananas is not a setting. Remove it/],
     [{ repeat: 101 }, /repeat is 101: use a whole number from 1 to 100/],
     [{ crds: "crds" }, /Set provider too/],

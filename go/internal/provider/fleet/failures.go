@@ -14,14 +14,14 @@ import (
 // As long as Karpenter's AWS provider withholds an offering that had no capacity.
 const withholdFor = 3 * time.Minute
 
-// failures remembers the MachineDeployments in which a launch has lately failed. It goes by UID, so that
+// Failures remembers the MachineDeployments in which a launch has lately failed. It goes by UID, so that
 // a new MachineDeployment of the same name starts clean.
-type failures struct {
+type Failures struct {
 	mu     sync.Mutex
 	latest map[types.UID]time.Time
 }
 
-func (f *failures) record(deployment types.UID) {
+func (f *Failures) Record(deployment types.UID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.latest == nil {
@@ -31,7 +31,7 @@ func (f *failures) record(deployment types.UID) {
 	f.latest[deployment] = time.Now()
 }
 
-func (f *failures) isRecent(deployment types.UID) bool {
+func (f *Failures) IsRecent(deployment types.UID) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	at, found := f.latest[deployment]

@@ -36,7 +36,7 @@ type Fleet struct {
 	management, workload Cluster
 	namespace            string
 	requests             requests
-	failures             failures
+	failures             Failures
 	reserving            sync.Mutex   // makes "has room, so take it" one step
 	claimChanges         signals      // keyed by NodeClaim name
 	launches             atomic.Int64 // that have succeeded

@@ -90,7 +90,7 @@ func (f *Fleet) Launch(ctx context.Context, claim *karpv1.NodeClaim, candidates 
 // abandon withholds a failed Machine's shape and removes the Machine. If the removal fails, the orphan
 // collector repeats it once Karpenter has deleted the NodeClaim.
 func (f *Fleet) abandon(ctx context.Context, shape catalogue.Shape, machine *clusterv1.Machine) error {
-	f.failures.record(shape.DeploymentUID)
+	f.failures.Record(shape.DeploymentUID)
 	// An open request would get a replacement.
 	f.requests.withdraw(claimUID(machine))
 	return errors.Join(fmt.Errorf("%w: %s: %s", ErrMachineFailed, machine.Name, failureOf(machine)), f.retire(ctx, machine))
@@ -98,7 +98,7 @@ func (f *Fleet) abandon(ctx context.Context, shape catalogue.Shape, machine *clu
 
 // HasRoom tells whether the shape's MachineDeployment can serve one more NodeClaim.
 func (f *Fleet) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error) {
-	if shape.Paused || f.failures.isRecent(shape.DeploymentUID) {
+	if shape.Paused || f.failures.IsRecent(shape.DeploymentUID) {
 		return false, nil
 	}
 	if shape.MaxSize == catalogue.Unlimited {

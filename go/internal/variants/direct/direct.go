@@ -81,6 +81,9 @@ func (d *machines) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, er
 
 // templateWithRoom returns the shape's MachineDeployment, or nil if that can take no more Machines.
 func (d *machines) templateWithRoom(ctx context.Context, from client.Reader, shape catalogue.Shape) (*clusterv1.MachineDeployment, error) {
+	if d.Failures.IsRecent(shape.DeploymentUID) {
+		return nil, nil
+	}
 	md := &clusterv1.MachineDeployment{}
 	if err := from.Get(ctx, d.key(shape.Deployment), md); err != nil || !catalogue.IsMember(md) {
 		return nil, client.IgnoreNotFound(err)

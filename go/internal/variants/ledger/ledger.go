@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/samber/lo"
@@ -38,7 +37,8 @@ type Removal interface {
 // Ledger is the part of provider.Machines that the designs share. The Machines that it returns are read-only.
 type Ledger struct {
 	operator.Wiring
-	Removal Removal
+	Removal  Removal
+	Failures fleet.Failures
 }
 
 func IndexByClaim(m client.Object) []string { return lo.Compact([]string{string(ClaimUID(m))}) }
@@ -91,6 +91,7 @@ func (l *Ledger) AwaitLaunch(ctx context.Context, claim *karpv1.NodeClaim, candi
 			return false, err
 		}
 		machine, _ = lo.Find(machines, func(m *clusterv1.Machine) bool { return !l.Removal.IsLeaving(m) })
+		shape, fits := lo.Find(candidates, func(s catalogue.Shape) bool { return machine != nil && s.Deployment == DeploymentOf(machine) })
 		switch id := current.Status.ProviderID; {
 		case id != "":
 			// If the ID is not this Machine's, returning would make Karpenter overwrite it.
@@ -98,8 +99,9 @@ func (l *Ledger) AwaitLaunch(ctx context.Context, claim *karpv1.NodeClaim, candi
 		case machine == nil:
 			return false, step(ctx, nil)
 		case hasFailed(machine):
+			l.Failures.Record(shape.DeploymentUID)
 			return false, fmt.Errorf("its Machine %s has failed: %w", machine.Name, fleet.ErrNoRoom)
-		case !slices.ContainsFunc(candidates, func(s catalogue.Shape) bool { return s.Deployment == DeploymentOf(machine) }):
+		case !fits:
 			return false, fmt.Errorf("its Machine %s no longer fits: %w", machine.Name, fleet.ErrNoRoom)
 		case machine.Spec.ProviderID == "":
 			return false, step(ctx, machine)

@@ -88,11 +88,12 @@ func (k *machines) launchingIn(deployment string) []*karpv1.NodeClaim {
 
 func (k *machines) HasRoom(ctx context.Context, shape catalogue.Shape) (bool, error) {
 	v, err := k.look(ctx, k.Management, shape.Deployment)
-	if err != nil {
+	if err != nil || k.Failures.IsRecent(shape.DeploymentUID) {
 		return false, client.IgnoreNotFound(err)
 	}
 	pausedBy, isPaused := v.deployment.Annotations[clusterv1.PausedAnnotation]
-	return (!isPaused || pausedBy == signature) && len(v.kept)+len(v.waiting) < shape.MaxSize, nil
+	isPaused = isPaused && pausedBy != signature || lo.FromPtr(v.deployment.Spec.Paused)
+	return !isPaused && len(v.kept)+len(v.waiting) < shape.MaxSize, nil
 }
 
 // Remove only marks the Machine. The scaler does the rest.

@@ -7,15 +7,18 @@ import { projectRoot } from "../lib/paths.ts";
 /** It released the first version of every stored format, and is a baseline of the benchmark. */
 export const firstRelease = "d50ce39";
 
-/** Copies that release from the repository's history to below `parent`, and returns its `rig`. */
-export async function unpackFirstRelease(parent: string): Promise<string> {
-  const checkout = join(parent, firstRelease);
+/** The last release whose default run was the scale test and core's specs alone. */
+export const releaseBeforeContract = "9ba706a";
+
+/** Copies a release from the repository's history to below `parent`, and returns its `rig`. */
+export async function unpackRelease(release: string, parent: string): Promise<string> {
+  const checkout = join(parent, release);
   const archive = `${checkout}.tar`;
   mkdirSync(checkout);
-  await run("git", ["-C", projectRoot, "archive", `--output=${archive}`, firstRelease]).catch(
+  await run("git", ["-C", projectRoot, "archive", `--output=${archive}`, release]).catch(
     (error: unknown) => {
       throw badInput(
-        `This clone lacks ${firstRelease}. Run \`git fetch --unshallow\`. ${messageOf(error)}`,
+        `This clone lacks ${release}. Run \`git fetch --unshallow\`. ${messageOf(error)}`,
       );
     },
   );

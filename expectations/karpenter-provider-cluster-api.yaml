@@ -1,7 +1,6 @@
 # The known bugs of karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0.
 # The reasons are model-labelled. The messages of unready-nodeclass, no-garbage-collection and
 # no-repair-policy have not been seen in a run, so `--specs all` may need `rig expect`.
-
 formatVersion: 3
 bugs:
   - name: repeated-delete
@@ -16,13 +15,11 @@ bugs:
     reason: After a conflict over its Machine, a launch finds the shape full or the Machine taken, and leaks it.
     shownBy: ["races: a conflict as a launch takes a shape's last place leaks nothing"]
     causes: [leaked-after-conflict]
+    shownAs: [launch-given-up]
   - name: abandoned-launch
     reason: Nothing removes the Machine of a NodeClaim that never had a provider ID.
     shownBy: ["races: a NodeClaim that is deleted during its launch leaves no Machine"]
-    flakyIn:
-      [
-        "core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that isn't Ready",
-      ]
+    flakyIn: ["core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that isn't Ready"]
     shownAs: [launch-abandoned]
   - name: repeated-launch
     reason: Each retry of a launch adds a replica.
@@ -46,19 +43,11 @@ bugs:
     shownAs: [panic-in-resource.MustParse]
   - name: taints-unread
     reason: The provider does not read a shape's taints.
-    shownBy:
-      [
-        "races: a pod gets no machine of a shape whose taint it does not tolerate",
-        "contract: a pod gets no machine whose template has a taint that it does not tolerate",
-      ]
+    shownBy: ["races: a pod gets no machine of a shape whose taint it does not tolerate", "contract: a pod gets no machine whose template has a taint that it does not tolerate"]
     shownAs: [taint-ignored]
   - name: replacement-leaked
     reason: When Cluster API replaces a Machine, nothing claims or removes the new one.
-    shownBy:
-      [
-        "contract: a rollout with no pending pod leaves no unclaimed Machine",
-        "contract: a remediated node that no pod needs leaves no unclaimed Machine",
-      ]
+    shownBy: ["contract: a rollout with no pending pod leaves no unclaimed Machine", "contract: a remediated node that no pod needs leaves no unclaimed Machine"]
     shownAs: [replacement-unclaimed]
   - name: gone-machine-awaited
     reason: A launch asks for ever for the Machine that it first chose.
@@ -78,10 +67,7 @@ bugs:
     shownAs: [scaled-other-cluster]
   - name: minimum-unread
     reason: The provider does not read a shape's minimum size.
-    shownBy:
-      [
-        "contract: a shape stays at its minimum, and a deletion that is refused for that leaves no mark",
-      ]
+    shownBy: ["contract: a shape stays at its minimum, and a deletion that is refused for that leaves no mark"]
     shownAs: [minimum-ignored]
   - name: no-default-max-pods
     reason: A shape with no maxPods annotation has room for no pod.
@@ -97,35 +83,21 @@ bugs:
     shownAs: [launch-never-finished]
   - name: no-spot
     reason: The provider offers no spot capacity.
-    shownBy:
-      [
-        "spot-pool: pods that ask for spot recover when their machine is interrupted",
-        "core: Drift NodePool Drift NodeRequirements",
-      ]
+    shownBy: ["spot-pool: pods that ask for spot recover when their machine is interrupted", "core: Drift NodePool Drift NodeRequirements"]
     shownAs: [spot-not-offered]
     message: drift_test\.go
   - name: missing-nodeclass
     reason: The provider does not report a missing NodeClass, so core keeps the NodeClaim.
-    shownBy:
-      [
-        "races: a NodeClaim whose NodeClass is missing goes, and holds up no pod",
-        "core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that doesn't exist",
-      ]
+    shownBy: ["races: a NodeClaim whose NodeClass is missing goes, and holds up no pod", "core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that doesn't exist"]
     shownAs: [launch-never-began]
     message: nodeclaim_test\.go
   - name: unready-nodeclass
     reason: The provider launches a Machine for a NodeClass that is not Ready.
-    flakyIn:
-      [
-        "core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that isn't Ready",
-      ]
+    flakyIn: ["core: NodeClaim StandaloneNodeClaim should delete a NodeClaim if it references a NodeClass that isn't Ready"]
     message: nodeclaim_test\.go
   - name: no-garbage-collection
     reason: An instance with no NodeClaim is not collected before the deadline.
-    shownBy:
-      [
-        "core: NodeClaim StandaloneNodeClaim should succeed to garbage collect an Instance that was launched by a NodeClaim but has no Instance mapping",
-      ]
+    shownBy: ["core: NodeClaim StandaloneNodeClaim should succeed to garbage collect an Instance that was launched by a NodeClaim but has no Instance mapping"]
     message: nodeclaim_test\.go
   - name: no-repair-policy
     reason: The provider has no repair policy.

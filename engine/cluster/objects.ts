@@ -11,6 +11,7 @@ export interface Resource {
   metadata: {
     name: string;
     uid?: string;
+    generation?: number;
     namespace?: string;
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
@@ -54,9 +55,14 @@ export interface Machine extends Conditioned {
   spec: { providerID?: string };
 }
 
-export interface MachineDeployment extends Conditioned {
-  spec: {
-    replicas?: number;
+/** A MachineSet, or as much of a MachineDeployment. */
+export interface Scalable extends Conditioned {
+  spec: { replicas?: number; paused?: boolean };
+  status?: Conditioned["status"] & { observedGeneration?: number };
+}
+
+export interface MachineDeployment extends Scalable {
+  spec: Scalable["spec"] & {
     template?: {
       metadata?: Partial<Resource["metadata"]>;
       spec: { clusterName: string; infrastructureRef: object };

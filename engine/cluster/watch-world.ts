@@ -2,7 +2,7 @@ import { neighbourLabel, ofOtherCluster } from "../../lib/kubernetes/neighbours.
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { Client, nothingToWatch, type Watched } from "./client.ts";
 import { withoutMinimumSizeMachines } from "./minimum-size.ts";
-import { type Kind, kinds, labelOf, type Pod, type Resource } from "./objects.ts";
+import { type Kind, kinds, labelOf, type Pod, type Resource, type Scalable } from "./objects.ts";
 import type { MachineObjects, World } from "./world.ts";
 
 export async function watchWorld(stack: StackDescription, until: AbortSignal): Promise<World> {
@@ -19,7 +19,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
   const all: MachineObjects = {
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
     // Only the history reads these, and a user's own kubeconfig may not allow it.
-    machineSets: await ofClusterApi(kinds.machineSet).catch((error: unknown) => {
+    machineSets: await ofClusterApi<Scalable>(kinds.machineSet).catch((error: unknown) => {
       if (stack.isExistingCluster) return nothingToWatch;
       throw error;
     }),

@@ -9,12 +9,13 @@ import {
   type NodeClaim,
   type Pod,
   type Resource,
+  type Scalable,
 } from "./objects.ts";
 
 /** Cluster API's objects that stand for machines. */
 export interface MachineObjects {
   machineDeployments: Watched<MachineDeployment>;
-  machineSets: Watched<Resource>;
+  machineSets: Watched<Scalable>;
   machines: Watched<Machine>;
 }
 

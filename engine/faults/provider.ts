@@ -41,9 +41,14 @@ export class ProviderFaults {
     this.process = new ProviderProcess(context.stack);
   }
 
+  /** Whether the rig runs it as a process, which these faults need. */
+  get isInReach(): boolean {
+    return !this.process.whyOutOfReach();
+  }
+
   /** Makes it forget the launches that it has under way, where the rig can restart it. */
   restartAfterTest(): void {
-    if (!this.process.whyOutOfReach()) this.takeOver();
+    if (this.isInReach) this.takeOver();
   }
 
   /** Ends it with SIGKILL. That is no crash. */

@@ -24,16 +24,21 @@ const clusterApiFinalizer = "machine.cluster.x-k8s.io";
  */
 export function stepsDueFromPlatform(world: Seen): string[] {
   const isActive = (each: Machine | MachineDeployment): boolean => !hasCondition(each, "Paused");
+  const [machines, sets] = [world.machines.list(), world.machineSets.list()];
   return [
     ...world.machineDeployments
       .list()
       .filter(isActive)
-      .flatMap((each) => dueOfDeployment(world, each)),
-    ...dueOfMachines(world, world.machines.list().filter(isActive)),
+      .flatMap((each) => dueOfDeployment(each, sets, machines)),
+    ...dueOfMachines(world, machines.filter(isActive)),
   ];
 }
 
-function dueOfDeployment(world: Seen, deployment: MachineDeployment): string[] {
+function dueOfDeployment(
+  deployment: MachineDeployment,
+  sets: readonly Resource[],
+  machines: readonly Machine[],
+): string[] {
   const { metadata, spec } = deployment;
   // The world hides the Machines that a minimum size keeps.
   if (minSizeOf(deployment) > 0 || metadata.deletionTimestamp) return [];
@@ -41,18 +46,12 @@ function dueOfDeployment(world: Seen, deployment: MachineDeployment): string[] {
     namespace === metadata.namespace &&
     labels?.[deploymentLabel] === metadata.name &&
     !deletionTimestamp;
-  const [has, wants] = [
-    world.machines.list().filter(isOwn).filter(isOfMachineSet).length,
-    spec.replicas ?? 0,
-  ];
-  const mayBeRolling = world.machineSets.list().filter(isOwn).length > 1;
-  const isReplacing = world.machines
-    .list()
-    .some(
-      (each) =>
-        each.metadata.deletionTimestamp &&
-        each.metadata.labels?.[deploymentLabel] === metadata.name,
-    );
+  const [has, wants] = [machines.filter(isOwn).filter(isOfMachineSet).length, spec.replicas ?? 0];
+  const mayBeRolling = sets.filter(isOwn).length > 1;
+  const isReplacing = machines.some(
+    (each) =>
+      each.metadata.deletionTimestamp && each.metadata.labels?.[deploymentLabel] === metadata.name,
+  );
   return has === wants || mayBeRolling || isReplacing
     ? []
     : [`Cluster API to bring ${metadata.name} from ${has} to ${wants} Machines`];

@@ -109,6 +109,7 @@ const table = {
     sentence: "The provider changed a MachineDeployment or a MachineSet that is not its own.",
   },
   "scaled-paused": { sentence: "The provider asked a paused MachineDeployment for a Machine." },
+  "metadata-dropped": { sentence: "The provider removed another writer's label or annotation." },
   "wrote-at-rest": { sentence: "The provider wrote to Cluster API's objects with nothing to do." },
 
   // A shape passes its bounds.

@@ -2,6 +2,7 @@ import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
 import { neighbourNamespace, spareMachines } from "../../lib/kubernetes/neighbours.ts";
 import { memberLabel } from "../../lib/settings/shape.ts";
 import { TimeoutError, waitFor, type WaitOptions } from "../../lib/wait.ts";
+import { hasCaughtUp } from "../cluster/catching-up.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { minSizeOf } from "../cluster/minimum-size.ts";
 import {
@@ -226,7 +227,18 @@ async function removeMachines(connection: StackConnection, signal: AbortSignal):
       for (const node of [...world.nodes.list()]) await world.workload.delete(kinds.node, node);
     return countsAre(world, atRest);
   };
+  await awaitClusterApi(connection, signal);
   await waitFor("leaked machines to go", isAtRest, deadline(connection, signal));
+}
+
+/** Otherwise the next test's provider could find, and claim, a Machine that is about to go. */
+async function awaitClusterApi(connection: StackConnection, signal: AbortSignal): Promise<void> {
+  const isDone = (): true | string => hasCaughtUp(connection.world);
+  await waitFor("Cluster API to catch up", isDone, deadline(connection, signal)).catch(
+    (error: unknown) => {
+      throw error instanceof TimeoutError ? new RigError(messageOf(error)) : error;
+    },
+  );
 }
 
 /** Undoes what a provider did in the other namespace, so that the next test has the same neighbours. */
@@ -254,7 +266,7 @@ export async function leaveEmpty(
   ]);
   if (settled.status === "rejected") throw settled.reason;
   if (settled.value && swept.status === "rejected") throw swept.reason;
-  if (settled.value) return;
+  if (settled.value && connection.stack.isExistingCluster) return;
   await removeMachines(connection, signal);
   // The leaked machines may have been what held the objects back.
   if (swept.status === "rejected") await sweepClean(connection, signal);

@@ -1,14 +1,18 @@
+import { availableParallelism } from "node:os";
 import { startPressureGauge } from "../../lib/host/usage.ts";
 
 /** Up to this CPU pressure, one more stack shortens the run. */
 const roomBelow = 0.55;
-const roomSeconds = 4;
+/** Long enough to span a lull, since a stack that is given up again has only cost time. */
+const roomSeconds = 10;
 /** From this on, tests only slow each other, until they miss their deadlines. */
 const overloadedFrom = 0.9;
 const overloadSeconds = 30;
 
 /** Tells from the host's CPU pressure whether it can bear more stacks, or should bear fewer. */
 export class Headroom {
+  /** Tests mostly wait, and then work in bursts that raise the pressure while the CPUs are half idle. */
+  readonly fewestStacks = Math.ceil(2.5 * availableParallelism());
   private gauges: { since: number; pressure: () => number }[] = [];
 
   constructor(

@@ -12,7 +12,7 @@ export interface Supply<T> {
   /** A stack failed to start or to stop. The tests go on without it. */
   onTrouble: (error: unknown) => void;
   /** With it, the pool stays below its limit while the CPUs are full. */
-  headroom?: Pick<Headroom, "look" | "hasRoom" | "isOverloaded">;
+  headroom?: Pick<Headroom, "fewestStacks" | "look" | "hasRoom" | "isOverloaded">;
   /** A stack is being started in place of one with this flaw. */
   onReplacing?: (flaw: string) => void;
 }
@@ -32,8 +32,6 @@ interface Request<T> extends Job {
 }
 
 const maxReplacements = 10;
-/** Tests mostly wait, so this many stacks shorten a run even on a host that other work keeps busy. */
-const fewestStacks = 3;
 
 /** Lends each test a stack to itself, starting more as long as tests wait for one. */
 export class Pool<T> {
@@ -134,7 +132,8 @@ export class Pool<T> {
 
   private isOneTooMany(stack: T): boolean {
     const { headroom } = this.supply;
-    return stack !== this.first && this.size > fewestStacks && Boolean(headroom?.isOverloaded());
+    if (!headroom || stack === this.first) return false;
+    return this.size > headroom.fewestStacks && headroom.isOverloaded();
   }
 
   private retire(stack: T, flaw: string): void {
@@ -150,7 +149,8 @@ export class Pool<T> {
 
   private wantsToGrow(): boolean {
     const isWanted = this.waiting.size > this.idle.length && this.size < this.limit;
-    const hasRoom = this.size < fewestStacks || (this.supply.headroom?.hasRoom() ?? true);
+    const { headroom } = this.supply;
+    const hasRoom = !headroom || this.size < headroom.fewestStacks || headroom.hasRoom();
     return isWanted && hasRoom && Boolean(this.supply.start) && !this.cannotGrow;
   }
 

@@ -18,7 +18,7 @@ const isProxied = () => home.processes().some((line) => line.includes("-proxied"
 test("the reference provider passes every race", async () => {
   const { report } = await home.ends(0, ["test", "races"]);
 
-  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(13).fill("passed"));
+  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(14).fill("passed"));
   expect(report.violations).toEqual([]);
 });
 

@@ -14,10 +14,14 @@ const home = useHome();
 const outcomes = ({ tests }) => tests.map(({ outcome }) => outcome);
 const clientOf = (cluster) => new Client(home.folder().kubeconfig(cluster));
 
-test("every feature works on the reference provider", async () => {
+test("every feature that the reference provider has works", async () => {
   const { report } = await home.ends(0, ["run", "--tests=features"]);
 
-  expect(report.features.map(({ status }) => status)).toEqual(Array(17).fill("works"));
+  expect(report.features.filter(({ status }) => status !== "works")).toMatchObject([
+    { name: "other-namespaces", status: "untested" },
+    { name: "template-capacity", status: "unsupported" },
+  ]);
+  expect(report.features).toHaveLength(19);
 });
 
 describe("the provider's account in the management cluster", () => {

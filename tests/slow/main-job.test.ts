@@ -17,12 +17,12 @@ async function makeE2e(...variables) {
   return { out, all, report: reportIn(out) };
 }
 
-test("make e2e passes scale and the quick specs, reports, and leaves nothing", async () => {
+test("make e2e passes the default tests, reports, and leaves nothing", async () => {
   const { out, all, report } = await makeE2e();
 
   // How many signs of life there are depends on the machine's speed.
   const lines = all.split("\n").filter((line) => !/^Running for |, for \d+ s now$/.test(line));
-  expect(lines.length, all).toBeLessThanOrEqual(50);
+  expect(lines.length, all).toBeLessThanOrEqual(report.tests.length + 18);
   expect(all.match(/^PASS: /gm)).toHaveLength(1);
 
   expect(report).toMatchObject({
@@ -33,7 +33,9 @@ test("make e2e passes scale and the quick specs, reports, and leaves nothing", a
     scale: { nodes: 10, halfSeconds: expect.any(Number) },
     timings: { upSeconds: expect.any(Number), destroySeconds: expect.any(Number) },
   });
-  expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
+  expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toMatchObject([
+    { outcome: "skipped", reason: expect.stringContaining("outside the stack's namespace") },
+  ]);
   const specs = report.tests.filter(({ scenario }) => scenario === "core");
   expect(specs.map(({ name }) => name).sort()).toEqual(
     quickSpecs.filter((name) => !name.includes("(kubernetes.io/custom-label)")).sort(),

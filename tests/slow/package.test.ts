@@ -121,7 +121,10 @@ test("the example type-checks, and tests its own stack on a backend and a passph
   const { kubeconfig, managementKubeconfig } = JSON.parse(await pulumi("pulumi stack output -j"));
   const namespace = { apiVersion: "v1", kind: "Namespace" };
   expect(await new Client(kubeconfig).get(namespace, "team")).toBeDefined();
-  expect(await new Client(managementKubeconfig).list(kinds.machineDeployment)).toHaveLength(2);
+  const deployments = await new Client(managementKubeconfig).list(kinds.machineDeployment);
+  expect(
+    deployments.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`).sort(),
+  ).toEqual(["a-neighbour/small", "default/0-neighbour", "default/manual", "default/small"]);
   expect(reportIn(join(project, "out", "dev"))).toMatchObject({
     verdict: "pass",
     stack: "rig-example-dev",

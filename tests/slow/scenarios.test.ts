@@ -43,7 +43,9 @@ test("the four scenarios pass, and instance-config says why it is skipped", asyn
 test("garbage-collection passes", async () => {
   await configure(usual);
 
-  expect(outcomes((await home.ends(0, ["test", "garbage-collection"])).report)).toEqual(["passed"]);
+  const { report } = await home.ends(0, ["test", "garbage-collection"]);
+
+  expect(outcomes(report)).toEqual(Array(3).fill("passed"));
 });
 
 describe("a planted fault turns red", () => {
@@ -110,7 +112,7 @@ test("scale passes on a catalogue that a ClusterClass makes", async () => {
 
   expect(outcomes(report)).toEqual(["passed", "passed", "passed"]);
   const management = new Client(home.folder().kubeconfig("management"));
-  expect(
-    await management.list(kinds.machineDeployment, "!topology.cluster.x-k8s.io/owned"),
-  ).toEqual([]);
+  const byHand = await management.list(kinds.machineDeployment, "!topology.cluster.x-k8s.io/owned");
+  const ours = byHand.filter(({ metadata }) => metadata.namespace === "default");
+  expect(ours.map(({ metadata }) => metadata.name)).toEqual(["0-neighbour"]);
 });

@@ -15,7 +15,8 @@ beforeEach(async () => {
   seen = [];
   const options = { cert, key, ca: authority.cert, requestCert: true };
   server = createServer(options, ({ socket }, reply) => {
-    seen.push({ user: socket.getPeerCertificate().subject.CN, resumed: socket.isSessionReused() });
+    const user = socket.getPeerCertificate().subject.CN;
+    seen.push({ user, resumed: socket.isSessionReused(), port: socket.remotePort });
     reply.setHeader("Content-Type", "application/json").end(JSON.stringify({ items: [] }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -33,19 +34,29 @@ async function clientTrusting(trusted) {
   return { config, api: config.makeApiClient(CoreV1Api) };
 }
 
-test("a later request resumes the TLS session, until the client's certificate changes", async () => {
+test("a later write resumes the TLS session, until the client's certificate changes", async () => {
   const { config, api } = await clientTrusting(authority);
-  await api.listNode();
-  await api.listNode();
+  await api.deleteNode({ name: "one" });
+  await api.deleteNode({ name: "one" });
   const { path } = await issue(scratch.path("second"), "client", authority);
   Object.assign(config.users[0], { certFile: `${path}/tls.crt`, keyFile: `${path}/tls.key` });
-  await api.listNode();
+  await api.deleteNode({ name: "one" });
 
-  expect(seen).toEqual([
+  expect(seen).toMatchObject([
     { user: "first", resumed: false },
     { user: "first", resumed: true },
     { user: "second", resumed: false },
   ]);
+});
+
+test("reads share a connection, and a write has its own", async () => {
+  const { api } = await clientTrusting(authority);
+  await api.listNode();
+  await api.deleteNode({ name: "one" });
+  await api.listNode();
+
+  const [read, write, later] = seen.map(({ port }) => port);
+  expect([later === read, write === read]).toEqual([true, false]);
 });
 
 test("a server of another authority is refused", async () => {

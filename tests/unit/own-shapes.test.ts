@@ -8,10 +8,13 @@ import { capacityPrefix, defaultShapes, memberLabel } from "../../lib/settings/s
 const place = { namespace: "default", clusterName: "workload", machineSpec: {} };
 const shapesOf = (shapes) => parseSettings({ shapes, nodes: 1 }, "/").shapes;
 const objectsOf = (fields, more) =>
-  machineDeploymentOf(shapesOf([{ name: "a", cpu: 2, memory: "4Gi", ...fields }])[0], {
-    ...place,
-    ...more,
-  });
+  machineDeploymentOf(
+    shapesOf([{ name: "a", cpu: 2, memory: "4Gi", ...fields }, defaultShapes[0]])[0],
+    {
+      ...place,
+      ...more,
+    },
+  );
 const printed = (name, labels, annotations) => ({
   kind: "MachineDeployment",
   metadata: {
@@ -72,7 +75,7 @@ test("a shape's MachineDeployment, read as a shape, gives the same objects", () 
   const rich = {
     name: "Big_One",
     resources: { "nvidia.com/gpu": 2 },
-    labels: { pool: "a", "node.cluster.x-k8s.io/pool": "b" },
+    labels: { "node.cluster.x-k8s.io/pool": "b", pool: "a" },
     annotations: { "example.com/owner": "me" },
     taints: [{ key: "gpu", value: "yes", effect: "NoSchedule" }],
     min: 1,

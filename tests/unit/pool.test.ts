@@ -90,8 +90,13 @@ test("a worker that no test waits for is stopped, and the first stack never is",
   expect(stacks.stop.mock.calls).toEqual([["worker-2"]]);
 });
 
-test("beyond three stacks it grows only while the CPUs have room, and shrinks under overload", async () => {
-  const headroom = { look: vi.fn(), hasRoom: vi.fn(() => false), isOverloaded: vi.fn(() => false) };
+test("beyond the fewest stacks it grows only while the CPUs have room, and shrinks under overload", async () => {
+  const headroom = {
+    fewestStacks: 3,
+    look: vi.fn(),
+    hasRoom: vi.fn(() => false),
+    isOverloaded: vi.fn(() => false),
+  };
   const stacks = { ...supply(), headroom };
   const pool = new Pool("first", 9, stacks);
   const leases = [6, 5, 4, 3, 2].map((seconds) => pool.lease({ seconds }));

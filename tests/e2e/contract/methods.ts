@@ -24,6 +24,7 @@ import {
   zone,
 } from "../../../engine/testing.ts";
 import { anyOf, gets, nodeOf, rule, stepSeconds } from "./rule.ts";
+import { withSingleDeletions } from "./single-deletion.ts";
 
 rule(
   "a NodeClaim gets a node, is told what that is, and takes its Machine along",
@@ -91,6 +92,7 @@ rule(
   },
   async (context) => {
     const { world } = context;
+    const deleteOnce = await withSingleDeletions(context);
     const shape = await addShapeThatLosesItsOldest(context);
     const claims = await Claims.of(context);
     const names = ["one", "two", "three"];
@@ -103,7 +105,7 @@ rule(
     );
     const staying = [oldest, newest].map((name) => claims.machineOf(name).metadata.name).sort();
 
-    await claims.delete(middle);
+    await deleteOnce(claims, middle);
 
     await restsWith(context, 2);
     const left = world.machines.list().map(({ metadata }) => metadata.name);
@@ -151,11 +153,37 @@ rule(
     const shape = await addShapeThatLosesItsOldest(context);
     const claims = await Claims.of(context);
     for (const name of ["staying", "leaving"]) await claims.launch(name, anyOf(shape));
+    const expectNoteKept = await leaveNoteOn(context, claims.machineOf("leaving"));
     requests.refuse(writesTo("machines"), 500);
     requests.refuse(writesTo("machinedeployments"), 500);
 
     await claims.delete("leaving");
 
+    await restsWith(context, 1);
+    expectNoteKept();
+  },
+);
+
+rule(
+  "deleting a NodeClaim whose Machine is already being deleted takes no other",
+  { seconds: 20, because: "Core repeats Delete for as long as the instance takes to go." },
+  async (context) => {
+    const { faults, signal } = context;
+    const management = new Management(context);
+    const shape = await management.addShape({ name: "lingering" });
+    const claims = await Claims.of(context);
+    for (const name of ["staying", "leaving"]) await claims.launch(name, anyOf(shape));
+    const release = await faults.machines.holdDeletions(shape);
+    await management.remove(claims.machineOf("leaving"));
+
+    await claims.delete("leaving");
+
+    const isAnswered = (): boolean => {
+      const claim = claims.get("leaving");
+      return !claim || hasCondition(claim, "InstanceTerminating");
+    };
+    await allow(isAnswered, { seconds: stepSeconds, signal });
+    await release();
     await restsWith(context, 1);
   },
 );
@@ -272,6 +300,27 @@ async function addShapeThatLosesItsOldest(context: TestContext): Promise<Shape> 
     spec: { deletion: { order: "Oldest" } },
   });
   return shape;
+}
+
+/** Labels and annotates a Machine as another controller would, and returns the check that both stayed. */
+async function leaveNoteOn(context: TestContext, { metadata }: Machine): Promise<() => void> {
+  const key = "example.com/note";
+  const note = { [key]: "keep" };
+  let [wasSeen, isLost] = [false, false];
+  context.world.machines.onChange(({ metadata: { uid, labels, annotations } }) => {
+    if (uid !== metadata.uid) return;
+    const isThere = Boolean(labels?.[key] && annotations?.[key]);
+    wasSeen ||= isThere;
+    isLost ||= wasSeen && !isThere;
+  }, context.signal);
+  await new Management(context).patch(kinds.machine, metadata.name, {
+    metadata: { labels: note, annotations: note },
+  });
+  return () => {
+    if (!isLost) return;
+    const message = `Machine ${metadata.name} lost the label or annotation ${key}. A deletion hook would go likewise.`;
+    throw causedBy("metadata-dropped", new CheckFailed(message));
+  };
 }
 
 function expectDescribed(context: TestContext, claims: Claims, name: string): void {

@@ -21,6 +21,7 @@ import {
 } from "../../../engine/testing.ts";
 import { keepsWhatItDidNotLaunch } from "../shared/rest.ts";
 import { addShapes, anyOf, cheapest, gets, podsRun, rule, stepSeconds } from "./rule.ts";
+import { withSingleDeletions } from "./single-deletion.ts";
 
 const leakedReplacement =
   "Cluster API makes another Machine, which no NodeClaim would ever remove.";
@@ -94,6 +95,7 @@ for (const [leaving, staying] of [
       because: "Cluster API honours a deletion mark only within the MachineSet that it shrinks.",
     },
     async (context) => {
+      const deleteOnce = await withSingleDeletions(context);
       const management = new Management(context);
       const shape = await management.addShape({ name: "halfway" });
       const change = (spec: object): Promise<void> =>
@@ -105,7 +107,7 @@ for (const [leaving, staying] of [
       await claims.launch("newer", anyOf(shape));
       await restsWith(context, 2);
 
-      await claims.delete(leaving);
+      await deleteOnce(claims, leaving);
 
       await restsWith(context, 1);
       claims.machineOf(staying);

@@ -105,6 +105,7 @@ function watched(
     showedNothing: report.showedNothing,
     onViolation: (violation, soFar) =>
       void failFast.onViolation(violation, soFar).catch((error: unknown) => broken.abort(error)),
+    onFailure: (soFar) => failFast.onFailure(soFar),
     onResult(soFar, index) {
       try {
         report.update(soFar);

@@ -26,6 +26,9 @@ const table = {
     sentence:
       "The provider lowered replicas with no Machine marked for deletion, so Cluster API chose one.",
   },
+  "scaled-down-for-deleted-machine": {
+    sentence: "The provider lowered replicas for a Machine that was already being deleted.",
+  },
   "mark-removed": {
     sentence:
       "The provider lowered replicas for a Machine, and then took its deletion mark off again.",

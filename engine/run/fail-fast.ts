@@ -19,6 +19,11 @@ export class FailFast {
     if (!(await allow(isExcused, { seconds: auditLagSeconds, everyMs: 500 }))) this.stop();
   }
 
+  /** The clean-up after a broken provider can take longer than the test did. */
+  onFailure(soFar: TestRecord): void {
+    if (this.isOn && this.stakeOf(soFar) !== "excused") this.stop();
+  }
+
   stop(): void {
     if (this.isOn) this.controller.abort();
   }

@@ -3,7 +3,6 @@ import { startPressureGauge } from "../../lib/host/usage.ts";
 
 /** Up to this CPU pressure, one more stack shortens the run. */
 const roomBelow = 0.55;
-/** Long enough to span a lull, since a stack that is given up again has only cost time. */
 const roomSeconds = 10;
 /** From this on, tests only slow each other, until they miss their deadlines. */
 const overloadedFrom = 0.9;
@@ -14,6 +13,7 @@ export class Headroom {
   /** Tests mostly wait, and then work in bursts that raise the pressure while the CPUs are half idle. */
   readonly fewestStacks = Math.ceil(2.5 * availableParallelism());
   private gauges: { since: number; pressure: () => number }[] = [];
+  private wasOverloaded = false;
 
   constructor(
     private readonly startGauge: () => () => number = startPressureGauge,
@@ -30,14 +30,16 @@ export class Headroom {
     ];
   }
 
+  /** Never after an overload: a stack that is started and given up again has only cost time. */
   hasRoom(): boolean {
-    return (this.pressureOver(roomSeconds) ?? 1) < roomBelow;
+    return !this.wasOverloaded && (this.pressureOver(roomSeconds) ?? 1) < roomBelow;
   }
 
   /** After each true it measures afresh, as one stack fewer may be enough. */
   isOverloaded(): boolean {
     if ((this.pressureOver(overloadSeconds) ?? 0) < overloadedFrom) return false;
     this.gauges = [];
+    this.wasOverloaded = true;
     return true;
   }
 

@@ -77,12 +77,15 @@ export async function runTest(
     isFatal = error instanceof FatalError;
   }
   const wasStopped = stopped.aborted && errors.length > 0;
+  if (test.resetsOnFailure && errors.length > 0 && !signal.aborted) {
+    // A loss that is still being confirmed may be why it failed.
+    const confirmed = await invariants.violations();
+    surroundings.onFailure?.(watch.record(errors, confirmed));
+  }
   // The next run cleans up after one that was cut short.
   const isCutShort = signal.aborted || isFatal;
   const resets = !isCutShort && test.resetsOnFailure && errors.length > 0;
   const cleanUp = async (): Promise<void> => {
-    // A loss that is still being confirmed may be why it failed.
-    if (resets) await invariants.violations();
     if (resets) invariants.stop();
     if (resets) faults.provider.restartAfterTest();
     await faults.undoAll();

@@ -17,7 +17,7 @@ import { blankRecord, type Round, type Surroundings, testErrorOf } from "./test-
 import { canBeCopied, type Workers } from "./workers.ts";
 
 export interface TestRun extends Partial<
-  Pick<Surroundings, "evidence" | "onViolation" | "stakeOf">
+  Pick<Surroundings, "evidence" | "onViolation" | "onFailure" | "stakeOf">
 > {
   stack: StackDescription;
   selection: Selection;
@@ -123,7 +123,7 @@ class Runner {
   }
 
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
-    const { stack, selection, signal, progress, onViolation, stakeOf } = this.run;
+    const { stack, selection, signal, progress, onViolation, onFailure, stakeOf } = this.run;
     const { scenario, name, round, job } = test;
     const skipped = reasonToSkip(test, this.run);
     if (skipped) return { ending: "skipped", ...skipped };
@@ -140,6 +140,7 @@ class Runner {
       leakTimeout: stack.settings.leakTimeout,
       notice: (text) => progress.notice(text),
       stakeOf: stakeOf ?? (() => "decisive"),
+      onFailure,
       onViolation: (violation, soFar) => {
         progress.violated(violation);
         onViolation?.(violation, soFar);

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { projectRoot } from "../../lib/paths.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
 import type { FeatureName } from "../record/features.ts";
+import { commandScenario } from "../record/record.ts";
 import type { TestContext, TestInputs } from "../steps/context.ts";
 import type { Job } from "./schedule.ts";
 
@@ -88,7 +89,7 @@ export async function loadTests(
     const own = selection.ownTests.filter((test) => test.scenario === scenario);
     const file = join(projectRoot, "tests", "e2e", `${scenario}.e2e.ts`);
     const definitions =
-      own.length > 0
+      own.length > 0 || scenario === commandScenario
         ? own
         : (await declaredIn(file)).flatMap((declare) => declare(selection, settings));
     for (const { job, ...definition } of definitions) {

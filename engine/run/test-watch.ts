@@ -24,6 +24,8 @@ export interface Surroundings {
   leakTimeout: number;
   /** `soFar` gives the test's record as it stands. */
   onViolation: (violation: ViolationRecord, soFar: () => TestRecord) => void;
+  /** A test that resets has failed, and has yet to be cleaned up after. */
+  onFailure?: (soFar: TestRecord) => void;
   notice: (text: string) => void;
   /** What it would mean if the test ended with this record. */
   stakeOf: (test: TestRecord) => Stake;

@@ -126,7 +126,8 @@ describe("one cluster, with shapes from a file", () => {
 
   test("exec gives a command both kubeconfigs, and takes its status for the result", async () => {
     await ensureUp();
-    const exec = (script) => home.rig(["exec", "--", "sh", "-c", script]);
+    const known = `--expect=${home.write("known.yaml", "formatVersion: 3\nbugs: []\n")}`;
+    const exec = (script) => home.rig(["exec", known, "--", "sh", "-c", script]);
 
     const passing = await exec('test -s "$KUBECONFIG" && test -s "$MANAGEMENT_KUBECONFIG"');
     const failing = await exec("echo no luck; exit 7");

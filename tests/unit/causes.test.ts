@@ -36,6 +36,14 @@ test.each([
     "scaled-down-twice",
     "provider mark a, provider scale 2 1, provider unmark a, provider mark a, provider scale 1 0",
   ],
+  [
+    "mark-removed-after-conflict",
+    "provider mark a, provider scale 2 1, provider scale-in-vain, provider unmark a, provider mark a",
+  ],
+  [
+    "scaled-down-for-deleted-machine",
+    "test mark a, test scale 2 1, test delete a, provider mark a, provider scale 1 0",
+  ],
   ["mark-passed-over", "provider mark a, provider scale 2 1"],
   ["marked-live-machine", "provider bind x b, provider mark b, provider scale 2 1"],
   ["claimed-marked-machine", "provider mark b, provider bind x b, provider scale 2 1"],
@@ -46,6 +54,17 @@ test.each([
   ["unknown", "provider mark a, provider unmark a"],
 ])("a Machine is lost by %s after: %s", (cause, story) => {
   expect(causeOf("machine-lost", "Machine/b", `${story}, capi delete b`)).toBe(cause);
+});
+
+test("a mark is passed over even if the next scale-down takes its Machine at once", () => {
+  const story =
+    "provider mark a, provider scale 2 1, capi delete b, provider scale 1 0, capi delete a";
+  const writes = writesOf(story).map((write, index) => ({ ...write, at: at(index / 10) }));
+  const violations = [
+    { invariant: "machine-lost", message: "", at: at(100), objects: ["Machine/b"] },
+  ];
+
+  expect(judged([ran("it", { violations, writes })]).violations[0].cause).toBe("mark-passed-over");
 });
 
 test("a Machine that the provider deletes itself is lost in another way", () => {
@@ -146,6 +165,7 @@ describe("what the test ordered", () => {
     [false, "test scale 2 1, provider mark b, capi delete b"],
     [false, "test scale 2 1, provider delete b"],
     [false, "provider scale 2 1, capi delete b"],
+    [false, "test mark a, test scale 2 1, test delete a, provider scale 1 0, capi delete b"],
     [undefined, "test scale 2 1"],
   ])("the loss of b was ordered (%s) in: %s", (isOrdered, story) => {
     expect(orderedLoss(writesOf(story), "Machine/b")).toBe(isOrdered);

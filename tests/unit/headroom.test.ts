@@ -34,4 +34,6 @@ test("an overload must last, and counts once", () => {
   expect(headroom.isOverloaded()).toBe(false);
   pass(30, 1);
   expect([headroom.isOverloaded(), headroom.isOverloaded()]).toEqual([true, false]);
+  pass(60, 0);
+  expect(headroom.hasRoom(), "no stack is added afterwards").toBe(false);
 });

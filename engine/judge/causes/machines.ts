@@ -67,18 +67,18 @@ export function causeOfLoss(all: RecordedWrite[], machine: string | undefined): 
   const flaw = flawInScalingDown(writes, deployment);
   // Each NodeClaim of a shared Machine has it deleted, so the provider counts it twice.
   if (flaw) return (flaw === "scaled-down-too-far" && causeOfSharing(writes)) || flaw;
+  const isLowering = ({ object, scaled }: RecordedWrite): boolean =>
+    object === deployment && scaled !== undefined && scaled.to < scaled.from;
+  // Those that went with it, and not for a later scale-down.
+  const next = all.find((each) => each.at > deletion.at && isLowering(each));
+  const end = Math.min(Date.parse(deletion.at) + overlapMs, next ? Date.parse(next.at) : Infinity);
   const deleted = new Set(
-    all.flatMap((each) =>
-      each.deleted && Date.parse(each.at) <= Date.parse(deletion.at) + overlapMs ? each.object : [],
-    ),
+    all.flatMap((each) => (each.deleted && Date.parse(each.at) <= end ? each.object : [])),
   );
   const isPassedOver = writes.some(
     (each) => each.deployment === deployment && each.mark === "added" && !deleted.has(each.object),
   );
-  const isLowered = writes.some(
-    ({ object, actor, scaled }) =>
-      object === deployment && actor === "provider" && scaled && scaled.to < scaled.from,
-  );
+  const isLowered = writes.some((each) => each.actor === "provider" && isLowering(each));
   return isPassedOver && isLowered ? "mark-passed-over" : "unknown";
 }
 

@@ -6,8 +6,11 @@ import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 const staleMs = 15_000;
 /** A write that undoes another follows its conflict at once. */
 const undoMs = 5000;
+/** Cluster API's cache may lack a mark for this long. */
+const markLagMs = 2000;
 /** Where a provider did several of these, the first is named. */
 const flaws = [
+  "scaled-down-for-deleted-machine",
   "scaled-down-unmarked",
   "mark-removed",
   "scaled-down-too-far",
@@ -27,18 +30,24 @@ export function flawInScalingDown(
   const [owed, paid] = [new Set<string>(), new Set<string>()];
   /** Those of the latter that have lost their mark. */
   const unmarked = new Map<string, Cause>();
+  /** Those that the test has deleted, and that have yet to go. */
+  const deletedByTest = new Set<string>();
   let conflictAt = -Infinity;
   const own = writes.filter(
     (each) => deployment && (each.deployment ?? each.object) === deployment,
   );
+  const end = Date.parse(own.at(-1)?.at ?? "");
   for (const { at, actor, kind, object, mark, deleted, gone, scaled, refused } of own) {
     const time = Date.parse(at);
     if (gone && chosen.has(object)) chosen.set(object, time + staleMs);
+    if (kind === "Machine" && deleted && actor === "test") deletedByTest.add(object);
+    if (gone) deletedByTest.delete(object);
     if (actor !== "provider") continue;
     if (refused === 409) conflictAt = time;
-    if (kind === "Machine" && (mark === "added" || deleted)) {
+    if (kind === "Machine" && (mark === "added" || deleted) && !deletedByTest.has(object)) {
       chosen.set(object, Infinity);
-      unmarked.delete(object);
+      const isTooLate = end - time <= markLagMs && unmarked.get(object) !== "mark-removed";
+      if (!isTooLate) unmarked.delete(object);
       if (!paid.has(object)) owed.add(object);
     }
     if (mark === "removed" && !owed.delete(object))
@@ -51,7 +60,10 @@ export function flawInScalingDown(
       const inSight = [...chosen].filter(([, until]) => until >= time).map(([machine]) => machine);
       // Two of core's controllers call Delete, so one batch can repeat a Machine twice.
       const ofRepeats = owed.size + 2 * inSight.filter((machine) => paid.has(machine)).length;
-      if (inSight.length === 0) found.push("scaled-down-unmarked");
+      if (inSight.length === 0)
+        found.push(
+          deletedByTest.size > 0 ? "scaled-down-for-deleted-machine" : "scaled-down-unmarked",
+        );
       else found.push(lowered > ofRepeats ? "scaled-down-too-far" : "scaled-down-twice");
     }
     for (const machine of [...owed].slice(0, lowered)) {

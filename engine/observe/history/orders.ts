@@ -20,7 +20,11 @@ export function orderedLoss(writes: RecordedWrite[], machine: string): boolean |
     (each) =>
       each.kind === "Machine" && each.deleted && each.actor === actor && !marked.has(each.object),
   );
-  return !marked.has(machine) && chosenByClusterApi.length <= scaledBy(ofTest).down;
+  const chosenByTest = ofTest.filter(
+    ({ object, deleted }) => deleted && ofTest.some((each) => each.object === object && each.mark),
+  );
+  const chosen = chosenByClusterApi.length + chosenByTest.length;
+  return !marked.has(machine) && chosen <= scaledBy(ofTest).down;
 }
 
 /** Whether the test set these replicas. */

@@ -85,7 +85,7 @@ rule(
 );
 
 rule(
-  "three NodeClaims at once get a Machine each, and deleting one removes exactly its own",
+  "NodeClaims that launch at once get a Machine each, and deleting one of three removes exactly its own",
   {
     seconds: 15,
     because: "Cluster API removes a Machine of its own choice unless it is told which.",
@@ -95,17 +95,17 @@ rule(
     const deleteOnce = await withSingleDeletions(context);
     const shape = await addShapeThatLosesItsOldest(context);
     const claims = await Claims.of(context);
-    const names = ["one", "two", "three"];
-    await Promise.all(names.map((name) => claims.create(name, anyOf(shape))));
-    for (const name of names) await claims.initialized(name, stepSeconds);
+    // Among Machines that were made in one second, Cluster API's choice is random.
+    await claims.launch("oldest", anyOf(shape));
+    const together = ["staying", "leaving"];
+    await Promise.all(together.map((name) => claims.create(name, anyOf(shape))));
+    for (const name of together) await claims.initialized(name, stepSeconds);
     await restsWith(context, 3);
-    const age = (name: string): string => ageOf(claims.machineOf(name));
-    const [oldest = "", middle = "", newest = ""] = names.toSorted((a, b) =>
-      age(a).localeCompare(age(b)),
-    );
-    const staying = [oldest, newest].map((name) => claims.machineOf(name).metadata.name).sort();
+    const staying = ["oldest", "staying"]
+      .map((name) => claims.machineOf(name).metadata.name)
+      .sort();
 
-    await deleteOnce(claims, middle);
+    await deleteOnce(claims, "leaving");
 
     await restsWith(context, 2);
     const left = world.machines.list().map(({ metadata }) => metadata.name);
@@ -159,8 +159,7 @@ rule(
 
     await claims.delete("leaving");
 
-    await restsWith(context, 1);
-    expectNoteKept();
+    await restsWith(context, 1).finally(expectNoteKept);
   },
 );
 
@@ -175,6 +174,9 @@ rule(
     for (const name of ["staying", "leaving"]) await claims.launch(name, anyOf(shape));
     const release = await faults.machines.holdDeletions(shape);
     await management.remove(claims.machineOf("leaving"));
+    // By the time that Cluster API has answered, the provider's cache has the deletion too.
+    const isSeen = (): boolean => hasCondition(claims.machineOf("leaving"), "Deleting");
+    await allow(isSeen, { seconds: stepSeconds, signal });
 
     await claims.delete("leaving");
 
@@ -285,11 +287,6 @@ rule(
 
 function seen({ world }: TestContext): string {
   return describeCounts(count(world));
-}
-
-/** Sorts as Cluster API's order Oldest does. */
-function ageOf({ metadata }: Machine): string {
-  return `${new Date(metadata.creationTimestamp ?? 0).toISOString()} ${metadata.name}`;
 }
 
 /** Left to itself Cluster API then picks the wrong Machine every time, and not only by chance. */

@@ -61,6 +61,10 @@ const table = {
   "claimed-taken-machine": {
     sentence: "The provider gave a new NodeClaim a Machine that another had had since before.",
   },
+  "claimed-disowned-machine": {
+    sentence:
+      "The provider took its label off a Machine that a NodeClaim had, and then gave it to another.",
+  },
 
   // A Machine leaks.
   "never-released": {
@@ -72,6 +76,11 @@ const table = {
   "leaked-after-conflict": {
     sentence:
       "The provider's write to a new Machine met a conflict, and it did not come back to that Machine.",
+    isRace: true,
+  },
+  "leaked-after-own-conflict": {
+    sentence:
+      "The provider labelled a Machine as taken, and gave it up when its own next write to it met a conflict.",
     isRace: true,
   },
   "leaked-after-crash": {

@@ -34,6 +34,8 @@ export interface RecordedWrite extends Write {
   rolledOut?: true;
   /** What became of Cluster API's annotation that says which Machine to delete. */
   mark?: "added" | "removed";
+  /** What became of the member label on a Machine, where it says that a NodeClaim has the Machine. */
+  member?: "added" | "removed";
   /** The status with which the API server refused it. */
   refused?: number;
   /** The fault killed the provider. */

@@ -77,6 +77,14 @@ test.each([
     "claimed-taken-machine",
     `test claim x, provider bind x a, ${pause}, test claim y, provider bind y a`,
   ],
+  [
+    "claimed-disowned-machine",
+    "test claim x, test claim y, provider take a, provider disown a, provider bind x a, provider bind y a",
+  ],
+  [
+    "claimed-twice",
+    "test claim x, test claim y, provider take a, provider name-in-vain x, provider disown a, provider bind x a, provider bind y a",
+  ],
 ])("a Machine is shared by %s after: %s", (cause, story) => {
   expect(causeOf("unique-provider-id", "NodeClaim/x", story)).toBe(cause);
 });
@@ -85,6 +93,9 @@ test.each([
   ["never-released", "provider bind x a, test drop x"],
   ["marked-not-scaled-down", "provider bind x a, test drop x, provider mark a"],
   ["leaked-after-conflict", "provider conflict a, provider drop x"],
+  ["leaked-after-own-conflict", "provider take a, provider conflict a"],
+  ["leaked-after-conflict", "provider take a, provider name-in-vain x, provider conflict a"],
+  ["leaked-after-conflict", "provider take a, provider conflict a, test drop x"],
   ["leaked-after-crash", "provider label a, test kill"],
   ["launch-abandoned", "test drop x"],
   ["launch-given-up", "provider drop x"],

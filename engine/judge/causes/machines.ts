@@ -18,6 +18,17 @@ function bindingsIn(writes: RecordedWrite[]): Map<string, RecordedWrite[]> {
   return bindings;
 }
 
+/** Whether the provider had labelled this write's Machine as taken, and nothing had gone wrong since. */
+function followsSmoothTaking(writes: RecordedWrite[], write: RecordedWrite): boolean {
+  const earlier = writes.slice(0, writes.indexOf(write));
+  const taking = earlier.findLastIndex(({ object, member }) => object === write.object && member);
+  return (
+    write.actor === "provider" &&
+    earlier[taking]?.member === "added" &&
+    !earlier.slice(taking).some(({ refused, verb }) => refused ?? verb === "fault")
+  );
+}
+
 /** Of the Machine with this provider ID, or else of any. Nothing if none was shared. */
 export function causeOfSharing(writes: RecordedWrite[], providerID?: string): Cause | undefined {
   const overlaps = [...bindingsIn(writes)]
@@ -29,6 +40,13 @@ export function causeOfSharing(writes: RecordedWrite[], providerID?: string): Ca
       }),
     );
   if (overlaps.length === 0) return undefined;
+  const isDisowned = writes.some(
+    (each) =>
+      each.member === "removed" &&
+      (!providerID || lifeOf(writes, each.object).providerID === providerID) &&
+      followsSmoothTaking(writes, each),
+  );
+  if (isDisowned) return "claimed-disowned-machine";
   return overlaps.every(Boolean) ? "claimed-twice" : "claimed-taken-machine";
 }
 
@@ -105,7 +123,13 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
     return flaw ?? (lastMark?.mark === "added" ? "marked-not-scaled-down" : "never-released");
   }
   const last = own.findLast(({ actor }) => actor === "provider");
-  if (last?.refused === 409) return "leaked-after-conflict";
+  if (last?.refused === 409) {
+    // Another launch may have taken it, and been abandoned.
+    const isAlone = !writes.some(({ kind, deleted }) => kind === "NodeClaim" && deleted);
+    return isAlone && followsSmoothTaking(writes, last)
+      ? "leaked-after-own-conflict"
+      : "leaked-after-conflict";
+  }
   if (last && writes.some(({ killed, at }) => killed && at >= last.at)) return "leaked-after-crash";
   return (
     flawInScalingUp(writes) ?? causeOfSharing(writes) ?? causeOfUnwantedMachine(writes, deployment)

@@ -6,6 +6,7 @@ import { changedFacts, describeChange, type Facts } from "./facts.ts";
 import type { Refusal, Version } from "./sources.ts";
 
 const markFact = `annotation ${deletionMark}`;
+const memberFact = `label ${memberLabel}`;
 
 /** What each write changed, in the order of time. `initial` has the objects that existed before the first. */
 export function historyOf(
@@ -57,7 +58,7 @@ function effectsOf(version: Version, before: Facts = {}, after?: Facts): Partial
   const [from = 0, to = 0] = [before, facts].map(({ replicas }) => Number(replicas ?? 0));
   const max = facts[`annotation ${maxSizeAnnotation}`];
   const isDeployment = kind === "MachineDeployment";
-  const isMember = `label ${memberLabel}` in facts;
+  const isMember = memberFact in facts;
   return {
     providerID: facts.providerID,
     // It is in the same namespace.
@@ -75,6 +76,8 @@ function effectsOf(version: Version, before: Facts = {}, after?: Facts): Partial
       facts.strategy !== "OnDelete" && { rolledOut: true }),
     ...(kind === "Machine" &&
       changed.includes(markFact) && { mark: markFact in facts ? "added" : "removed" }),
+    ...(kind === "Machine" &&
+      changed.includes(memberFact) && { member: isMember ? "added" : "removed" }),
     ...(isDeciding(version, changed, before, after) && { deciding: true }),
   };
 }

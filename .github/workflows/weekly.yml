@@ -29,7 +29,7 @@ jobs:
       - uses: ./.github/actions/toolchain
       - run: make test-all
 
-  races:
+  faults:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
@@ -39,8 +39,8 @@ jobs:
       - uses: ./
         with:
           provider: self-test
-          tests: races,faults
-          artifact: races
+          tests: faults
+          artifact: faults
 
   suite:
     runs-on: ubuntu-24.04

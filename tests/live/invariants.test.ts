@@ -6,7 +6,7 @@ import { lonePods, nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { maxSizeAnnotation } from "../../lib/settings/shape.ts";
 import { manualDeployment } from "../../lib/settings/shape.ts";
-import { holdASpec, patiently, sampleSuite } from "./support/fixtures.ts";
+import { holdASpec, notOfNeighbours, patiently, sampleSuite } from "./support/fixtures.ts";
 import { useHome } from "./support/home.ts";
 
 // Each test breaks the world during a spec that itself passes.
@@ -70,7 +70,7 @@ test("unique-provider-id", async () => {
   ]);
 });
 
-test("max-size, nodeclaim-mismatch, machine-leaked and node-orphaned", async () => {
+test("neighbour-touched, max-size, nodeclaim-mismatch, machine-leaked and node-orphaned", async () => {
   const { open } = await holdASpec(home);
 
   await asProvider.patch(kinds.machineDeployment, manual, {
@@ -78,18 +78,22 @@ test("max-size, nodeclaim-mismatch, machine-leaked and node-orphaned", async () 
     spec: { replicas: 2 },
   });
   await patiently(() => workload.list(kinds.node)).toHaveLength(2);
-  const providerId = async () => (await management.list(kinds.machine))[0].spec.providerID;
+  const providerId = async () =>
+    (await management.list(kinds.machine, notOfNeighbours))[0].spec.providerID;
   await patiently(providerId).toBeDefined();
   await plantClaim("astray", await providerId(), { "topology.kubernetes.io/zone": "zone-z" });
   await workload.create({ ...kinds.node, metadata: { name: "orphan" } });
 
-  expect(await violationsOf(open())).toMatchObject([
+  const violations = await violationsOf(open());
+  const isOfNeighbour = ({ invariant }) => invariant === "neighbour-touched";
+  expect(violations.filter(isOfNeighbour)).toMatchObject([{ cause: "scaled-non-member" }]);
+  expect(violations.filter((each) => !isOfNeighbour(each))).toMatchObject([
     { invariant: "max-size", message: expect.stringContaining("has 2 replicas") },
     { invariant: "nodeclaim-mismatch", message: expect.stringContaining("zone=zone-z") },
     ...Array(2).fill({ invariant: "machine-leaked", message: expect.stringContaining("manual-") }),
     { invariant: "node-orphaned", message: expect.stringContaining("Node orphan") },
   ]);
-  expect(await management.list(kinds.machine)).toEqual([]);
+  expect(await management.list(kinds.machine, notOfNeighbours)).toEqual([]);
 });
 
 test("slow-to-settle", async () => {
@@ -114,7 +118,7 @@ test("machine-lost", async () => {
   for (const object of [nodeClass("lost"), pool, lonePods("lost", 1)])
     await workload.create(object);
   await patiently(async () => (await workload.list(kinds.pod)).some(isRunning)).toBe(true);
-  const [machine] = await management.list(kinds.machine);
+  const [machine] = await management.list(kinds.machine, notOfNeighbours);
 
   await asProvider.delete(kinds.machine, machine);
   await patiently(() => workload.get(kinds.node, machine.metadata.name)).toBeUndefined();

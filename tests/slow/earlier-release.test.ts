@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
 import { filesBelow } from "../../lib/host/files.ts";
+import { defaultShapes } from "../../lib/settings/shape.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { firstRelease as release, unpackRelease } from "../../scripts/releases.ts";
 import { sampleSuite } from "../live/support/fixtures.ts";
@@ -23,7 +24,9 @@ async function uids() {
     new Client(home.folder().kubeconfig("workload")).list({ apiVersion: "v1", kind: "Namespace" }),
   ]);
   for (const objects of listed) expect(objects).not.toEqual([]);
-  return Object.fromEntries(listed.flat().map(({ metadata }) => [metadata.name, metadata.uid]));
+  return Object.fromEntries(
+    listed.flat().map(({ metadata }) => [`${metadata.namespace}/${metadata.name}`, metadata.uid]),
+  );
 }
 
 function etcd() {
@@ -33,7 +36,7 @@ function etcd() {
 }
 
 beforeAll(async () => {
-  oldRig = await unpackRelease(firstRelease, home.path("."));
+  oldRig = await unpackRelease(release, home.path("."));
 });
 
 test(`a stack, a report and an expectation file of ${release} still work`, async () => {
@@ -52,8 +55,16 @@ test(`a stack, a report and an expectation file of ${release} still work`, async
   await home.succeeds(["up", "--focus=passes|skips"]);
   expect(reportIn(out)).toMatchObject({ verdict: "pass", tests: { length: 2 } });
   expect(reportIn(out).startedAt).not.toBe(startedAt);
-  // The default catalogue has gained a shape.
-  expect(await uids()).toEqual({ ...oldUids, "c04-x-two": expect.any(String) });
+  // The default catalogue has gained a shape, and neighbours.
+  const added = [
+    "default/c04-x-two",
+    "default/0-neighbour",
+    ...defaultShapes.slice(0, 2).map(({ name }) => `a-neighbour/${name}`),
+  ];
+  expect(await uids()).toEqual({
+    ...oldUids,
+    ...Object.fromEntries(added.map((name) => [name, expect.any(String)])),
+  });
   // That release has other Go pins, and so other programs.
   expect(etcd().program).toBe(programPath("etcd"));
   expect(etcd().pid).not.toBe(oldEtcd.pid);

@@ -7,7 +7,7 @@ import { nodeClass, nodePool } from "../../engine/steps/builders.ts";
 import { rbacIn } from "../../lib/kubernetes/rbac.ts";
 import { goRoot } from "../../lib/toolchain/versions.ts";
 import { providerCheckout } from "../live/support/checkout.ts";
-import { patiently } from "../live/support/fixtures.ts";
+import { notOfNeighbours, patiently } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
 const home = useHome();
@@ -93,7 +93,7 @@ describe("one cluster, with shapes from a file", () => {
         },
       },
     ]);
-    expect(await workload.list(kinds.machine)).toHaveLength(1);
+    expect(await workload.list(kinds.machine, notOfNeighbours)).toHaveLength(1);
   });
 
   test("scale passes, on the shapes that the user's NodeClass selects", async () => {

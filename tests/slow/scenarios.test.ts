@@ -3,6 +3,7 @@ import { Client } from "../../engine/cluster/client.ts";
 import { kinds } from "../../engine/cluster/objects.ts";
 import { shellQuote } from "../../lib/host/exec.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
+import { notOfNeighbours } from "../live/support/fixtures.ts";
 import { useHome } from "../live/support/home.ts";
 
 const home = useHome();
@@ -64,7 +65,7 @@ describe("a planted fault turns red", () => {
     expect(reason).not.toContain("And afterwards");
     const management = new Client(home.folder().kubeconfig("management"));
     for (const kind of [kinds.machinePool, kinds.kubemarkMachinePool, kinds.machine, kinds.pod])
-      expect(await management.list(kind)).toEqual([]);
+      expect(await management.list(kind, notOfNeighbours)).toEqual([]);
   });
 
   test("cluster-class, with a variable that does not reach the Nodes", async () => {

@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { neighbourLabel } from "../../../lib/kubernetes/neighbours.ts";
 import { goRoot } from "../../../lib/toolchain/versions.ts";
 
 export const sampleCore = join(goRoot, "testdata", "core");
@@ -30,3 +31,6 @@ export async function holdASpec(home, ...flags) {
 export function patiently(read) {
   return expect.poll(read, { timeout: 180_000, interval: 200 });
 }
+
+/** Selects the Machines of the stack's own Cluster. */
+export const notOfNeighbours = `!${neighbourLabel}`;

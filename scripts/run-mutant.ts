@@ -18,13 +18,13 @@ export async function listed(
   return (await run(binary, [flag])).split("\n").map((line) => line.split("\t")[0] ?? "");
 }
 
+/** Upstream's provider has this very fault, so its file lists it. */
+const likeUpstream = "offers-no-spot";
+
 /** A mutant must be caught in spite of upstream's excuses. */
 export function mutantFlags(name: string): string[] {
-  return [
-    `--provider-arg=--mutant=${name}`,
-    `--expect=${shipped}`,
-    `--core-version=${mutantSuite}`,
-  ];
+  const excuses = name === likeUpstream ? [] : [`--expect=${shipped}`];
+  return [`--provider-arg=--mutant=${name}`, `--core-version=${mutantSuite}`, ...excuses];
 }
 
 /** The report of a `rig run` that stops at its first failure. */

@@ -151,8 +151,13 @@ class Runner {
     });
 
     const { errors, violations, samples = [] } = record;
+    // The contract's first test makes its NodeClaim by hand, so core may yet be unable to provision.
+    const isFirstLaunch = scenario === "contract" && !job;
     this.providerHasWorked ||=
-      record.ending === "ran" && errors.length === 0 && samples.some((sample) => sample[2] > 0);
+      !isFirstLaunch &&
+      record.ending === "ran" &&
+      errors.length === 0 &&
+      samples.some((sample) => sample[2] > 0);
     const { culprit: fault = "rig", message = "" } = errors[0] ?? {};
     if (isFatal && fault !== "provider") this.recording.errors[0] ??= { fault, message };
     // A provider that has yet to launch a node would only fail in the same way on the next stack.

@@ -61,8 +61,8 @@ test("a provider that cannot create NodeClaims turns scale red, and ends the run
 
   const { report } = await home.ends(1, ["run", "--provider", path]);
 
-  const [byHand, driven, ...specs] = report.tests;
-  expect(byHand.outcome).toBe("passed");
+  const [byHand, standalone, driven, ...specs] = report.tests;
+  expect([byHand.outcome, standalone.outcome]).toEqual(["passed", "passed"]);
   expect(driven.outcome).toBe("failed");
   expect(driven.reason).toMatch(/nodeclaims.karpenter.sh is forbidden.*cannot create/);
   expect(driven.history.findLast(({ deciding }) => deciding)).toMatchObject({

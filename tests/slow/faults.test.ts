@@ -9,7 +9,8 @@ const home = useHome();
 beforeEach(() => home.ensureUp());
 
 async function isPaused() {
-  const [cluster] = await new Client(home.folder().kubeconfig("management")).list(kinds.cluster);
+  const management = new Client(home.folder().kubeconfig("management"));
+  const cluster = await management.get(kinds.cluster, "workload", "default");
   return Boolean(cluster.spec.paused);
 }
 

@@ -92,6 +92,9 @@ test(`a saved preview of ${release} is compared with a new one`, async () => {
 
   const diff = await home.succeeds(["diff", "before.json", "after.json"]);
 
-  expect(diff).toMatch(/^\d+ added, \d+ changed, 0 removed, 1\d\d unchanged/);
+  expect(diff).toMatch(/^\d+ added, \d+ changed, 2 removed, 1\d\d unchanged/);
+  // The hollow host serves every namespace now, so it has a ClusterRole.
+  for (const kind of ["Role", "RoleBinding"])
+    expect(diff).toContain(`**removed:** Kubemark \\> ${kind} default/hollow-host`);
   expect(diff).toContain("**added:** Description \\> File description-slots");
 });

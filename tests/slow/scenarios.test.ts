@@ -36,8 +36,16 @@ test("the four scenarios pass, and instance-config says why it is skipped", asyn
 
   const { report } = await home.ends(0, ["test", ...scenarios, "instance-config"]);
 
-  expect(outcomes(report)).toEqual([...Array(9).fill("passed"), "skipped", "skipped"]);
-  expect(report.tests.at(-1).reason).toContain("--runtime kind");
+  const skipped = {
+    scenario: "instance-config",
+    outcome: "skipped",
+    reason: expect.stringContaining("--runtime kind"),
+  };
+  expect(report.tests).toHaveLength(11);
+  expect(report.tests.filter(({ outcome }) => outcome !== "passed")).toMatchObject([
+    skipped,
+    skipped,
+  ]);
   expect(report.violations).toEqual([]);
 });
 

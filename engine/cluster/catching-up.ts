@@ -1,4 +1,5 @@
-import { deploymentLabel, labelOf, type Scalable } from "./objects.ts";
+import { sum } from "../../lib/host/usage.ts";
+import { deploymentLabel, labelOf, pausedAnnotation, type Scalable } from "./objects.ts";
 import type { MachineObjects } from "./world.ts";
 
 /**
@@ -10,8 +11,7 @@ export function hasCaughtUp(world: Omit<MachineObjects, "machines">): true | str
   const isActive = ({
     metadata: { deletionTimestamp, annotations = {} },
     spec,
-  }: Scalable): boolean =>
-    !deletionTimestamp && !spec.paused && !("cluster.x-k8s.io/paused" in annotations);
+  }: Scalable): boolean => !deletionTimestamp && !spec.paused && !(pausedAnnotation in annotations);
   const isSeen = ({ metadata, status }: Scalable): boolean =>
     status?.observedGeneration === metadata.generation;
   const sets = world.machineSets.list().filter(isActive);
@@ -22,7 +22,7 @@ export function hasCaughtUp(world: Omit<MachineObjects, "machines">): true | str
         set.metadata.namespace === metadata.namespace &&
         labelOf(set, deploymentLabel) === metadata.name,
     );
-    const passedOn = own.reduce((sum, set) => sum + (set.spec.replicas ?? 0), 0);
+    const passedOn = sum(own.map((set) => set.spec.replicas ?? 0));
     const isDone = [deployment, ...own].every(isSeen) && passedOn <= (spec.replicas ?? 0);
     return isActive(deployment) && !isDone;
   });

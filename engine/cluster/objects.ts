@@ -210,3 +210,6 @@ export const sweptKinds = [
   kind("scheduling.k8s.io/v1", "PriorityClass"),
   kind("storage.k8s.io/v1", "StorageClass"),
 ];
+
+/** Cluster API leaves an object with this annotation alone. */
+export const pausedAnnotation = "cluster.x-k8s.io/paused";

@@ -18,7 +18,7 @@ export async function watchWorld(stack: StackDescription, until: AbortSignal): P
   };
   const all: MachineObjects = {
     machineDeployments: await ofClusterApi(kinds.machineDeployment),
-    // Only the history reads these, and a user's own kubeconfig may not allow it.
+    // A user's own kubeconfig may not allow it, and no test there needs these.
     machineSets: await ofClusterApi<Scalable>(kinds.machineSet).catch((error: unknown) => {
       if (stack.isExistingCluster) return nothingToWatch;
       throw error;

@@ -12,13 +12,14 @@ import {
   labelOf,
   type MachineDeployment,
   type Resource,
+  pausedAnnotation,
 } from "../cluster/objects.ts";
 
 const pausedByRig = "rig.karpenter.sh/paused";
 
 /** On a Machine, each of these holds it back. The value tells the rig's from a user's. */
 export const holds = {
-  launch: "cluster.x-k8s.io/paused",
+  launch: pausedAnnotation,
   failure: failLaunchAnnotation,
   deletion: "pre-terminate.delete.hook.machine.cluster.x-k8s.io/rig",
 };

@@ -34,7 +34,15 @@ export interface Resource {
 export type Listed = Resource & Kind;
 
 export interface Conditioned extends Resource {
-  status?: { conditions?: { type: string; status: string; reason?: string; message?: string }[] };
+  status?: {
+    conditions?: {
+      type: string;
+      status: string;
+      reason?: string;
+      message?: string;
+      observedGeneration?: number;
+    }[];
+  };
 }
 
 export interface NodeClaim extends Resource {

@@ -1,6 +1,7 @@
 import { causedBy } from "../../../engine/built-in.ts";
 import {
   CheckFailed,
+  type Conditioned,
   createNodePool,
   type Event,
   instanceType,
@@ -20,9 +21,30 @@ import { missesPrices } from "./prices.ts";
 /** Not "Never": core would say so in an event, and keep its next reason to itself. */
 export const consolidateLater = { consolidateAfter: "1h" };
 
-export function consolidateNow({ world }: TestContext, name: string): Promise<void> {
+/**
+ * A changed NodePool is not Ready for a moment. If core looks at a node just then, it finds no NodePool, and does not
+ * look again for five minutes. So the nodes are kept from it meanwhile.
+ */
+export async function consolidateNow({ world, signal }: TestContext, name: string): Promise<void> {
+  const { workload, nodes, nodePools } = world;
+  const setDoNotDisrupt = async (value: "true" | null): Promise<void> => {
+    const metadata = { annotations: { "karpenter.sh/do-not-disrupt": value } };
+    for (const node of [...nodes.list()]) await workload.patch(kinds.node, node, { metadata });
+  };
+  const poolNow = (): Conditioned | undefined =>
+    nodePools.list().find(({ metadata }) => metadata.name === name);
+  const before = poolNow()?.metadata.generation;
+  await setDoNotDisrupt("true");
   const disruption = { consolidationPolicy: "WhenEmptyOrUnderutilized", consolidateAfter: "0s" };
-  return world.workload.patch(kinds.nodePool, { metadata: { name } }, { spec: { disruption } });
+  await workload.patch(kinds.nodePool, { metadata: { name } }, { spec: { disruption } });
+  const isReadyAgain = (): true | string => {
+    const pool = poolNow();
+    const ready = pool?.status?.conditions?.find(({ type }) => type === "Ready");
+    const isCurrent = (ready?.observedGeneration ?? Infinity) > (before ?? 0);
+    return (ready?.status === "True" && isCurrent) || `its condition is ${JSON.stringify(ready)}`;
+  };
+  await waitFor(`NodePool ${name} to be Ready again`, isReadyAgain, { seconds: 20, signal });
+  await setDoNotDisrupt(null);
 }
 
 /** Leaves a small pod on a large node, and expects a cheaper node in its place. */

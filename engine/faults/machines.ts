@@ -157,6 +157,14 @@ export class MachineFaults {
     });
   }
 
+  /** For when no hold is in force. From a stale cache, Cluster API can put one back on a Machine that is about to go. */
+  async releaseStragglers(): Promise<void> {
+    const machines = this.context.world.machines.list();
+    for (const hold of Object.values(holds))
+      if (machines.some(({ metadata }) => metadata.deletionTimestamp && isHeld(metadata, hold)))
+        await releaseHold(this.management, hold);
+  }
+
   private async hold(what: string, hold: string, shape?: Shape): Promise<Release> {
     const { management } = this;
     const { world } = this.context;
@@ -170,7 +178,8 @@ export class MachineFaults {
     await this.inForce(`every Machine to have ${hold}`, () =>
       all(
         world.machines.list().filter((machine) => isIn(scope, machine)),
-        ({ metadata }) => isHeld(metadata, hold),
+        // Cluster API no longer updates one that was made and deleted meanwhile.
+        ({ metadata }) => isHeld(metadata, hold) || Boolean(metadata.deletionTimestamp),
       ),
     );
     this.note(subject, what);

@@ -6,7 +6,6 @@ import { waitFor } from "../../lib/wait.ts";
 import type { Client } from "../cluster/client.ts";
 import {
   deploymentLabel,
-  isOfMachineSet,
   type Kind,
   kinds,
   labelOf,
@@ -75,31 +74,28 @@ export function isHeld(metadata: Partial<Resource["metadata"]> | undefined, hold
   return metadata?.annotations?.[hold] === holder;
 }
 
-/** Cluster API copies a template's annotations to the Machines that exist and to those that follow. */
+/**
+ * Cluster API copies a template's annotations to the Machines that exist and to those that follow. It
+ * updates no MachineSet that is outdated or paused, so this writes to each.
+ */
 async function setInTemplates(
   management: Client,
   hold: string,
   isOn: boolean,
   scope: Scope,
 ): Promise<void> {
-  const all = await listIn<MachineDeployment>(management, kinds.machineDeployment, scope);
-  for (const deployment of all) {
-    if (isHeld(deployment.spec.template?.metadata, hold) === isOn) continue;
-    await management.patch(kinds.machineDeployment, deployment, {
-      spec: { template: annotating(hold, isOn) },
-    });
-  }
-  const isPassedOn = async (): Promise<true | string> => {
-    const sets = await listIn<MachineDeployment>(management, kinds.machineSet, scope);
-    // Cluster API updates only a MachineDeployment's newest MachineSet.
-    const holding = sets.filter(({ spec }) => isHeld(spec.template?.metadata, hold));
-    const behind = all.find(
-      ({ metadata }) => holding.some((set) => isIn(metadata.name, set)) !== isOn,
-    );
-    return !behind || `that of ${behind.metadata.name} has not`;
+  const isSet = async (): Promise<true | string> => {
+    let behind: string | undefined;
+    for (const kind of [kinds.machineDeployment, kinds.machineSet])
+      for (const each of await listIn<MachineDeployment>(management, kind, scope)) {
+        if (isHeld(each.spec.template?.metadata, hold) === isOn) continue;
+        await management.patch(kind, each, { spec: { template: annotating(hold, isOn) } });
+        behind = `${kind.kind} ${each.metadata.name} has not`;
+      }
+    return behind ?? true;
   };
-  const what = `the MachineSets to ${isOn ? "take" : "drop"} ${hold}`;
-  await waitFor(what, isPassedOn, { seconds: 60, everyMs: 250 }).catch((error: unknown) => {
+  const what = `the templates to ${isOn ? "take" : "drop"} ${hold}`;
+  await waitFor(what, isSet, { seconds: 60, everyMs: 250 }).catch((error: unknown) => {
     throw new RigError(messageOf(error));
   });
 }
@@ -107,7 +103,7 @@ async function setInTemplates(
 export async function setHold(management: Client, hold: string, scope: Scope): Promise<void> {
   await setInTemplates(management, hold, true, scope);
   for (const machine of await listIn(management, kinds.machine, scope))
-    if (!isOfMachineSet(machine))
+    if (!isHeld(machine.metadata, hold))
       await management.patch(kinds.machine, machine, annotating(hold, true));
 }
 

@@ -58,6 +58,7 @@ export class Invariants {
   private readonly confirmations: Promise<void>[] = [];
   /** The Machines whose removal has been looked at, or is excused. */
   private readonly removed = new Set<string>();
+  private readonly excused = new Set<string>();
   /** When each NodeClaim was deleted, as its watch told. */
   private readonly claimDeletions = new Map<string, Date>();
   /** Checks for which the API server gave no answer. They are made on the watch's word, in the end. */
@@ -134,7 +135,8 @@ export class Invariants {
 
   /** For a Machine that the test has something else take away. */
   excuseLossOf(name: string, namespace = machineNamespace): void {
-    this.removed.add(objectName("Machine", { name, namespace }));
+    for (const set of [this.removed, this.excused])
+      set.add(objectName("Machine", { name, namespace }));
   }
 
   /** Those seen so far, without any that is still being confirmed. */
@@ -274,7 +276,7 @@ export class Invariants {
         const message = `Machine ${metadata.name} was removed while its NodeClaim ${nameOf(claim)} lived.`;
         const violation = { invariant: "machine-lost" as const, message, objects: [object], at };
         this.unlessOrdered(
-          (writes) => orderedLoss(writes, object),
+          (writes) => orderedLoss(writes, object, this.excused),
           () => this.report(object, violation, whileThere(this.world.nodeClaims, claim)),
         );
       };

@@ -37,6 +37,9 @@ export const adoptedCluster = "workload";
 /** On a Machine, it has Cluster API delete it at once, whatever runs there. */
 export const withNoDrain = { "machine.cluster.x-k8s.io/exclude-node-draining": "" };
 
+/** On a Machine, it has a MachineHealthCheck take it for unhealthy. */
+export const remediationMark = "cluster.x-k8s.io/remediate-machine";
+
 /** The Cluster that a Management works on. */
 interface Scope {
   namespace: string;
@@ -181,16 +184,28 @@ export class Management {
 
   /** Has Cluster API replace every Machine of a MachineDeployment. Their loss is no violation. */
   async rollOut(name: string): Promise<void> {
-    const machines = this.context.world.machines
-      .list()
-      .filter((each) => this.belongsTo(name, each));
-    for (const machine of machines) this.haveReplaced(machine);
+    const { world, signal } = this.context;
+    for (const machine of world.machines.list())
+      if (this.belongsTo(name, machine)) this.haveReplaced(machine);
+    // Until Cluster API has seen the change, a MachineSet that is now outdated may still grow.
+    const outdated = world.machineSets.list().filter((set) => this.belongsTo(name, set));
+    world.machines.onChange((machine) => {
+      const owners = machine.metadata.ownerReferences?.map(({ uid }) => uid);
+      if (outdated.some(({ metadata }) => owners?.includes(metadata.uid ?? "")))
+        this.haveReplaced(machine);
+    }, signal);
     const after = new Date(Date.now() - 1000);
     await this.patch(kinds.machineDeployment, name, { spec: { rollout: { after } } });
   }
 
   /** Has Cluster API replace a Machine as unhealthy, and waits until it has begun. Its loss is no violation. */
   async remediate(machine: Resource): Promise<void> {
+    await this.markUnhealthy(machine);
+    await this.deletionOf(machine);
+  }
+
+  /** The same, with no wait. */
+  async markUnhealthy(machine: Resource): Promise<void> {
     const { name } = machine.metadata;
     const { namespace } = this.scope;
     this.haveReplaced(machine);
@@ -198,14 +213,13 @@ export class Management {
       labelOf(machine, key),
     );
     await this.patch(kinds.machine, name, {
-      metadata: { annotations: { "cluster.x-k8s.io/remediate-machine": "" } },
+      metadata: { annotations: { [remediationMark]: "" } },
     });
     await this.create({
       ...kinds.machineHealthCheck,
       metadata: { name, namespace },
       spec: { clusterName, selector: { matchLabels: { [deploymentLabel]: owner } } },
     });
-    await this.deletionOf(machine);
   }
 
   /** Removes a Machine for good behind the provider's back, with no drain. Its loss is no violation. */

@@ -1,8 +1,12 @@
 // Tells what a test ordered itself from what the provider did. Undefined while the history lacks the write.
 import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 
-/** Whether the test deleted this Machine or its owner, rolled it out, or lowered replicas for it. */
-export function orderedLoss(writes: RecordedWrite[], machine: string): boolean | undefined {
+/** Whether the test deleted this Machine or its owner, rolled it out, or lowered replicas for it. `excused` are those that it had replaced. */
+export function orderedLoss(
+  writes: RecordedWrite[],
+  machine: string,
+  excused: ReadonlySet<string> = new Set(),
+): boolean | undefined {
   const deletion = writes.findLast(({ object, deleted }) => deleted && object === machine);
   if (!deletion) return undefined;
   const { actor, at, deployment } = deletion;
@@ -18,7 +22,11 @@ export function orderedLoss(writes: RecordedWrite[], machine: string): boolean |
   );
   const chosenByClusterApi = earlier.filter(
     (each) =>
-      each.kind === "Machine" && each.deleted && each.actor === actor && !marked.has(each.object),
+      each.kind === "Machine" &&
+      each.deleted &&
+      each.actor === actor &&
+      !marked.has(each.object) &&
+      !excused.has(each.object),
   );
   const chosenByTest = ofTest.filter(
     ({ object, deleted }) => deleted && ofTest.some((each) => each.object === object && each.mark),
@@ -27,7 +35,7 @@ export function orderedLoss(writes: RecordedWrite[], machine: string): boolean |
   return !marked.has(machine) && chosen <= scaledBy(ofTest).down;
 }
 
-/** Whether the test set these replicas. */
+/** Whether the test set these replicas, or they are on their way down. */
 export function orderedSize(
   writes: RecordedWrite[],
   deployment: string,
@@ -36,5 +44,5 @@ export function orderedSize(
   const raise = writes.findLast(
     ({ object, scaled }) => object === deployment && scaled?.to === replicas,
   );
-  return raise && raise.actor === "test";
+  return raise && (raise.actor === "test" || scaledBy([raise]).down > 0);
 }

@@ -38,6 +38,7 @@ lint: node_modules/.package-lock.json
 
 generate: node_modules/.package-lock.json
 	node --import tsx scripts/go.ts generate ./...
+	node --import tsx scripts/steps-schema.ts
 
 setup: node_modules/.package-lock.json
 	@$(RIG) setup

@@ -17,6 +17,7 @@ const layers = [
   "report",
   "judge",
   "run",
+  "soak",
   "suite",
   "steps",
   "faults",
@@ -61,7 +62,7 @@ export default tseslint.config(
   ...layers.map((layer, index) => {
     const above = [...outsideOf("engine"), ...layers.slice(0, index)];
     const upwards = `^(\\.\\./)+(engine/|(${above.join("|")})/|(test-stack|testing|built-in)\\.ts)`;
-    const impure = "|^node:|^execa$|/cluster/|/observe/|/faults/|/steps/|/run/";
+    const impure = "|^node:|^execa$|/cluster/|/observe/|/faults/|/steps/|/soak/|/run/";
     return forbid(
       [`engine/${layer}/**`],
       layer === "judge" ? upwards + impure : upwards,

@@ -57,7 +57,12 @@ export function withTestFlags(command: Command): Command {
     .option("--default-nodepool <file>", "the NodePool that the tests start from")
     .option("--parallel <n>", "stacks to spread the tests over (default: what fits)")
     .option("--shard <i/n>", "run this machine's share of the specs")
-    .option("--seed <n>", "the suite's random seed")
+    .option("--seed <n>", "the random seed of the suite and of the soak")
+    .option("--soak-minutes <n>", "how long the soak searches (default: 10)")
+    .option(
+      "--shrink-minutes <n>",
+      "how long it shrinks its findings (default: twice that, and at least 5)",
+    )
     .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)");
 }
 

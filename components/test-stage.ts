@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { contentHash, sha256 } from "../lib/hash.ts";
 import { OutFolder } from "../lib/out-folder.ts";
 import type { Settings } from "../lib/settings/index.ts";
-import { scriptExtension } from "../lib/settings/lists.ts";
+import { scenarioExtension } from "../lib/settings/lists.ts";
 import type { Description } from "./description.ts";
 import { rigResource } from "./plugin/resource.ts";
 
@@ -47,7 +47,7 @@ export function testTrigger(settings: Settings, tested: unknown): string {
   const files = [expect, defaultNodeclass, defaultNodepool, programs["regression-suite"]];
   const contents = [
     ...files.map((path) => path && contentHash(path)),
-    ...settings.tests.filter(isAbsolute).map((path) => contentHash(path, scriptExtension)),
+    ...settings.tests.filter(isAbsolute).map((path) => contentHash(path, scenarioExtension)),
     coreDir && contentHash(coreDir, /\.(go|mod|sum|ya?ml)$/),
     against && contentHash(against, /^bin\/|\.ya?ml$/),
   ];

@@ -7,7 +7,7 @@ import type { StackDescription } from "../lib/stack/description.ts";
 import { lockForTests } from "../lib/stack/test-lock.ts";
 import { testsToRerun } from "./judge/blame.ts";
 import { withError } from "./judge/judge.ts";
-import { joined, type Reruns, testId } from "./record/record.ts";
+import { hasEndedEarly, joined, type Recording, type Reruns, testId } from "./record/record.ts";
 import type { Report } from "./record/report.ts";
 import { RunningReport } from "./report/running-report.ts";
 import { logsFromNow, logsOfOneRun, publish, type RunLogs } from "./report/write.ts";
@@ -16,11 +16,14 @@ import type { RunWithWorkers } from "./run/compared-provider.ts";
 import { FailFast } from "./run/fail-fast.ts";
 import { focusedOn } from "./run/focus.ts";
 import { learn } from "./run/learn.ts";
+import { reasonToSkip } from "./run/needs.ts";
 import type { Progress } from "./run/progress.ts";
 import { rerunBesideControl } from "./run/reruns.ts";
 import { runTests } from "./run/runner.ts";
 import { loadTests, type Test } from "./run/scenarios.ts";
 import type { Selection } from "./run/selection.ts";
+import { soak } from "./run/soak/soak.ts";
+import { blankRecord } from "./run/test-watch.ts";
 import { type StackFactory, Workers } from "./run/workers.ts";
 
 export interface TestRequest {
@@ -129,10 +132,7 @@ async function record(
   const { recording: first, rest, warnings } = await learn(declared, run);
   for (const warning of warnings) run.progress.notice(`Warning: ${warning}`);
   report.warn(warnings);
-  const afterwards: RunWithWorkers = {
-    ...run,
-    onResult: (soFar, index) => run.onResult?.(joined([first, soFar]), first.tests.length + index),
-  };
+  const afterwards = following(first, run);
   const { against } = run.selection;
   if (against) {
     const { ours, theirs } = await runAgainst(rest, against, afterwards);
@@ -140,10 +140,34 @@ async function record(
       ...joined([first, ours]),
       earlier: { subject: against.subject, tests: theirs.tests },
     });
-  } else {
-    report.update(joined([first, await runTests(rest, afterwards)]));
+    return [...new Set([...declared, ...rest])];
   }
-  return [...new Set([...declared, ...rest])];
+  const search = rest.find((test) => test.isSearch && !reasonToSkip(test, run));
+  const others = rest.filter((test) => test !== search);
+  const done = joined([first, await runTests(others, afterwards)]);
+  const soaked = search && (await recordSoak(search, done, report, run));
+  report.update(joined(soaked ? [done, soaked.recording] : [done]));
+  return [...new Set([...declared, ...rest, ...(soaked?.cases ?? [])])];
+}
+
+/** The run, for tests that follow these. */
+function following(earlier: Recording, run: RunWithWorkers): RunWithWorkers {
+  return {
+    ...run,
+    onResult: (soFar, index) =>
+      run.onResult?.(joined([earlier, soFar]), earlier.tests.length + index),
+  };
+}
+
+async function recordSoak(
+  search: Test,
+  earlier: Recording,
+  { sightingsIn, saveFile }: RunningReport,
+  run: RunWithWorkers,
+): ReturnType<typeof soak> {
+  if (hasEndedEarly(earlier))
+    return { recording: { tests: [blankRecord(search)], errors: [] }, cases: [] };
+  return soak(search, { ...following(earlier, run), sightingsIn, saveFile });
 }
 
 async function recordReruns(

@@ -88,6 +88,18 @@ export class OutFolder {
   }
 
   /**
+   * Gives the user a file, under this name or with a number in it, and returns that name. No later run
+   * removes it, as one may be reading it.
+   */
+  add(wanted: string, content: string): string {
+    let name = wanted;
+    for (let number = 2; entryAt(this.at(name)); number++)
+      name = wanted.replace(".", `-${number}.`);
+    writeWhole(this.at(name), content);
+    return name;
+  }
+
+  /**
    * Copies what a folder of logs has gained since they had these sizes. Where the user has
    * `provider.log`, the rig's is `provider.rig.log`.
    */

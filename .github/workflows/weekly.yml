@@ -42,6 +42,23 @@ jobs:
           tests: faults
           artifact: faults
 
+  soak:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          provider: self-test
+          tests: soak
+          # With no --seed, each run draws a new one.
+          args: |
+            --soak-minutes=45
+            --shrink-minutes=30
+          artifact: soak
+
   suite:
     runs-on: ubuntu-24.04
     timeout-minutes: 180

@@ -4,6 +4,7 @@ import { type Bug, canonical, describeBug, namesTest } from "../record/bugs.ts";
 import { type Place, testId } from "../record/record.ts";
 import type { BugStatus } from "../record/report.ts";
 import { isRealPass, type TestResult, type Violation } from "../record/results.ts";
+import { soakScenario } from "../record/soak.ts";
 import { findingsOf, type JudgedTest, withEachFinding } from "./findings.ts";
 
 type Found = TestResult | Violation;
@@ -24,7 +25,7 @@ function lists(names: string[] | undefined, test: Place): boolean {
 /** Whether a known bug that the test is not meant to show cut it short, so that it has shown nothing. */
 export function isSpoiled(result: TestResult, bugs: Bug[]): boolean {
   const bug = bugs.find(({ name }) => name === result.bug);
-  return bug !== undefined && !lists(bug.shownBy, result);
+  return bug !== undefined && !lists(bug.shownBy, result) && result.scenario !== soakScenario;
 }
 
 /** Whether it says nothing of how its tests fail. */
@@ -36,6 +37,8 @@ export function covers(bug: Bug, finding: Found, test: Place): boolean {
   const { causes, shownBy, flakyIn, shownAs, invariants, message } = bug;
   const { cause = "unknown" } = finding;
   if (causes?.includes(cause)) return true;
+  // The soak may force any timing, and so be any bug's own test.
+  if (test.scenario === soakScenario && shownAs?.includes(cause)) return true;
   if (!lists(shownBy, test) && !lists(flakyIn, test)) return false;
   if (shownAs?.includes(cause) || isWide(bug)) return true;
   const matches = (text = ""): boolean =>

@@ -61,12 +61,12 @@ function resultOf(record: TestRecord): Finding<TestResult> {
   const { scenario, name, round, subject, feature, seconds, startedAt, stack, seed, vacuous } =
     record;
   const { unsupported, fatal, evidence, reproduce, stalls, events, samples, loadPerCore } = record;
-  const { ending, reason, errors, carried } = record;
+  const { ending, reason, errors, carried, soak, steps, shrunk } = record;
   return {
     ...{ scenario, name, round, outcome: ending === "ran" ? "passed" : ending, reason, seconds },
     ...(errors[0] && failureOf(errors[0], record)),
     ...{ subject, feature, startedAt, stack, seed, vacuous, unsupported, fatal },
-    ...{ evidence, reproduce, stalls, events, samples, loadPerCore },
+    ...{ evidence, reproduce, stalls, events, samples, loadPerCore, soak, steps, shrunk },
     ...carried,
   };
 }

@@ -10,6 +10,7 @@ import {
 } from "../record/record.ts";
 import { type BugStatus, platformOnly, type Report, type SavedRun } from "../record/report.ts";
 import { isFailing, isPassing, type TestResult } from "../record/results.ts";
+import type { Sighting } from "../record/soak.ts";
 import { compare, compared, type Measured } from "./baseline.ts";
 import { withBlame } from "./blame.ts";
 import { isSpoiled, withExcuses } from "./expectations.ts";
@@ -129,4 +130,21 @@ export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
 export function showedNothing(run: SavedRun, candidate: TestRecord): boolean {
   const [own] = withOneMore(run, candidate);
   return findingsOf(own).every(({ bug }) => bug) && isSpoiled(own.result, run.record.bugs);
+}
+
+/** What went wrong in one more test, the first harm first. */
+export function sightingsIn(run: SavedRun, candidate: TestRecord): Sighting[] {
+  const [{ result, violations }] = withOneMore(run, candidate);
+  const repeatsViolation = candidate.errors[0]?.kind === "violation";
+  return [...violations, ...(result.fault && !repeatsViolation ? [result] : [])].map((finding) => {
+    const { bug, doubt, cause = "unknown" } = finding;
+    const fault = (!bug && doubt && !doubt.unlessRed ? doubt.fault : finding.fault) ?? "rig";
+    const what = "invariant" in finding ? finding.invariant : candidate.errors[0]?.kind;
+    const own = cause === "unknown" ? `unknown-${what}` : cause;
+    return {
+      kind: fault === "provider" ? own : `${fault}-${what}`,
+      fault,
+      isExcused: Boolean(bug),
+    };
+  });
 }

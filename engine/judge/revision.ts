@@ -4,6 +4,7 @@ import { type Cause, factsOfCause } from "../record/causes.ts";
 import { commandScenario, type Place, testId, type TestRecord } from "../record/record.ts";
 import type { Report } from "../record/report.ts";
 import type { TestResult, Violation } from "../record/results.ts";
+import { soakScenario } from "../record/soak.ts";
 import { withBlame } from "./blame.ts";
 import { checksOf, covers, isExcusable, isWide } from "./expectations.ts";
 import { findingsOf, type JudgedTest, judgeTest } from "./findings.ts";
@@ -145,7 +146,7 @@ function patternFor(sighting: Sighting): string {
 function kindOf(sighting: Sighting): string {
   const { finding, test, heirOf } = sighting;
   if (finding.cause !== "unknown") return `${finding.cause}`;
-  const where = "invariant" in finding ? finding.invariant : testId(test);
+  const where = "invariant" in finding ? finding.invariant : listedAs(test);
   return JSON.stringify([where, patternFor(sighting), heirOf?.name]);
 }
 
@@ -181,17 +182,24 @@ function scopeOfCause(cause: Cause, group: Sighting[], tests: JudgedTest[]): Par
   const hasRun = tests.some(({ record }) => isProvoker(record) && record.ending === "ran");
   // If the test that forces this race does not show it, the provider has some other bug.
   return hasRun && !group.some(({ test }) => isProvoker(test))
-    ? { flakyIn: [...new Set(group.map(({ test }) => testId(test)))], shownAs: [cause] }
+    ? { flakyIn: [...new Set(group.map(({ test }) => listedAs(test)))], shownAs: [cause] }
     : { shownBy: [provokedBy], causes: [cause] };
+}
+
+/** Another seed has other cases, so an entry names the whole soak. */
+function listedAs(test: Place): string {
+  return test.scenario === soakScenario ? soakScenario : testId(test);
 }
 
 function testsOf(group: Sighting[], tests: JudgedTest[]): Pick<Bug, "shownBy" | "flakyIn"> {
   const lists: Pick<Bug, "shownBy" | "flakyIn"> = {};
-  for (const own of groupBy(group, ({ test }) => testId(test))) {
-    const id = testId(own[0].test);
+  for (const own of groupBy(group, ({ test }) => listedAs(test))) {
+    const id = listedAs(own[0].test);
     const runs = tests.filter(({ record }) => testId(record) === id && record.ending === "ran");
     const isAlways =
-      new Set(own.map(({ test }) => test)).size >= runs.length && !own[0].heirOf?.flakyIn;
+      id !== soakScenario &&
+      new Set(own.map(({ test }) => test)).size >= runs.length &&
+      !own[0].heirOf?.flakyIn;
     (lists[isAlways ? "shownBy" : "flakyIn"] ??= []).push(id);
   }
   return lists;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { badInput } from "../../lib/errors.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { scenarios } from "../../lib/settings/index.ts";
-import { scriptExtension } from "../../lib/settings/lists.ts";
+import { scenarioExtension } from "../../lib/settings/lists.ts";
 import { parseYaml, readUserFile } from "../../lib/settings/user-files.ts";
 import { anyScenario, type Bug, bugSchema, canonical, parseTestName } from "./bugs.ts";
 import { commandScenario, invariants } from "./record.ts";
@@ -53,7 +53,7 @@ function mistakesIn(bug: Bug, specs: string[] | undefined): string[] {
     `"${name}" ${rule}. Did you mean "${closest(name, known)}"?`;
   const ofTests = tests.map(({ scenario, name }) => {
     // A scenario of the user's has its file's name, and need not be part of every run.
-    if (scenario === anyScenario || scriptExtension.test(scenario)) return false;
+    if (scenario === anyScenario || scenarioExtension.test(scenario)) return false;
     if (canonical(scenario) === "core" && name && specs)
       return unknown(name, specs, "matches no spec");
     return unknown(

@@ -6,6 +6,7 @@ import type { Bug } from "./bugs.ts";
 import type { Cause } from "./causes.ts";
 import type { FeatureName } from "./features.ts";
 import type { ScaleResult } from "./scale.ts";
+import type { Shrunk, SoakResult } from "./soak.ts";
 import type { RecordedWrite, Write } from "./writes.ts";
 
 export const invariants = [
@@ -86,6 +87,11 @@ export interface Observations extends Place {
   samples?: Sample[];
   /** The host's load average for each core, if one of its waits timed out. */
   loadPerCore?: number;
+  /** Of the soak's search. */
+  soak?: SoakResult;
+  /** Of one of the soak's cases: its steps, as a file has them. */
+  steps?: string;
+  shrunk?: Shrunk;
 }
 
 /** What a report that had no record says of a finding, and the judge cannot derive again. */
@@ -201,6 +207,11 @@ export function joined(parts: Recording[]): Recording {
     tests: parts.flatMap(({ tests }) => tests),
     errors: parts.flatMap(({ errors }) => errors),
   };
+}
+
+/** Whether something ended the run, so that no more tests should start. */
+export function hasEndedEarly({ tests, errors }: Recording): boolean {
+  return errors.length > 0 || tests.some(({ fatal }) => fatal);
 }
 
 /** The last attempt of each test from which others are learned, if it failed before it had any. */

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { htmlEscape as text } from "escape-goat";
 import { type Report } from "../record/report.ts";
 import { isFailing, type TestResult } from "../record/results.ts";
-import { type ScaleResult } from "../record/scale.ts";
 import { clockTime, type Write } from "../record/writes.ts";
 import { bugHeader, bugRows } from "./bugs.ts";
 import { featureHeader, featureRows } from "./features.ts";
 import { happenedDuring, type Problem, problems } from "./problems.ts";
 import { remarks } from "./remarks.ts";
 import { detailOf, headline, notesOn, outcomeWord, titleOf } from "./report.ts";
-import { scaleTables } from "./scale.ts";
+import { scaleTables, type Table } from "./scale.ts";
+import { soakTables } from "./soak.ts";
 
 const library = (file: string): string =>
   readFileSync(createRequire(import.meta.url).resolve(`uplot/dist/${file}`), "utf8");
@@ -109,11 +109,11 @@ function featuresSection(report: Report): string {
   return rows.length > 0 ? `<h2>Features</h2>${table("features", featureHeader, rows)}` : "";
 }
 
-function scaleSection(scale: ScaleResult): string {
-  const tables = scaleTables(scale).map(
+function tablesSection(title: string, tables: Table[]): string {
+  const parts = tables.map(
     ({ id, caption, header, rows }) => `<p>${text(caption)}</p>\n${table(id, header, rows)}`,
   );
-  return `<h2>Scale</h2>${tables.join("\n")}`;
+  return parts.length > 0 ? `<h2>${title}</h2>${parts.join("\n")}` : "";
 }
 
 /** One page that needs no other file, and may load none. */
@@ -127,7 +127,8 @@ export function renderHtml(report: Report): string {
     bugsSection(report),
     featuresSection(report),
     plotSection(report),
-    report.scale ? scaleSection(report.scale) : "",
+    tablesSection("Scale", report.scale ? scaleTables(report.scale) : []),
+    tablesSection("Soak", soakTables(report)),
     testsSection(report.tests),
   ];
   return `<!doctype html>

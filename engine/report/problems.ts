@@ -3,6 +3,7 @@ import type { TestResult, Violation } from "../record/results.ts";
 import { clockTime, type Write } from "../record/writes.ts";
 import { historyInBrief } from "./history.ts";
 import { causeLine, detailOf, titleOf } from "./report.ts";
+import { stepsInBrief } from "./soak.ts";
 
 export interface Problem {
   title: string;
@@ -49,11 +50,8 @@ export function happenedDuring(
 /** The history, the evidence and the command are those of the first violation. */
 function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
   const [first] = broken as [Violation];
-  const {
-    evidence,
-    reproduce,
-    events = [],
-  } = tests.find((test) => happenedDuring(first, test)) ?? {};
+  const test: Partial<TestResult> = tests.find((each) => happenedDuring(first, each)) ?? {};
+  const { evidence, reproduce, events = [] } = test;
   const notes = broken.flatMap(({ test, excess, blame, blameReason }) =>
     test
       ? [`During: ${test}.`, excess, blame && `Blame: ${blame}. ${blameReason}`]
@@ -70,6 +68,7 @@ function brokenInvariant(broken: Violation[], tests: TestResult[]): Problem {
     ),
     causeLine(first),
     historyInBrief(first.history),
+    test.outcome !== "failed" && stepsInBrief(test),
     reproduce && `Reproduce: ${reproduce}`,
     evidence && `Evidence: ${evidence}`,
   ];

@@ -5,6 +5,7 @@ import { describeSelection, type Report } from "../record/report.ts";
 import { isFailing, type TestResult } from "../record/results.ts";
 import { identityOf, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";
+import { soakRemarks } from "./soak.ts";
 
 /** What a reader should know beside the verdict, a sentence or two each. */
 export function remarks(report: Report): string[] {
@@ -32,6 +33,7 @@ export function remarks(report: Report): string[] {
       (warning) => `Warning: ${warning}`,
     ),
     figures.filter(Boolean).join(" "),
+    ...soakRemarks(report),
     saturationWarning(report.scale),
     outageRemark(report),
     differences.length > 0 && `The control is not quite alike: ${differences.join("; ")}.`,

@@ -6,6 +6,7 @@ import { platformOnly, type Report } from "../record/report.ts";
 import type { Judgement, TestResult } from "../record/results.ts";
 import type { Selection } from "../run/selection.ts";
 import { historyInBrief } from "./history.ts";
+import { stepsInBrief } from "./soak.ts";
 
 /** The report of a run that has yet to find anything. */
 export function newReport(
@@ -124,6 +125,7 @@ export function detailOf(test: TestResult): string {
     ...(test.events ?? []).map((event) => `Karpenter says: ${event}`),
     (test.cause !== "unknown" || historyInBrief(test.history)) && causeLine(test),
     historyInBrief(test.history),
+    stepsInBrief(test),
     reproduce && seed && `Seed: ${seed}`,
     reproduce && `Reproduce: ${reproduce}`,
     evidence && `Evidence: ${evidence}`,

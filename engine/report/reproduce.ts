@@ -9,7 +9,7 @@ import {
 } from "../../lib/settings/index.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { commandScenario, type TestRecord } from "../record/record.ts";
-import type { Test } from "../run/scenarios.ts";
+import { soakScenario } from "../record/soak.ts";
 import { exactly } from "../suite/specs.ts";
 
 const ofTheSuite = [
@@ -35,16 +35,18 @@ const ofTheStack = [
   "hollowCluster",
   "workloadAddress",
   "shapes",
+  "priceAnnotation",
+  "providerIdFormat",
   "overlays",
   "images",
   "programs",
 ] as const;
 
-/** A command that runs this one test again, in the same world and with the same seed. */
+/** A command that runs this one test again, in the same world and with the same seed. `file` holds the test. */
 export function reproduction(
   test: TestRecord,
   description: StackDescription,
-  ownTests: Test[] = [],
+  file?: string,
 ): string {
   const { settings, stack, isExistingCluster, kubeconfigs } = description;
   const defaults = parseSettings({}, projectRoot);
@@ -64,7 +66,7 @@ export function reproduction(
   if (test.scenario === commandScenario)
     return [...rig, "exec", ...flag("stack", stack), "--", test.name].join(" ");
 
-  const source = ownTests.find(({ scenario }) => scenario === test.scenario)?.file ?? test.scenario;
+  const source = file ?? test.scenario;
   const gates = Object.entries(settings.featureGates).map((pair) => pair.join("="));
   const where = isExistingCluster
     ? [
@@ -82,6 +84,9 @@ export function reproduction(
           ...settings.providerArgs.flatMap((arg) => flag("providerArg", arg)),
           ...flag("featureGates", gates.join(",")),
         ];
-  const what = [...flag("focus", exactly(test.name)), ...flag("seed", test.seed)];
+  const seed = flag("seed", test.seed);
+  const ofSoak = file ? [] : [...changed(["soakMinutes"]), ...seed];
+  const what =
+    test.scenario === soakScenario ? ofSoak : [...flag("focus", exactly(test.name)), ...seed];
   return [...rig, ...where, ...changed(ofTheSuite), ...what].join(" ");
 }

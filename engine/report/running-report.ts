@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import type { OutFolder } from "../../lib/out-folder.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { secondsSince } from "../../lib/wait.ts";
-import { judge, showedNothing, stakeOf, unfinished } from "../judge/judge.ts";
+import { judge, showedNothing, sightingsIn, stakeOf, unfinished } from "../judge/judge.ts";
 import type { Reruns, RunRecord, Stake, TestRecord } from "../record/record.ts";
 import { platformOnly, type Report, type SavedRun } from "../record/report.ts";
+import type { Sighting } from "../record/soak.ts";
 import type { Selection } from "../run/selection.ts";
 import { newReport } from "./report.ts";
 import { reproduction } from "./reproduce.ts";
@@ -27,6 +29,10 @@ export class RunningReport {
 
   readonly showedNothing = (test: TestRecord): boolean => showedNothing(this.run, test);
 
+  readonly sightingsIn = (test: TestRecord): Sighting[] => sightingsIn(this.run, test);
+
+  readonly saveFile = (name: string, text: string): string => this.out.add(name, text);
+
   /** For a run none of whose tests involves the provider. */
   leaveOutProvider(): void {
     this.run.subject = platformOnly;
@@ -39,7 +45,7 @@ export class RunningReport {
   update(changes: Partial<RunRecord>): void {
     for (const test of changes.tests ?? [])
       if (test.evidence ?? test.unsupported ?? test.errors[0])
-        test.reproduce ??= reproduction(test, this.stack, this.selection.ownTests);
+        test.reproduce ??= reproduction(test, this.stack, this.fileOf(test));
     this.run.record = { ...this.run.record, ...changes };
   }
 
@@ -55,6 +61,11 @@ export class RunningReport {
   /** Writes what is known so far. */
   save(): void {
     writeReport(this.out, unfinished(this.timed(), "The tests did not finish."));
+  }
+
+  private fileOf({ scenario, shrunk }: TestRecord): string | undefined {
+    if (shrunk) return join(this.out.path, shrunk.file);
+    return this.selection.ownTests.find((test) => test.scenario === scenario)?.file;
   }
 
   private timed(): SavedRun {

@@ -5,6 +5,7 @@ import { problems } from "./problems.ts";
 import { remarks } from "./remarks.ts";
 import { headline, notesOn, outcomeWord, titleOf } from "./report.ts";
 import { scaleTables } from "./scale.ts";
+import { soakTables } from "./soak.ts";
 
 /** Text that Markdown shows as it is, on one line. */
 export function plain(text: string): string {
@@ -36,9 +37,10 @@ export function renderSummary(report: Report): string {
   if (bugs.length > 0) blocks.push("## Known bugs", table(bugHeader, bugs));
   const features = featureRows(report);
   if (features.length > 0) blocks.push("## Features", table(featureHeader, features));
-  if (scale) {
-    blocks.push("## Scale");
-    for (const { caption, header, rows } of scaleTables(scale))
+  const sections = { Scale: scale ? scaleTables(scale) : [], Soak: soakTables(report) };
+  for (const [title, tables] of Object.entries(sections)) {
+    if (tables.length > 0) blocks.push(`## ${title}`);
+    for (const { caption, header, rows } of tables)
       blocks.push(plain(caption), table(header, rows));
   }
   if (tests.length > 0) {

@@ -6,6 +6,7 @@ import { featureNames } from "../record/features.ts";
 import type { TestContext } from "../steps/context.ts";
 import { collect, type Declaration, type TestDefinition, type TestOptions } from "./scenarios.ts";
 import { jobOf } from "./schedule.ts";
+import { searchTest } from "./steps-test.ts";
 import { registerSpecs, registerTest } from "./vitest.ts";
 
 type Body = TestDefinition["body"];
@@ -76,4 +77,9 @@ export async function testEachSpec(
       job: jobOf(name, suite),
     }));
   if (!collect(declaration)) await registerSpecs(declaration);
+}
+
+/** The soak: random lists of steps, for as long as `--soak-minutes` says. */
+export function testRandomSteps(name: string): void {
+  if (!collect(() => [searchTest(name)])) registerTest(searchTest(name));
 }

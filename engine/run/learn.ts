@@ -1,4 +1,10 @@
-import { joined, learnersThatFailed, type Recording, testId } from "../record/record.ts";
+import {
+  hasEndedEarly,
+  joined,
+  learnersThatFailed,
+  type Recording,
+  testId,
+} from "../record/record.ts";
 import { focusedOn, matchesFocus, unusedFocusWarning } from "./focus.ts";
 import { mostAttempts, runTests, type TestRun } from "./runner.ts";
 import type { Test } from "./scenarios.ts";
@@ -29,8 +35,7 @@ export async function learn(tests: Test[], run: TestRun): Promise<GeneratedTests
         run.onResult?.(joined([earlier, soFar]), earlier.tests.length + index),
     });
     recording = joined([earlier, latest]);
-    if (latest.errors.length > 0 || latest.tests.some(({ fatal }) => fatal))
-      return { recording, rest: [], warnings: [] };
+    if (hasEndedEarly(latest)) return { recording, rest: [], warnings: [] };
     const spoiled = latest.tests
       .filter((test) => !test.cases && test.errors.length > 0 && run.stakeOf?.(test) === "excused")
       .map(testId);

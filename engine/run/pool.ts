@@ -11,6 +11,8 @@ export interface Supply<T> {
   stop: (stack: T) => Promise<void>;
   /** A stack failed to start or to stop. The tests go on without it. */
   onTrouble: (error: unknown) => void;
+  /** More tests may come although none waits. */
+  keepsIdleStacks?: boolean;
   /** With it, the pool stays below its limit while the CPUs are full. */
   headroom?: Pick<Headroom, "fewestStacks" | "look" | "hasRoom" | "isOverloaded">;
   /** A stack is being started in place of one with this flaw. */
@@ -105,7 +107,7 @@ export class Pool<T> {
       this.lend(stack, request);
     }
     this.grow();
-    this.shrink();
+    if (!this.supply.keepsIdleStacks) this.shrink();
   }
 
   /** An idle stack still takes memory and CPU from the last tests, which are often the heavy ones. */

@@ -3,7 +3,13 @@ import { culpritOf, messageOf } from "../../lib/errors.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import type { StackConnection } from "../cluster/connection.ts";
-import { evidenceFolder, type Recording, runErrorOf, type TestRecord } from "../record/record.ts";
+import {
+  evidenceFolder,
+  type Recording,
+  type RunError,
+  runErrorOf,
+  type TestRecord,
+} from "../record/record.ts";
 import { connect } from "./connect.ts";
 import { Headroom } from "./headroom.ts";
 import { reasonToSkip } from "./needs.ts";
@@ -11,7 +17,7 @@ import { NotRun, Pool } from "./pool.ts";
 import type { Progress } from "./progress.ts";
 import { runTest } from "./run-test.ts";
 import type { Test } from "./scenarios.ts";
-import { cloningAStack, mostUsefulStacks, startingAStack } from "./schedule.ts";
+import { cloningAStack, type Job, mostUsefulStacks, startingAStack } from "./schedule.ts";
 import type { Selection } from "./selection.ts";
 import { blankRecord, type Round, type Surroundings, testErrorOf } from "./test-watch.ts";
 import { canBeCopied, type Workers } from "./workers.ts";
@@ -40,48 +46,79 @@ export const mostAttempts = 3;
 const stopped = "The run was stopped.";
 
 /** Runs the tests in order. Specs that follow each other run side by side. */
-export function runTests(tests: Test[], run: TestRun): Promise<Recording> {
+export async function runTests(given: Test[], run: TestRun): Promise<Recording> {
   const { repeat } = run.stack.settings;
   const isOnce = run.round !== undefined || repeat === 1;
   const rounds = isOnce ? [run.round] : Array.from({ length: repeat }, (_, n) => n + 1);
-  return new Runner(
-    tests.flatMap((test) => rounds.map((round) => ({ ...test, round }))),
-    run,
-  ).runAll();
+  const tests = given.flatMap((test) => rounds.map((round) => ({ ...test, round })));
+  const jobs = tests.flatMap((test) => (reasonToSkip(test, run) ? [] : (test.job ?? [])));
+  const runner = new Runner(run, jobs);
+  const recording = { tests: tests.map(blankRecord), errors: runner.errors };
+
+  async function runAt(index: number, test: Round, shareHost?: () => void): Promise<void> {
+    const record = await runner.runOne(test, shareHost);
+    const again = nextAttempt(test, record, run);
+    recording.tests[index] = record;
+    run.onResult?.(recording, index);
+    if (!again || run.signal.aborted) return;
+    run.progress.added();
+    await runAt(recording.tests.push(blankRecord(again)) - 1, again, shareHost);
+  }
+
+  run.progress.planned(tests.length);
+  let running: Promise<void>[] = [];
+  let hostIsShared = Promise.resolve();
+  for (const [index, test] of tests.entries()) {
+    if (test.job) {
+      running.push(hostIsShared.then(() => runAt(index, test)));
+      continue;
+    }
+    await Promise.all(running);
+    hostIsShared = new Promise((shareHost) => {
+      running = [runAt(index, test, shareHost).finally(shareHost)];
+    });
+  }
+  await Promise.all(running);
+  await runner.close();
+  return recording;
 }
 
-class Runner {
-  private readonly recording: Recording;
+/** Only a test that resets is short enough to repeat. Rounds that the user asked for are attempts already. */
+function nextAttempt(test: Round, record: TestRecord, run: TestRun): Round | undefined {
+  const { stack, round: given, showedNothing } = run;
+  const { round = 1, resetsOnFailure } = test;
+  const isOpen = given === undefined && stack.settings.repeat === 1 && round < mostAttempts;
+  const isDue = isOpen && resetsOnFailure && !record.fatal && showedNothing?.(record);
+  return isDue ? { ...test, round: round + 1 } : undefined;
+}
+
+/** Runs each test that it is given on a stack of its pool. */
+export class Runner {
+  /** Why the tests ended early. */
+  readonly errors: RunError[] = [];
+  /** The most stacks that it will use. */
+  readonly stacks: number;
+  /** Until then, a failure that no test could survive ends the run. */
+  providerHasWorked = false;
   private readonly connections = new Set<StackConnection>();
   private opening?: Promise<Pool<StackConnection>>;
-  private providerHasWorked = false;
 
+  /** `jobs` is the work to expect. With `keepsIdleStacks`, more may come while none waits. */
   constructor(
-    private readonly tests: Round[],
     private readonly run: TestRun,
+    jobs: Job[],
+    private readonly keepsIdleStacks = false,
   ) {
-    this.recording = { tests: tests.map(blankRecord), errors: [] };
+    const { parallel, runtime } = run.stack.settings;
+    const isCheapToCopy = runtime === "process";
+    this.stacks = parallel ?? (isCheapToCopy ? mostUsefulStacks(jobs) : 1);
     setMaxListeners(0, run.signal);
   }
 
-  async runAll(): Promise<Recording> {
-    this.run.progress.planned(this.tests.length);
-    let running: Promise<void>[] = [];
-    let hostIsShared = Promise.resolve();
-    for (const [index, test] of [...this.tests].entries()) {
-      if (test.job) {
-        running.push(hostIsShared.then(() => this.runOne(test, index, () => undefined)));
-        continue;
-      }
-      await Promise.all(running);
-      hostIsShared = new Promise((shareHost) => {
-        running = [this.runOne(test, index, shareHost).finally(shareHost)];
-      });
-    }
-    await Promise.all(running);
+  /** Stops the worker stacks. */
+  async close(): Promise<void> {
     await (await this.opening?.catch(() => undefined))?.settle();
     await Promise.all([...this.connections].map((each) => this.disconnect(each)));
-    return this.recording;
   }
 
   private async disconnect(connection: StackConnection): Promise<void> {
@@ -90,11 +127,11 @@ class Runner {
     if (connection.stack !== this.run.stack) await this.run.workers?.stop(connection.folder);
   }
 
-  private async runOne(test: Round, index: number, shareHost: () => void): Promise<void> {
+  async runOne(test: Round, shareHost: () => void = () => undefined): Promise<TestRecord> {
     const ending = await this.attempt(test, shareHost).catch((error: unknown): Ending => {
       if (this.run.signal.aborted) return { reason: stopped };
       if (error instanceof NotRun) return { reason: error.message };
-      if (culpritOf(error) !== "provider") this.recording.errors[0] ??= runErrorOf(error);
+      if (culpritOf(error) !== "provider") this.errors[0] ??= runErrorOf(error);
       this.run.onUnusable?.();
       if (culpritOf(error) === "input") return {};
       return {
@@ -103,23 +140,7 @@ class Runner {
         fatal: true,
       };
     });
-    const record = { ...blankRecord(test), ...ending };
-    const again = this.nextAttempt(test, record);
-    this.recording.tests[index] = record;
-    this.run.onResult?.(this.recording, index);
-    if (!again || this.run.signal.aborted) return;
-    this.tests.push(again);
-    this.run.progress.added();
-    await this.runOne(again, this.recording.tests.push(blankRecord(again)) - 1, shareHost);
-  }
-
-  /** Only a test that resets is short enough to repeat. Rounds that the user asked for are attempts already. */
-  private nextAttempt(test: Round, record: TestRecord): Round | undefined {
-    const { stack, round: given, showedNothing } = this.run;
-    const { round = 1, resetsOnFailure } = test;
-    const isOpen = given === undefined && stack.settings.repeat === 1 && round < mostAttempts;
-    const isDue = isOpen && resetsOnFailure && !record.fatal && showedNothing?.(record);
-    return isDue ? { ...test, round: round + 1 } : undefined;
+    return { ...blankRecord(test), ...ending };
   }
 
   private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
@@ -131,6 +152,10 @@ class Runner {
     signal.throwIfAborted();
     const pool = await this.pool();
     const lease = await pool.lease(job ?? { seconds: 0, lane: "scenario" });
+    if (Date.now() > (test.latestStart ?? Infinity)) {
+      lease.release();
+      return { reason: "Its time had passed." };
+    }
     progress.started({ scenario, name, round, usualSeconds: job?.seconds });
     const { record, isFatal, flaw } = await runTest(test, lease.stack, {
       selection,
@@ -159,7 +184,7 @@ class Runner {
       errors.length === 0 &&
       samples.some((sample) => sample[2] > 0);
     const { culprit: fault = "rig", message = "" } = errors[0] ?? {};
-    if (isFatal && fault !== "provider") this.recording.errors[0] ??= { fault, message };
+    if (isFatal && fault !== "provider") this.errors[0] ??= { fault, message };
     // A provider that has yet to launch a node would only fail in the same way on the next stack.
     const endsRun = isFatal && !(this.providerHasWorked && fault === "provider");
     if (endsRun) pool.halt(`"${name}" ended the run.`);
@@ -191,7 +216,7 @@ class Runner {
     const onTrouble = (error: unknown): void =>
       progress.notice(`Warning: a worker stack failed. ${messageOf(error)}`);
     await copies?.takeSnapshot().catch(onTrouble);
-    const pool = new Pool(first, this.parallel(), {
+    const pool = new Pool(first, this.stacks, {
       start: copies && (async (until) => open(await copies.startWorker(until), until)),
       job: copies?.canClone ? cloningAStack : startingAStack,
       stop: (connection) => {
@@ -199,6 +224,7 @@ class Runner {
         return this.disconnect(connection);
       },
       onTrouble,
+      keepsIdleStacks: this.keepsIdleStacks,
       headroom: stack.settings.parallel ? undefined : new Headroom(),
       onReplacing: (flaw) =>
         progress.notice(`Building a replacement stack, since ${shorten(flaw)}`),
@@ -206,15 +232,6 @@ class Runner {
     signal.addEventListener("abort", () => pool.halt(stopped));
     signal.throwIfAborted();
     return pool;
-  }
-
-  private parallel(): number {
-    const { stack } = this.run;
-    const jobs = this.tests.flatMap((test) =>
-      reasonToSkip(test, this.run) ? [] : (test.job ?? []),
-    );
-    const isCheapToCopy = stack.settings.runtime === "process";
-    return stack.settings.parallel ?? (isCheapToCopy ? mostUsefulStacks(jobs) : 1);
   }
 }
 

@@ -5,8 +5,10 @@ import { pathToFileURL } from "node:url";
 import { badInput, messageOf } from "../../lib/errors.ts";
 import { filesBelow } from "../../lib/host/files.ts";
 import type { Scenario, Settings } from "../../lib/settings/index.ts";
-import { scriptExtension } from "../../lib/settings/lists.ts";
-import { declaredIn, type Test } from "./scenarios.ts";
+import { scriptExtension, stepsExtension } from "../../lib/settings/lists.ts";
+import { readStepsFile } from "../steps/list/file.ts";
+import { declaredIn, type Test, type TestDefinition } from "./scenarios.ts";
+import { stepsTest } from "./steps-test.ts";
 import { runUserCode, userCodeEvents } from "./user-code.ts";
 import { guarded } from "./user-test.ts";
 
@@ -39,27 +41,28 @@ export async function readScenarios(
   return { scenarios: [...sources].map((each) => basename(each)), ownTests };
 }
 
-/** Of a folder: the files named as tests at any depth, or else the scripts at its top. */
+/** Of a folder: the files named as tests at any depth, or else the scripts at its top, and any steps files. */
 function filesAt(path: string): string[] {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat) throw badInput(`tests: ${path} does not exist. Correct the path.`);
   const isScript = (file: string): boolean =>
     scriptExtension.test(file) && !/\.(d|config)\.\w+$/.test(file);
   if (!stat.isDirectory()) {
-    if (isScript(path)) return [realpathSync(path)];
+    if (isScript(path) || stepsExtension.test(path)) return [realpathSync(path)];
     throw badInput(
-      `tests: ${path} is no scenario. Name a .ts, .mts, .js or .mjs file, or use \`rig exec\`.`,
+      `tests: ${path} is no scenario. Name a .ts, .mts, .js, .mjs or .steps.yaml file, or use \`rig exec\`.`,
     );
   }
-  const scripts = filesBelow(
-    path,
-    (folder) => !/^\.|^(node_modules|vendor)$/.test(basename(folder)),
-  ).filter(isScript);
+  const all = filesBelow(path, (folder) => !/^\.|^(node_modules|vendor)$/.test(basename(folder)));
+  const scripts = all.filter(isScript);
   const named = scripts.filter((file) => /\.(test|spec|e2e)\.\w+$/.test(file));
-  const files = named.length > 0 ? named : scripts.filter((file) => !file.includes("/"));
+  const files = [
+    ...(named.length > 0 ? named : scripts.filter((file) => !file.includes("/"))),
+    ...all.filter((file) => stepsExtension.test(file)),
+  ];
   if (files.length === 0 || files.length > maxFiles)
     throw badInput(
-      `tests: ${path} holds ${files.length} files such as NAME.test.ts. Name a folder with 1 to ${maxFiles}.`,
+      `tests: ${path} holds ${files.length} files such as NAME.test.ts or NAME.steps.yaml. Name a folder with 1 to ${maxFiles}.`,
     );
   return files.sort().map((file) => realpathSync(join(path, file)));
 }
@@ -71,6 +74,16 @@ async function prepare(): Promise<void> {
 }
 
 async function testsIn(file: string, settings: Settings): Promise<Test[]> {
+  const definitions = stepsExtension.test(file)
+    ? readStepsFile(file).map(({ name, ...list }) => stepsTest(name, list))
+    : await testsInScript(file, settings);
+  const names = definitions.map(({ name }) => name);
+  const repeated = names.find((name, at) => names.indexOf(name) < at);
+  if (repeated) throw badInput(`tests: ${file} has two tests named "${repeated}". Rename one.`);
+  return definitions.map((each) => ({ ...each, scenario: basename(file), file }));
+}
+
+async function testsInScript(file: string, settings: Settings): Promise<TestDefinition[]> {
   await (prepared ??= prepare());
   const loading = runUserCode({ file, seconds: loadSeconds }, () => declaredIn(file));
   const declarations = await loading.catch((error: unknown) => {
@@ -82,10 +95,7 @@ async function testsIn(file: string, settings: Settings): Promise<Test[]> {
     throw badInput(
       `tests: ${file}:1 holds no test. Declare one with \`test\` from "karpenter-capi-rig/testing".`,
     );
-  const names = definitions.map(({ name }) => name);
-  const repeated = names.find((name, at) => names.indexOf(name) < at);
-  if (repeated) throw badInput(`tests: ${file} has two tests named "${repeated}". Rename one.`);
-  return definitions.map((each) => ({ ...guarded(each, file), scenario: basename(file), file }));
+  return definitions.map((each) => guarded(each, file));
 }
 
 /** The file, with the line that the error names. For a failed import, that is the line that has its name. */

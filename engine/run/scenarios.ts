@@ -42,6 +42,8 @@ export interface TestDefinition extends Omit<TestOptions, "seconds"> {
   job?: Job;
   /** The tests that its body has found to be needed. */
   learned?: TestDefinition[];
+  /** The engine runs the soak in its place. */
+  isSearch?: true;
 }
 
 export interface Test extends TestDefinition {

@@ -1,5 +1,6 @@
 import { culpritOf, describeError, isFailedCheck, messageOf } from "../../lib/errors.ts";
 import { loadPerCore } from "../../lib/host/usage.ts";
+import { scriptExtension } from "../../lib/settings/lists.ts";
 import { secondsSince, type Timekeeper, TimeoutError } from "../../lib/wait.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { Activity } from "../observe/activity.ts";
@@ -16,7 +17,11 @@ import type { Stake, TestError, TestRecord, ViolationRecord } from "../record/re
 import type { RecordedWrite } from "../record/writes.ts";
 import type { Test } from "./scenarios.ts";
 
-export type Round = Test & { round?: number };
+export type Round = Test & {
+  round?: number;
+  /** If it gets a stack only after this time, it is not run. */
+  latestStart?: number;
+};
 
 export interface Surroundings {
   /** Where each test's evidence goes: below `root`, whose logs go out with the report. */
@@ -104,7 +109,7 @@ export class TestWatch implements Timekeeper {
     const { leakTimeout, notice } = surroundings;
     this.evidence = new Evidence(connection, surroundings.evidence, test);
     this.recorder = new Recorder(connection, until);
-    this.health = new Health(connection, until, Boolean(test.file));
+    this.health = new Health(connection, until, scriptExtension.test(test.file ?? ""));
     this.invariants = new Invariants(connection.world, until, {
       writes: () => this.recorder.writes(),
       onViolation: (violation) => this.violated(violation),

@@ -59,6 +59,10 @@ export function conflicts(settings: Settings): string[] {
     problems.push(
       "against and baseline both name something to compare with: set only one of them.",
     );
+  if (settings.against && tests.includes("soak"))
+    problems.push(
+      `against is ${settings.against}: the soak would give the two providers different cases. Remove soak from tests, and compare on the steps files that it writes.`,
+    );
   if (provider === externalProvider && (settings.parallel ?? 1) > 1) {
     problems.push(
       `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,

@@ -26,7 +26,7 @@ function unknownKey(path: string, key: string, keys: readonly string[]): string 
 
 /** One sentence for each mistake that a schema found. `keysAt` gives the keys allowed at a path. */
 export function explain(
-  error: z.ZodError,
+  error: Pick<z.ZodError, "issues">,
   input: unknown,
   keysAt: (path: string) => readonly string[],
 ): string[] {

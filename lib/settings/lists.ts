@@ -11,6 +11,12 @@ export const scenarios: string[] = readdirSync(join(projectRoot, "tests", "e2e")
   .map((file) => basename(file, ".e2e.ts"));
 
 export const scriptExtension = /\.m?[jt]s$/;
+export const stepsExtension = /\.steps\.ya?ml$/i;
+/** Of any file that can be a scenario of the user's. */
+export const scenarioExtension = new RegExp(
+  `${scriptExtension.source}|${stepsExtension.source}`,
+  "i",
+);
 
 const maxFileMiB = 1;
 

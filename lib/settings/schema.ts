@@ -157,6 +157,8 @@ export const settingsSchema = z.strictObject({
   seed: wholeNumber(1, 2 ** 31).optional(),
   timeout: minutes.optional(),
   specTimeout: minutes.optional(),
+  soakMinutes: minutes.default(10),
+  shrinkMinutes: minutes.optional(),
   leakTimeout: wholeNumber(1, 3600).default(180),
 
   expect: text.optional(),

@@ -1,0 +1,123 @@
+// The scenario soak: a search, and then the shrinking of what it found. See docs/soak.md.
+import { messageOf } from "../../../lib/errors.ts";
+import { secondsSince } from "../../../lib/wait.ts";
+import { evidenceFolder, hasEndedEarly, type Recording } from "../../record/record.ts";
+import { type Replay, Shrinker } from "../../soak/shrink.ts";
+import { stepsText } from "../../steps/list/file.ts";
+import { isAction, isFault } from "../../steps/list/schema.ts";
+import { Headroom } from "../headroom.ts";
+import type { Test } from "../scenarios.ts";
+import { stepsTest } from "../steps-test.ts";
+import { dropEvidence, runnerFor, type SoakRun, withStatus } from "./run.ts";
+import { type Finding, Search } from "./search.ts";
+
+interface Shrinking extends Finding {
+  shrinker: Shrinker;
+  seconds: number;
+}
+
+const replaysWanted = 10;
+/** The rest of the time is for measuring how often each result reproduces. */
+const shareForCuts = 0.75;
+const leastDefaultMinutes = 5;
+
+/** Returns its recording, and the cases that failed, as tests that can run again. */
+export async function soak(
+  test: Test,
+  run: SoakRun,
+): Promise<{ recording: Recording; cases: Test[] }> {
+  const search = new Search(test, run);
+  await search.search();
+  const { recording } = search;
+  const findings = search.findings.map((finding): Shrinking => {
+    const { list, effects } = finding;
+    // A list that failed early never took its later steps.
+    const steps = effects.size > 0 ? [...effects.keys()] : list.steps;
+    const idle = steps.filter((step) => (isAction(step) || isFault(step)) && !effects.get(step));
+    return { ...finding, shrinker: new Shrinker({ ...list, steps }, idle), seconds: 0 };
+  });
+  const ofProvider = findings.filter(({ fault }) => fault === "provider");
+  if (ofProvider.length > 0 && !hasEndedEarly(recording) && !run.signal.aborted)
+    await shrinkAll(ofProvider, run).catch((error: unknown) =>
+      run.progress.notice(`Warning: the shrinking ended early. ${messageOf(error)}`),
+    );
+  for (const finding of findings) save(finding, recording, run);
+  return { recording, cases: findings.map((finding) => finding.test) };
+}
+
+async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
+  const { stack, workers, signal, progress } = run;
+  const { soakMinutes, shrinkMinutes = Math.max(leastDefaultMinutes, 2 * soakMinutes) } =
+    stack.settings;
+  progress.notice(`Shrinking ${findings.length} finding(s), for up to ${shrinkMinutes} min`);
+  const start = Date.now();
+  const [lastCut, deadline] = [shareForCuts, 1].map(
+    (share) => start + share * shrinkMinutes * 60_000,
+  ) as [number, number];
+  const runner = runnerFor(run, {
+    stack: workers.canClone ? await workers.startWorker(signal) : stack,
+    evidence: { root: stack.folder, path: evidenceFolder },
+    // The finding has had all of --leak-timeout.
+    stakeOf: () => "already-red",
+  });
+  runner.providerHasWorked = true;
+
+  let [replays, cutting] = [0, findings.length];
+  const replayOf =
+    ({ kind, test }: Finding, latestStart: number): Replay =>
+    async (list) => {
+      const replay = { ...test, ...stepsTest(`replay ${++replays}`, list), latestStart };
+      const record = await runner.runOne(replay);
+      dropEvidence(run, record);
+      if (record.ending !== "ran") return undefined;
+      return run.sightingsIn(record).some((each) => each.kind === kind);
+    };
+  const width = (): number =>
+    Math.ceil(Math.min(runner.stacks, new Headroom().fewestStacks) / cutting);
+  const work = findings.map(async (finding) => {
+    await finding.shrinker.shrink(replayOf(finding, lastCut), width);
+    finding.seconds = secondsSince(start);
+    cutting--;
+  });
+  const measure = async (): Promise<void> => {
+    await Promise.all(work);
+    // In rounds, so that each finding has had some replays if the time runs out.
+    const rounds = Array.from({ length: replaysWanted }, (_, round) => round + 1).flatMap((round) =>
+      findings.filter(({ shrinker }) => shrinker.replays.length < round),
+    );
+    await Promise.all(
+      rounds.map((finding) => finding.shrinker.replayBest(replayOf(finding, deadline))),
+    );
+  };
+  const status = (timeLeft: string): string =>
+    `Shrinking: down to ${findings.map(({ shrinker }) => shrinker.best.steps.length).join(", ")} step(s), ${timeLeft}`;
+  await withStatus(run, status, deadline, measure()).finally(() => runner.close());
+}
+
+function save(finding: Shrinking, { tests }: Recording, run: SoakRun): void {
+  const { kind, index, list, shrinker, seconds, test } = finding;
+  const { best, replays, isDone: isComplete } = shrinker;
+  const reproduced = replays.filter(Boolean).length;
+  const how =
+    replays.length > 0
+      ? `It failed so in ${reproduced} of ${replays.length} replays.`
+      : "It was not replayed.";
+  const text = stepsText(best, `no ${kind}`);
+  const file = run.saveFile(
+    `${kind.replace(/[^\w-]+/g, "-").slice(0, 100)}.steps.yaml`,
+    `# From ${test.name} of the soak, which failed with ${kind}. ${how}\n${text}`,
+  );
+  const sizes = { steps: best.steps.length, originalSteps: list.steps.length };
+  const shrunk = {
+    failure: kind,
+    file,
+    text,
+    ...sizes,
+    reproduced,
+    replays: replays.length,
+    seconds,
+    isComplete,
+  };
+  const record = tests[index];
+  if (record) tests[index] = { ...record, shrunk, reproduce: undefined };
+}

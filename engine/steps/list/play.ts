@@ -1,0 +1,117 @@
+import { CheckFailed } from "../../../lib/errors.ts";
+import { allow, secondsSince, waitFor } from "../../../lib/wait.ts";
+import { count, describeCounts } from "../../cluster/world.ts";
+import type { TestContext } from "../context.ts";
+import { act } from "./actions.ts";
+import { Events } from "./events.ts";
+import { describeStep } from "./file.ts";
+import { inject, type Injected } from "./injections.ts";
+import { comesToRest, isAtRest } from "./rest.ts";
+import {
+  type FaultKind,
+  isAction,
+  isFault,
+  type State,
+  type Step,
+  type StepList,
+} from "./schema.ts";
+import { Setting } from "./setting.ts";
+
+/** How long the clusters may stand still short of rest. Core looks at pending pods every ten seconds. */
+const stallSeconds = 30;
+/** Core's wait between two attempts grows with the time that they have failed for, up to this. */
+const longestBackoffSeconds = 60;
+
+/** For each step that was begun: whether it acted on something, hit a request, or saw its state. */
+export type Effects = Map<Step, boolean>;
+
+/** Takes the steps, ends their faults, and checks that the clusters come to rest. It fills `effects` as it goes. */
+export async function playSteps(
+  context: TestContext,
+  list: StepList,
+  effects: Effects = new Map(),
+): Promise<void> {
+  await new Player(await Setting.prepare(context, list), effects).play(list.steps);
+  const idle = list.steps.find((step) => (isAction(step) || isFault(step)) && !effects.get(step));
+  if (idle)
+    context.observations.vacuous = `Step ${list.steps.indexOf(idle) + 1}, "${describeStep(idle)}", found nothing to act on.`;
+}
+
+class Player {
+  private readonly inForce = new Map<FaultKind, Injected & { step: Step }>();
+  private readonly events: Events;
+  private firstFaultAt?: number;
+  private faultSeconds = 0;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly effects: Effects,
+  ) {
+    this.events = new Events(setting.context.writes);
+  }
+
+  async play(steps: Step[]): Promise<void> {
+    try {
+      for (const [index, step] of steps.entries()) {
+        this.setting.context.invariants.throwIfBroken();
+        this.effects.set(step, false);
+        const hadEffect = await this.take(step).catch((error: unknown) => {
+          if (error instanceof CheckFailed)
+            error.message += `\nThat was in step ${index + 1}, "${describeStep(step)}".`;
+          throw error;
+        });
+        this.effects.set(step, hadEffect);
+      }
+      for (const fault of [...this.inForce.keys()].reverse()) await this.end(fault);
+    } finally {
+      for (const fault of this.inForce.values()) this.noteHits(fault);
+    }
+    await this.setting.liftMaxSize();
+    await comesToRest(
+      this.setting,
+      stallSeconds + Math.min(this.faultSeconds, longestBackoffSeconds),
+    );
+  }
+
+  private async take(step: Step): Promise<boolean> {
+    const { signal } = this.setting.context;
+    if (step.kind === "allow")
+      return allow(() => this.look(step.state) === true, { seconds: step.seconds, signal });
+    if (step.kind === "waitFor") {
+      await waitFor(step.state, () => this.look(step.state), { seconds: step.seconds, signal });
+      return true;
+    }
+    this.events.countFrom(new Date());
+    if (isAction(step)) return act(this.setting, step);
+    if (step.kind === "end") await this.end(step.fault);
+    else {
+      this.firstFaultAt ??= Date.now();
+      this.inForce.set(step.kind, { ...(await inject(this.setting, step)), step });
+    }
+    return true;
+  }
+
+  private async end(kind: FaultKind): Promise<void> {
+    const fault = this.inForce.get(kind);
+    if (!fault) return;
+    await fault.end();
+    this.inForce.delete(kind);
+    this.noteHits(fault);
+    this.faultSeconds = Math.round(secondsSince(this.firstFaultAt ?? Date.now()));
+  }
+
+  private noteHits({ step, hits }: Injected & { step: Step }): void {
+    if (hits) this.effects.set(step, hits() > 0);
+  }
+
+  private look(state: State): true | string {
+    if (state === "rest") return isAtRest(this.setting);
+    const { world, invariants } = this.setting.context;
+    invariants.throwIfBroken();
+    const isSeen =
+      state === "requestHit"
+        ? [...this.inForce.values()].some(({ hits }) => hits?.())
+        : this.events.take(state);
+    return isSeen || describeCounts(count(world));
+  }
+}

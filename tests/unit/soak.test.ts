@@ -1,0 +1,148 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { revise } from "../../engine/judge/revision.ts";
+import { Coverage } from "../../engine/soak/coverage.ts";
+import { generateCase } from "../../engine/soak/generate.ts";
+import { Shrinker } from "../../engine/soak/shrink.ts";
+import { describeStep, stepsText } from "../../engine/steps/list/file.ts";
+import { isInOrder } from "../../engine/steps/list/order.ts";
+import { providerSteps, stepFields } from "../../engine/steps/list/schema.ts";
+import { check } from "./support/property.ts";
+import { failed, judged } from "./support/reports.ts";
+
+const kindsOf = ({ steps }) => steps.map(({ kind }) => kind);
+const cases = (seed, leftOut) =>
+  Array.from({ length: 100 }, (_, n) => generateCase(seed, n + 1, leftOut));
+
+describe("the cases", () => {
+  test("depend on the seed and their number alone", () => {
+    const texts = (seed) => cases(seed).map((list) => stepsText(list));
+
+    expect(texts(1)).toEqual(texts(1));
+    expect(new Set([...texts(1), ...texts(2)]).size).toBeGreaterThan(190);
+  });
+
+  test("have every kind of step between them, but for those that the stack cannot take", () => {
+    const used = (leftOut) => new Set(cases(1, leftOut).flatMap(kindsOf));
+    const unused = (kinds) => Object.keys(stepFields).filter((kind) => !kinds.has(kind));
+
+    expect(unused(used([]))).toEqual(["waitFor"]);
+    expect(unused(used(providerSteps)).sort()).toEqual([...providerSteps, "waitFor"].sort());
+  });
+});
+
+describe("shrinking", () => {
+  const listOf = (...kinds) => ({ maxSize: 1, steps: kinds.map((kind) => ({ kind, shape: "a" })) });
+
+  test("leaves just the steps that the failure needs, and tries no list that cannot run", () =>
+    check(
+      fc.asyncProperty(
+        fc.nat(),
+        fc.nat(),
+        fc.integer({ min: 1, max: 5 }),
+        async (seed, pick, width) => {
+          const list = generateCase(seed, 1);
+          const others = list.steps.filter(({ kind }) => kind !== "end");
+          const demand = others.find(({ kind }) => ["scalePods", "createNodeClaim"].includes(kind));
+          const needed = others.filter(
+            (step, index) => step === demand || index === pick % others.length,
+          );
+          const shrinker = new Shrinker(list);
+          const replay = async ({ steps }) => {
+            expect(isInOrder(steps)).toBe(true);
+            const missing = needed.map(describeStep);
+            for (const step of steps) if (describeStep(step) === missing[0]) missing.shift();
+            return missing.length === 0;
+          };
+
+          await shrinker.shrink(replay, () => width);
+
+          expect(shrinker.best.steps.filter(({ kind }) => kind !== "end")).toEqual(needed);
+          expect([shrinker.best.maxSize, shrinker.isDone]).toEqual([undefined, true]);
+        },
+      ),
+    ));
+
+  test("does not accept a list that fails only once", async () => {
+    const list = listOf("createNodeClaim", "rollOut");
+    const seen = new Set();
+    const shrinker = new Shrinker(list);
+
+    await shrinker.shrink(
+      async (each) => seen.size < seen.add(stepsText(each)).size,
+      () => 1,
+    );
+
+    expect(shrinker.best).toEqual(list);
+  });
+
+  test("keeps one of two steps of which either will do", async () => {
+    const shrinker = new Shrinker(listOf("createNodeClaim", "rollOut", "pauseShape"));
+
+    await shrinker.shrink(
+      async ({ steps }) => steps.length > 1,
+      () => 9,
+    );
+
+    expect(shrinker.best.steps).toHaveLength(2);
+  });
+
+  test("ends with what it has when the time is up", async () => {
+    const shrinker = new Shrinker(
+      listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches"),
+    );
+    let replays = 0;
+
+    await shrinker.shrink(
+      async () => (++replays <= 2 ? true : undefined),
+      () => 1,
+    );
+
+    expect([kindsOf(shrinker.best), shrinker.replays, shrinker.isDone]).toEqual([
+      ["createNodeClaim", "rollOut"],
+      [true, true],
+      false,
+    ]);
+  });
+});
+
+test("two steps meet only if both took effect, with no rest between them", () => {
+  const coverage = new Coverage();
+  const rest = { kind: "allow", state: "rest" };
+  coverage.add(
+    new Map([
+      [{ kind: "scalePods" }, true],
+      [{ kind: "pauseShape" }, true],
+      [rest, true],
+      [{ kind: "remediate" }, false],
+      [{ kind: "rollOut" }, true],
+    ]),
+  );
+
+  const counted = (counts) => Object.keys(counts).filter((key) => counts[key] === 1);
+  expect(counted(coverage.counts().steps)).toEqual(["scalePods", "rollOut", "pauseShape"]);
+  expect(counted(coverage.counts().pairs)).toEqual([
+    "pauseShape + scalePods",
+    "pauseShape + rollOut",
+  ]);
+});
+
+describe("known bugs", () => {
+  const leak = { cause: "replacement-unclaimed" };
+
+  test("excuse in the soak what they do in their own tests, and nothing else", () => {
+    const bugs = [{ name: "a", reason: "b", shownBy: ["contract: c"], shownAs: [leak.cause] }];
+    const verdictOn = (id, error) => judged([failed(id, error)], { bugs }).verdict;
+
+    expect(verdictOn("soak: case 1 of seed 1", leak)).toBe("pass");
+    expect(verdictOn("soak: case 1 of seed 1", { cause: "never-released" })).toBe("fail");
+    expect(verdictOn("mine.steps.yaml: d", leak)).toBe("fail");
+  });
+
+  test("that `rig expect` adds name no case, as another seed has others", () => {
+    const { added } = revise([], [judged([failed("soak: case 1 of seed 1", leak)])]);
+
+    expect(added).toMatchObject([{ flakyIn: ["soak"], shownAs: [leak.cause] }]);
+    expect(added[0].shownBy).toBeUndefined();
+  });
+});

@@ -8,10 +8,12 @@ const roomSeconds = 10;
 const overloadedFrom = 0.9;
 const overloadSeconds = 30;
 
+/** Tests mostly wait, and then work in bursts that raise the pressure while the CPUs are half idle. */
+export const fewestStacks = Math.ceil(2.5 * availableParallelism());
+
 /** Tells from the host's CPU pressure whether it can bear more stacks, or should bear fewer. */
 export class Headroom {
-  /** Tests mostly wait, and then work in bursts that raise the pressure while the CPUs are half idle. */
-  readonly fewestStacks = Math.ceil(2.5 * availableParallelism());
+  readonly fewestStacks = fewestStacks;
   private gauges: { since: number; pressure: () => number }[] = [];
   private wasOverloaded = false;
 

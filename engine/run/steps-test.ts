@@ -1,5 +1,6 @@
 import { generateCase } from "../soak/generate.ts";
-import { type Effects, playSteps } from "../steps/list/play.ts";
+import type { Effects } from "../steps/list/effects.ts";
+import { playSteps } from "../steps/list/play.ts";
 import type { StepList } from "../steps/list/schema.ts";
 import type { TestDefinition } from "./scenarios.ts";
 import type { Job } from "./schedule.ts";

@@ -1,6 +1,6 @@
 import type { SoakResult } from "../record/soak.ts";
 import { faultsAfter } from "../steps/list/order.ts";
-import type { Effects } from "../steps/list/play.ts";
+import type { Effects } from "../steps/list/effects.ts";
 import {
   actionKinds,
   faultKinds,

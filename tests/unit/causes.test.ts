@@ -182,6 +182,19 @@ describe("what the test ordered", () => {
     expect(orderedLoss(writesOf(story), "Machine/b")).toBe(isOrdered);
   });
 
+  test("a Machine that the test had replaced does not use up its scale-down", () => {
+    const writes = writesOf("capi delete a, test scale 2 1, capi delete b");
+
+    expect(orderedLoss(writes, "Machine/b", new Set(["Machine/a"]))).toBe(true);
+    expect(orderedLoss(writes, "Machine/b")).toBe(false);
+  });
+
+  test("a provider that comes down from the test's size has not passed the maximum", () => {
+    const writes = writesOf("test scale 0 5, provider scale 5 4");
+
+    expect(orderedSize(writes, "MachineDeployment/small", 4)).toBe(true);
+  });
+
   test.each(["test", "provider"])("a size that the %s set", (actor) => {
     expect(orderedSize(writesOf(`${actor} scale 0 4`), "MachineDeployment/small", 4)).toBe(
       actor === "test",

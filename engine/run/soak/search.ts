@@ -7,7 +7,7 @@ import type { Sighting } from "../../record/soak.ts";
 import { Coverage } from "../../soak/coverage.ts";
 import { generateCase } from "../../soak/generate.ts";
 import { stepsText } from "../../steps/list/file.ts";
-import type { Effects } from "../../steps/list/play.ts";
+import type { Effects } from "../../steps/list/effects.ts";
 import { providerSteps, type StepKind, type StepList } from "../../steps/list/schema.ts";
 import type { Runner } from "../runner.ts";
 import type { Test } from "../scenarios.ts";

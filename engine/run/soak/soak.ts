@@ -3,9 +3,9 @@ import { messageOf } from "../../../lib/errors.ts";
 import { secondsSince } from "../../../lib/wait.ts";
 import { evidenceFolder, hasEndedEarly, type Recording } from "../../record/record.ts";
 import { type Replay, Shrinker } from "../../soak/shrink.ts";
+import { idleSteps } from "../../steps/list/effects.ts";
 import { stepsText } from "../../steps/list/file.ts";
-import { isAction, isFault } from "../../steps/list/schema.ts";
-import { Headroom } from "../headroom.ts";
+import { fewestStacks } from "../headroom.ts";
 import type { Test } from "../scenarios.ts";
 import { stepsTest } from "../steps-test.ts";
 import { dropEvidence, runnerFor, type SoakRun, withStatus } from "./run.ts";
@@ -33,8 +33,11 @@ export async function soak(
     const { list, effects } = finding;
     // A list that failed early never took its later steps.
     const steps = effects.size > 0 ? [...effects.keys()] : list.steps;
-    const idle = steps.filter((step) => (isAction(step) || isFault(step)) && !effects.get(step));
-    return { ...finding, shrinker: new Shrinker({ ...list, steps }, idle), seconds: 0 };
+    return {
+      ...finding,
+      shrinker: new Shrinker({ ...list, steps }, idleSteps(effects)),
+      seconds: 0,
+    };
   });
   const ofProvider = findings.filter(({ fault }) => fault === "provider");
   if (ofProvider.length > 0 && !hasEndedEarly(recording) && !run.signal.aborted)
@@ -72,8 +75,7 @@ async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
       if (record.ending !== "ran") return undefined;
       return run.sightingsIn(record).some((each) => each.kind === kind);
     };
-  const width = (): number =>
-    Math.ceil(Math.min(runner.stacks, new Headroom().fewestStacks) / cutting);
+  const width = (): number => Math.ceil(Math.min(runner.stacks, fewestStacks) / cutting);
   const work = findings.map(async (finding) => {
     await finding.shrinker.shrink(replayOf(finding, lastCut), width);
     finding.seconds = secondsSince(start);

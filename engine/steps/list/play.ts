@@ -3,6 +3,7 @@ import { allow, secondsSince, waitFor } from "../../../lib/wait.ts";
 import { count, describeCounts } from "../../cluster/world.ts";
 import type { TestContext } from "../context.ts";
 import { act } from "./actions.ts";
+import { type Effects, idleSteps } from "./effects.ts";
 import { Events } from "./events.ts";
 import { describeStep } from "./file.ts";
 import { inject, type Injected } from "./injections.ts";
@@ -22,9 +23,6 @@ const stallSeconds = 30;
 /** Core's wait between two attempts grows with the time that they have failed for, up to this. */
 const longestBackoffSeconds = 60;
 
-/** For each step that was begun: whether it acted on something, hit a request, or saw its state. */
-export type Effects = Map<Step, boolean>;
-
 /** Takes the steps, ends their faults, and checks that the clusters come to rest. It fills `effects` as it goes. */
 export async function playSteps(
   context: TestContext,
@@ -32,7 +30,7 @@ export async function playSteps(
   effects: Effects = new Map(),
 ): Promise<void> {
   await new Player(await Setting.prepare(context, list), effects).play(list.steps);
-  const idle = list.steps.find((step) => (isAction(step) || isFault(step)) && !effects.get(step));
+  const [idle] = idleSteps(effects);
   if (idle)
     context.observations.vacuous = `Step ${list.steps.indexOf(idle) + 1}, "${describeStep(idle)}", found nothing to act on.`;
 }

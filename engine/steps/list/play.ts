@@ -8,14 +8,7 @@ import { Events } from "./events.ts";
 import { describeStep } from "./file.ts";
 import { inject, type Injected } from "./injections.ts";
 import { comesToRest, isAtRest } from "./rest.ts";
-import {
-  type FaultKind,
-  isAction,
-  isFault,
-  type State,
-  type Step,
-  type StepList,
-} from "./schema.ts";
+import { type FaultKind, isAction, type State, type Step, type StepList } from "./schema.ts";
 import { Setting } from "./setting.ts";
 
 /** How long the clusters may stand still short of rest. Core looks at pending pods every ten seconds. */

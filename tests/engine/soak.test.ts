@@ -60,7 +60,7 @@ test("failures with one cause are one finding, which is shrunk to a file that a 
 
   const replay = await stack.run({ tests: file, out });
   expect([replay.exitCode, replay.report.tests[0].cause]).toEqual([1, "never-released"]);
-  await soak(leaks, { out });
+  await soak(leaks, { out, failFast: true });
   expect(stepsFilesIn(out)).toEqual(["never-released-2.steps.yaml", "never-released.steps.yaml"]);
 });
 

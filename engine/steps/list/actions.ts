@@ -14,83 +14,83 @@ import { setReplicas } from "../../cluster/world.ts";
 import { lonePods } from "../builders.ts";
 import { remediationMark } from "../management.ts";
 import type { ActionKind, Step } from "./schema.ts";
-import { podsName, poolName, type Setting } from "./setting.ts";
+import { podsName, poolName, type Fixture } from "./fixture.ts";
 
 /** Returns false if it found nothing to act on. */
-type Action<K extends ActionKind> = (setting: Setting, step: Step<K>) => Promise<boolean | void>;
+type Action<K extends ActionKind> = (fixture: Fixture, step: Step<K>) => Promise<boolean | void>;
 
 /** How long a step waits for something to act on. */
 const targetSeconds = 10;
 
 const actions: { [K in ActionKind]: Action<K> } = {
-  async scalePods(setting, { replicas, shape }) {
-    const { workload } = setting.context.world;
-    await setting.needNodePool();
+  async scalePods(fixture, { replicas, shape }) {
+    const { workload } = fixture.context.world;
+    await fixture.needNodePool();
     const nodeSelector =
-      shape === "any" ? undefined : { [instanceType]: setting.shape(shape).name };
+      shape === "any" ? undefined : { [instanceType]: fixture.shape(shape).name };
     const pods = lonePods(podsName(shape), replicas, { nodeSelector });
-    if (setting.pods.has(shape))
+    if (fixture.pods.has(shape))
       await workload.patch(kinds.deployment, pods, { spec: { replicas } });
     else await workload.create(pods);
-    setting.pods.set(shape, replicas);
+    fixture.pods.set(shape, replicas);
   },
 
-  async createNodeClaim(setting, { shape }) {
-    const { claims, context } = setting;
-    const name = setting.freshName("claim");
-    await claims.create(name, setting.requirementsOf(shape));
+  async createNodeClaim(fixture, { shape }) {
+    const { claims, context } = fixture;
+    const name = fixture.freshName("claim");
+    await claims.create(name, fixture.requirementsOf(shape));
     // The next step may be for the newest. One that the provider refuses is gone again at once.
     await allow(() => Boolean(claims.get(name)), { seconds: 1, signal: context.signal });
   },
 
-  deleteNodeClaim: (setting, step) =>
-    onOne(setting, setting.context.world.nodeClaims, step, {
-      act: ({ metadata }) => setting.claims.delete(metadata.name),
+  deleteNodeClaim: (fixture, step) =>
+    onOne(fixture, fixture.context.world.nodeClaims, step, {
+      act: ({ metadata }) => fixture.claims.delete(metadata.name),
     }),
 
-  changeNodePool: (setting) =>
-    patchNodePool(setting, {
-      template: { metadata: { labels: { "example.com/revision": setting.freshName("change") } } },
+  changeNodePool: (fixture) =>
+    patchNodePool(fixture, {
+      template: { metadata: { labels: { "example.com/revision": fixture.freshName("change") } } },
     }),
 
-  async deleteNodePool(setting) {
-    if (!setting.hasNodePool) return false;
-    setting.hasNodePool = false;
-    return setting.context.world.workload.delete(kinds.nodePool, { metadata: { name: poolName } });
+  async deleteNodePool(fixture) {
+    if (!fixture.hasNodePool) return false;
+    fixture.hasNodePool = false;
+    return fixture.context.world.workload.delete(kinds.nodePool, { metadata: { name: poolName } });
   },
 
-  consolidate: (setting) =>
-    patchNodePool(setting, {
+  consolidate: (fixture) =>
+    patchNodePool(fixture, {
       disruption: { consolidationPolicy: "WhenEmptyOrUnderutilized", consolidateAfter: "0s" },
     }),
 
-  async rollOut(setting, { shape }) {
-    const { name } = setting.shape(shape);
-    const { machines } = setting.context.world;
+  async rollOut(fixture, { shape }) {
+    const { name } = fixture.shape(shape);
+    const { machines } = fixture.context.world;
     const own = machines.list().filter((machine) => labelOf(machine, deploymentLabel) === name);
-    return own.every(isOfMachineSet) && setting.management.rollOut(name);
+    return own.every(isOfMachineSet) && fixture.management.rollOut(name);
   },
 
-  remediate: (setting, step) =>
-    onMachine(setting, step, {
+  remediate: (fixture, step) =>
+    onMachine(fixture, step, {
       fits: (machine) =>
         isOfMachineSet(machine) && !(remediationMark in (machine.metadata.annotations ?? {})),
-      act: (machine) => setting.management.markUnhealthy(machine),
+      act: (machine) => fixture.management.markUnhealthy(machine),
     }),
 
-  deleteMachine: (setting, step) =>
-    onMachine(setting, step, {
+  deleteMachine: (fixture, step) =>
+    onMachine(fixture, step, {
       act({ metadata: { name } }) {
-        setting.context.invariants.excuseLossOf(name);
-        return setting.management.delete(kinds.machine, name);
+        fixture.context.invariants.excuseLossOf(name);
+        return fixture.management.delete(kinds.machine, name);
       },
     }),
 
-  setReplicas: (setting, { replicas, shape }) =>
-    setReplicas(setting.context.world, setting.shape(shape).name, replicas),
+  setReplicas: (fixture, { replicas, shape }) =>
+    setReplicas(fixture.context.world, fixture.shape(shape).name, replicas),
 
-  failMachine(setting, step) {
-    const { world, faults } = setting.context;
+  failMachine(fixture, step) {
+    const { world, faults } = fixture.context;
     // Core gives any other machine a quarter of an hour to come up.
     const isUp = ({ metadata, spec }: Machine): boolean =>
       world.kubelets.list().some((pod) => pod.metadata.name === metadata.name) &&
@@ -100,7 +100,7 @@ const actions: { [K in ActionKind]: Action<K> } = {
           (claim) =>
             claim.status?.providerID === spec.providerID && hasCondition(claim, "Initialized"),
         );
-    return onMachine(setting, step, {
+    return onMachine(fixture, step, {
       fits: isUp,
       act: (machine) => faults.machines.fail(machine),
     });
@@ -111,14 +111,14 @@ const actions: { [K in ActionKind]: Action<K> } = {
 
 /** Tells whether the step found something to act on. */
 export async function act<K extends ActionKind>(
-  setting: Setting,
+  fixture: Fixture,
   step: Step<K> & { kind: K },
 ): Promise<boolean> {
-  return (await actions[step.kind](setting, step)) !== false;
+  return (await actions[step.kind](fixture, step)) !== false;
 }
 
 async function patchNodePool(
-  { hasNodePool, context }: Setting,
+  { hasNodePool, context }: Fixture,
   spec: object,
 ): Promise<false | void> {
   const pool = { metadata: { name: poolName } };
@@ -131,17 +131,17 @@ interface Choice<T> {
 }
 
 function onMachine(
-  setting: Setting,
+  fixture: Fixture,
   step: { which: string },
   { fits = () => true, act }: Choice<Machine>,
 ): Promise<boolean> {
-  const isOwn = (machine: Machine): boolean => setting.owns(machine) && fits(machine);
-  return onOne(setting, setting.context.world.machines, step, { fits: isOwn, act });
+  const isOwn = (machine: Machine): boolean => fixture.owns(machine) && fits(machine);
+  return onOne(fixture, fixture.context.world.machines, step, { fits: isOwn, act });
 }
 
 /** Acts on the oldest or the newest that fits, and is not being deleted. */
 async function onOne<T extends Resource>(
-  { context: { signal } }: Setting,
+  { context: { signal } }: Fixture,
   objects: Watched<T>,
   { which }: { which: string },
   { fits = () => true, act }: Choice<T>,

@@ -9,7 +9,7 @@ import { describeStep } from "./file.ts";
 import { inject, type Injected } from "./injections.ts";
 import { comesToRest, isAtRest } from "./rest.ts";
 import { type FaultKind, isAction, type State, type Step, type StepList } from "./schema.ts";
-import { Setting } from "./setting.ts";
+import { Fixture } from "./fixture.ts";
 
 /** How long the clusters may stand still short of rest. Core looks at pending pods every ten seconds. */
 const stallSeconds = 30;
@@ -22,7 +22,7 @@ export async function playSteps(
   list: StepList,
   effects: Effects = new Map(),
 ): Promise<void> {
-  await new Player(await Setting.prepare(context, list), effects).play(list.steps);
+  await new Player(await Fixture.prepare(context, list), effects).play(list.steps);
   const [idle] = idleSteps(effects);
   if (idle)
     context.observations.vacuous = `Step ${list.steps.indexOf(idle) + 1}, "${describeStep(idle)}", found nothing to act on.`;
@@ -35,16 +35,16 @@ class Player {
   private faultSeconds = 0;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly fixture: Fixture,
     private readonly effects: Effects,
   ) {
-    this.events = new Events(setting.context.writes);
+    this.events = new Events(fixture.context.writes);
   }
 
   async play(steps: Step[]): Promise<void> {
     try {
       for (const [index, step] of steps.entries()) {
-        this.setting.context.invariants.throwIfBroken();
+        this.fixture.context.invariants.throwIfBroken();
         this.effects.set(step, false);
         const hadEffect = await this.take(step).catch((error: unknown) => {
           if (error instanceof CheckFailed)
@@ -57,15 +57,15 @@ class Player {
     } finally {
       for (const fault of this.inForce.values()) this.noteHits(fault);
     }
-    await this.setting.liftMaxSize();
+    await this.fixture.liftMaxSize();
     await comesToRest(
-      this.setting,
+      this.fixture,
       stallSeconds + Math.min(this.faultSeconds, longestBackoffSeconds),
     );
   }
 
   private async take(step: Step): Promise<boolean> {
-    const { signal } = this.setting.context;
+    const { signal } = this.fixture.context;
     if (step.kind === "allow")
       return allow(() => this.look(step.state) === true, { seconds: step.seconds, signal });
     if (step.kind === "waitFor") {
@@ -73,11 +73,11 @@ class Player {
       return true;
     }
     this.events.countFrom(new Date());
-    if (isAction(step)) return act(this.setting, step);
+    if (isAction(step)) return act(this.fixture, step);
     if (step.kind === "end") await this.end(step.fault);
     else {
       this.firstFaultAt ??= Date.now();
-      this.inForce.set(step.kind, { ...(await inject(this.setting, step)), step });
+      this.inForce.set(step.kind, { ...(await inject(this.fixture, step)), step });
     }
     return true;
   }
@@ -96,8 +96,8 @@ class Player {
   }
 
   private look(state: State): true | string {
-    if (state === "rest") return isAtRest(this.setting);
-    const { world, invariants } = this.setting.context;
+    if (state === "rest") return isAtRest(this.fixture);
+    const { world, invariants } = this.fixture.context;
     invariants.throwIfBroken();
     const isSeen =
       state === "requestHit"

@@ -10,7 +10,7 @@ import {
   type World,
 } from "../../cluster/world.ts";
 import { scaledBy } from "../../record/writes.ts";
-import { podsName, type Setting } from "./setting.ts";
+import { podsName, type Fixture } from "./fixture.ts";
 
 /** Core repeats a deletion after five seconds. */
 const stillSeconds = 6;
@@ -20,8 +20,8 @@ const movingSeconds = 120;
 const longestMoveSeconds = 10;
 
 /** Whether every pod that can run does, every NodeClaim is a whole node, and nothing else is left. */
-export function isAtRest(setting: Setting): true | string {
-  const { world, invariants, writes } = setting.context;
+export function isAtRest(fixture: Fixture): true | string {
+  const { world, invariants, writes } = fixture.context;
   invariants.throwIfBroken();
   const claims = world.nodeClaims.list();
   const seen = describeCounts(count(world));
@@ -39,12 +39,12 @@ export function isAtRest(setting: Setting): true | string {
     NodeClaims: claims.length,
   };
   if (countsAre(world, whole) !== true) return seen;
-  for (const [shape, replicas] of setting.pods) {
+  for (const [shape, replicas] of fixture.pods) {
     const name = podsName(shape);
     const running = world.pods
       .list()
       .filter((pod) => labelOf(pod, "app") === name && isRunning(pod));
-    if (setting.canRun(shape) && running.length !== replicas)
+    if (fixture.canRun(shape) && running.length !== replicas)
       return `${seen}; ${running.length} of the ${replicas} pods of ${name} run`;
   }
   return hasCaughtUp(world);
@@ -54,24 +54,25 @@ export function isAtRest(setting: Setting): true | string {
  * Waits until the clusters are at rest and stay so. Core may disturb a rest, as by consolidating, so it
  * fails only if nothing moves for `stallSeconds`, or if the moves never end.
  */
-export async function comesToRest(setting: Setting, stallSeconds: number): Promise<void> {
-  const { world, signal } = setting.context;
+export async function comesToRest(fixture: Fixture, stallSeconds: number): Promise<void> {
+  const { world, signal } = fixture.context;
   const isSettled = async (): Promise<true | string> => {
-    await doWhatTimersWould(setting);
-    return isAtRest(setting);
+    await doWhatTimersWould(fixture);
+    return isAtRest(fixture);
   };
   const still = { seconds: stillSeconds, signal };
   for (let moving = 0; ;) {
     const [start, before] = [Date.now(), fingerprintOf(world)];
     const hasMoved = (): boolean => fingerprintOf(world) !== before;
-    const isPatient = moving < movingSeconds;
+    const mayKeepMoving = moving < movingSeconds;
     if ((await isSettled()) === true) {
       const stays = (): true | string =>
-        hasMoved() ? `a change, to ${describeCounts(count(world))}` : isAtRest(setting);
-      if (!isPatient) return holdFor("the clusters to stay at rest", stays, still);
+        hasMoved() ? `a change, to ${describeCounts(count(world))}` : isAtRest(fixture);
+      if (!mayKeepMoving) return holdFor("the clusters to stay at rest", stays, still);
       if (!(await allow(() => stays() !== true, still))) return;
     } else {
-      const getsOn = async (): Promise<true | string> => (isPatient && hasMoved()) || isSettled();
+      const getsOn = async (): Promise<true | string> =>
+        (mayKeepMoving && hasMoved()) || isSettled();
       await waitFor("the clusters to come to rest", getsOn, { seconds: stallSeconds, signal });
     }
     moving += Math.min(secondsSince(start), longestMoveSeconds);
@@ -99,7 +100,7 @@ function fingerprintOf(world: World): string {
  * Core takes up to 15 minutes to drop a NodeClaim whose Machine and Node have gone, and Kubernetes a
  * minute to drop a pod whose Node has. No provider can hurry those, so the test does.
  */
-async function doWhatTimersWould({ context, goneProviderIds }: Setting): Promise<void> {
+async function doWhatTimersWould({ context, goneProviderIds }: Fixture): Promise<void> {
   const { workload, nodeClaims, nodes, pods } = context.world;
   for (const claim of [...nodeClaims.list()]) {
     const id = claim.status?.providerID ?? "";

@@ -21,7 +21,7 @@ const roomy = 500;
 export const poolName = "steps";
 
 /** What a list of steps works on: shapes of its own, a NodePool, and what it has asked for so far. */
-export class Setting {
+export class Fixture {
   /** The replicas of the Deployment for each choice of shape. */
   readonly pods = new Map<ShapeChoice, number>();
   /** The shapes whose launches have been made to fail. A provider may withhold those for minutes. */
@@ -44,7 +44,7 @@ export class Setting {
     }, context.signal);
   }
 
-  static async prepare(context: TestContext, list: StepList): Promise<Setting> {
+  static async prepare(context: TestContext, list: StepList): Promise<Fixture> {
     const { faults } = context;
     const { steps, maxSize: max = roomy } = list;
     const management = new Management(context);
@@ -57,10 +57,10 @@ export class Setting {
       const options = { machineAnnotations: withNoDrain };
       shapes.set(name, await management.addShape({ name: `shape-${name}`, max }, {}, options));
     }
-    const setting = new Setting(context, management, await Claims.of(context), shapes, list);
-    if (setting.hasNodePool)
-      await createNodePool(context, poolName, { requirements: setting.requirementsOf("any") });
-    return setting;
+    const fixture = new Fixture(context, management, await Claims.of(context), shapes, list);
+    if (fixture.hasNodePool)
+      await createNodePool(context, poolName, { requirements: fixture.requirementsOf("any") });
+    return fixture;
   }
 
   shape(name: ShapeName): Shape {

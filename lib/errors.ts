@@ -27,6 +27,13 @@ export function badInput(message: string): RigError {
   return new RigError(message, "input");
 }
 
+/** Bad input, with the first of its problems listed below the heading. */
+export function badInputWith(heading: string, problems: string[]): RigError {
+  const shown = 20;
+  const more = problems.length > shown ? [`… and ${problems.length - shown} more.`] : [];
+  return badInput([heading, ...problems.slice(0, shown), ...more].join("\n  - "));
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

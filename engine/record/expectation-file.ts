@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
-import { badInput } from "../../lib/errors.ts";
+import { badInputWith } from "../../lib/errors.ts";
 import { explain } from "../../lib/settings/explain.ts";
 import { scenarios } from "../../lib/settings/index.ts";
 import { scenarioExtension } from "../../lib/settings/lists.ts";
@@ -84,11 +84,5 @@ function repeatsIn(bugs: Bug[]): string[] {
 }
 
 function refusal(path: string, problems: string[]): Error {
-  const shown = 20;
-  const more = problems.length > shown ? [`… and ${problems.length - shown} more.`] : [];
-  return badInput(
-    [`${path} is not a valid expectation file:`, ...problems.slice(0, shown), ...more].join(
-      "\n  - ",
-    ),
-  );
+  return badInputWith(`${path} is not a valid expectation file:`, problems);
 }

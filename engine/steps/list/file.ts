@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { type Document, isNode, LineCounter, stringify } from "yaml";
 import type { z } from "zod";
-import { badInput } from "../../../lib/errors.ts";
+import { badInput, badInputWith } from "../../../lib/errors.ts";
 import { explain, nearest } from "../../../lib/settings/explain.ts";
 import { stepsExtension } from "../../../lib/settings/lists.ts";
 import { parseDocuments, readUserFile, valueOf } from "../../../lib/settings/user-files.ts";
@@ -19,7 +19,6 @@ import {
 
 const maxFileMiB = 1;
 const mostTests = 100;
-const mistakesShown = 20;
 const kinds = Object.keys(stepFields);
 
 type Path = readonly PropertyKey[];
@@ -46,15 +45,7 @@ export function readStepsFile(path: string): (StepList & { name: string })[] {
     return list ? { ...list, name: list.name ?? byDefault } : [];
   });
   if (mistakes.length === 0) return tests;
-  const more =
-    mistakes.length > mistakesShown ? [`… and ${mistakes.length - mistakesShown} more.`] : [];
-  throw badInput(
-    [
-      `tests: ${path} is not a valid steps file:`,
-      ...mistakes.slice(0, mistakesShown),
-      ...more,
-    ].join("\n  - "),
-  );
+  throw badInputWith(`tests: ${path} is not a valid steps file:`, mistakes);
 }
 
 /** Where the deepest node on this path begins. */

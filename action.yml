@@ -43,6 +43,12 @@ inputs:
     description: true reruns each failure, in turn with the reference provider.
   against:
     description: A second provider, such as a checkout of the base branch, to compare with.
+  upgrade-from:
+    description: An earlier provider, such as a checkout of your last release, for the scenario upgrade.
+  kubernetes-version:
+    description: 1.34, 1.35 (the default) or 1.36, or a patch of one.
+  cluster-api-version:
+    description: 1.12, 1.13 (the default) or 1.14, or a patch of one.
   bundle:
     description: The path or URL of a bundle of the rig's built programs, which spares compiling them.
   args:

@@ -23,6 +23,7 @@ export async function describeExistingCluster(
     !settings.defaultNodepool && "the specs need your NodePool. Give --default-nodepool.",
     (settings.parallel ?? 1) > 1 && "a cluster runs one spec at a time. Remove --parallel.",
     settings.against && "the rig runs no provider to compare with. Remove --against.",
+    settings.upgradeFrom && "the rig runs no provider to replace. Remove --upgrade-from.",
     flags.stack !== undefined && "no stack is used. Remove --stack.",
   ].filter(Boolean);
   if (problems.length > 0) throw badInput(["With --kubeconfig:", ...problems].join("\n  - "));

@@ -5,6 +5,7 @@ import { sha256 } from "../lib/hash.ts";
 import { defaultStack } from "../lib/paths.ts";
 import { type RawSettings, settingNames, withAbsolutePaths } from "../lib/settings/index.ts";
 import { commaList } from "../lib/settings/lists.ts";
+import { minorOf, modules, type Project, supportedReleases } from "../lib/toolchain/versions.ts";
 
 /** A command's options by their camel-case names. Most are settings. */
 export interface Flags extends RawSettings {
@@ -41,6 +42,10 @@ export function withRunFlags(command: Command): Command {
 
 export function withTestFlags(command: Command): Command {
   return withRunFlags(command)
+    .option(
+      "--upgrade-from <provider>",
+      "the earlier provider that the scenario upgrade starts with",
+    )
     .option("--nodes <n>", "how many nodes the scale test asks for (default: 10)")
     .option("--specs <set>", "quick or all (default: quick)")
     .option(
@@ -66,10 +71,19 @@ export function withTestFlags(command: Command): Command {
     .option("--spec-timeout <minutes>", "one spec's deadline (default: from its usual time)");
 }
 
+export function withVersionFlags(command: Command): Command {
+  const choices = (project: Project): string =>
+    `${supportedReleases[project].map(minorOf).join(", ")}, or a patch of one (default: ${modules[project].version})`;
+  return command
+    .option("--kubernetes-version <release>", choices("kubernetes"))
+    .option("--cluster-api-version <release>", choices("clusterApi"));
+}
+
 export function withStackSettingFlags(command: Command): Command {
   const append = (value: string, earlier: string[] = []): string[] =>
     value === "" ? [] : [...earlier, value];
-  return withTestFlags(command)
+  return withVersionFlags(withTestFlags(command))
+    .option("--serve-v1beta1 [bool]", "false stops serving Cluster API's v1beta1, as v1.16 will")
     .option(
       "--tests <a,b>",
       "scenarios, or files and folders of yours (default: contract,races,scale,core)",
@@ -85,6 +99,15 @@ export function withStackSettingFlags(command: Command): Command {
     .option("--chart <path>", "the provider's Helm chart, in place of --rbac")
     .option("--values <file>", "values for that chart")
     .option("--provider-arg <arg>", "one more argument for the provider; repeatable", append)
+    .option(
+      "--provider-env <NAME=VALUE>",
+      "a variable for the provider, or NAME to pass on yours; repeatable",
+      append,
+    )
+    .option(
+      "--management-access <way>",
+      "kubeconfig, or a URL and a token as flags or env (default: kubeconfig)",
+    )
     .option("--feature-gates <A=true,B=false>", "the provider's feature gates")
     .option(
       "--await-node-labels [bool]",

@@ -7,6 +7,7 @@ import {
   withStackFlag,
   withStackSettingFlags,
   withTestFlags,
+  withVersionFlags,
 } from "./flags.ts";
 import { runCommand } from "./run-command.ts";
 
@@ -116,8 +117,10 @@ withUntil(command("doctor", "check this machine, and change nothing")).action(
 command("gc", "remove what dead stacks and killed runs left")
   .option("--dry-run", "only list it")
   .action(async (flags: { dryRun?: boolean }) => (await import("./commands/gc.ts")).gc(flags));
-command("setup [programs...]", "build programs into the cache, and print their paths").action(
-  async (names: string[]) => (await import("./commands/setup.ts")).setup(names),
+withVersionFlags(
+  command("setup [programs...]", "build programs into the cache, and print their paths"),
+).action(async (names: string[], flags: Flags) =>
+  (await import("./commands/setup.ts")).setup(names, flags),
 );
 command("bundle <file>", "pack the built programs, for a set-up with RIG_BUNDLE").action(
   async (file: string) => (await import("./commands/bundle.ts")).bundle(file),

@@ -3,7 +3,8 @@ import { allChecked, RigError } from "../lib/errors.ts";
 import { checkDisk, checkEngine, checkMemory, complaints, diskNeeded } from "../lib/host/checks.ts";
 import { OutFolder } from "../lib/out-folder.ts";
 import { projectRoot, rigHome, StackFolder } from "../lib/paths.ts";
-import { hasStage, readSettings, refuseIfAny } from "../lib/settings/index.ts";
+import { hasStage, type RawSettings, readSettings, refuseIfAny } from "../lib/settings/index.ts";
+import { mayBeSecret } from "../lib/settings/provider-env.ts";
 import { executablesOf, resolveSlots } from "../lib/slots/index.ts";
 import { chartOf } from "../lib/slots/provider.ts";
 import type { ResolvedStack } from "../lib/stack/resolved.ts";
@@ -26,13 +27,22 @@ export interface StackRequest extends ResolvedStack {
   out: OutFolder;
 }
 
+async function storedSettings(name: string): Promise<RawSettings> {
+  const config = new ConfigFile(name);
+  const stored = config.read();
+  if (!config.hasEncryptedEnv()) return stored;
+  const { programs } = readSettings(stored, projectRoot).settings;
+  const stack = new Stack(name, await installPulumi(programs));
+  return { ...stored, providerEnv: await stack.getSecret("providerEnv") };
+}
+
 /** `willRun` adds the checks that only matter on the machine that runs the stack. */
 export async function resolveStack(
   name: string,
   flags: Flags,
   willRun = false,
 ): Promise<StackRequest> {
-  const raw = overlay(new ConfigFile(name).read(), flags);
+  const raw = overlay(await storedSettings(name), flags);
   const byDefault = { out: new OutFolder(name, undefined).path };
   const { settings, problems } = readSettings({ ...byDefault, ...raw }, projectRoot);
   // A mistake should not wait for a download or a build.
@@ -80,7 +90,15 @@ export function buildPrograms({ slots }: ResolvedStack): Promise<void> {
 export async function openStack({ name, flags, settings, out }: StackRequest): Promise<Stack> {
   const stack = new Stack(name, await installPulumi(settings.programs));
   if (settings.runtime === "kind") await installKindPlugins(stack.pulumi);
-  stack.config.update({ ...settingsOf(flags), out: out.path });
+  const { providerEnv: isEnvGiven, ...given } = settingsOf(flags);
+  const { providerEnv } = settings;
+  const isSecret = Boolean(isEnvGiven) && Object.values(providerEnv).some(mayBeSecret);
+  stack.config.update({
+    ...given,
+    ...(Boolean(isEnvGiven) && !isSecret && { providerEnv }),
+    out: out.path,
+  });
   await stack.create();
+  if (isSecret) await stack.setSecret("providerEnv", JSON.stringify(providerEnv));
   return stack;
 }

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { StackFolder } from "../lib/paths.ts";
 import type { Settings } from "../lib/settings/index.ts";
+import { withoutSecrets } from "../lib/settings/provider-env.ts";
 import type { Slots } from "../lib/slots/index.ts";
 import type { StackDescription } from "../lib/stack/description.ts";
 import type { Kubemark } from "./kubemark.ts";
@@ -42,13 +43,13 @@ export class Description extends pulumi.ComponentResource {
           hollowPods,
           components,
           subject,
-          settings,
+          settings: { ...settings, providerEnv: withoutSecrets(settings.providerEnv) },
         };
         return JSON.stringify(description, null, 2);
       });
     const pathOf = (file: "description" | "slots"): pulumi.Output<string> =>
       runtime.folder.apply((folder) => new StackFolder(folder)[file]);
-    // Secret, because a chart may ship a Secret.
+    // Secret, for the provider's environment, and because a chart may ship a Secret.
     const slotsFile =
       slots &&
       rigResource(

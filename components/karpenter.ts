@@ -1,15 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import { shellQuote } from "../lib/host/exec.ts";
-import { type Manifest, ofKind } from "../lib/kubernetes/manifests.ts";
-import { accountOf, grant, rulesOf } from "../lib/kubernetes/rbac.ts";
+import { accountOf, derivedRbac } from "../lib/kubernetes/rbac.ts";
 import { StackFolder } from "../lib/paths.ts";
+import type { Settings } from "../lib/settings/index.ts";
+import { mayBeSecret } from "../lib/settings/provider-env.ts";
 import type { ProviderSlot } from "../lib/slots/provider.ts";
 import { providerComponent } from "../lib/stack/description.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { KarpenterCrds } from "./karpenter-crds.ts";
 import { applyRbac } from "./objects.ts";
 import { rigResource } from "./plugin/resource.ts";
-import type { Cluster, ControllerArgs, Runtime } from "./runtime/runtime.ts";
+import type { Cluster, ControllerArgs, Identity, Placement, Runtime } from "./runtime/runtime.ts";
 
 export interface KarpenterArgs {
   runtime: Runtime;
@@ -20,19 +21,30 @@ export interface KarpenterArgs {
   slot: ProviderSlot;
   /** These follow the rig's own arguments, and so override them. */
   extraArgs: string[];
+  /** These override the rig's own variables. */
+  extraEnv?: Record<string, string>;
+  /** How the provider is told of the management cluster. The default is `kubeconfig`. */
+  managementAccess?: Settings["managementAccess"];
 }
 
-/** For a provider that ships no RBAC for a management cluster: its cluster-wide rules, and its Roles' for Cluster API. */
-function derivedRbac(own: Manifest[]): Manifest[] {
-  const isOfClusterApi = (group: string): boolean => /(^|\.)cluster\.x-k8s\.io$/.test(group);
-  const ofRoles = rulesOf(ofKind(own, "Role")).flatMap(({ apiGroups = [], ...rule }) => {
-    const groups = apiGroups.includes("*")
-      ? ["cluster.x-k8s.io"]
-      : apiGroups.filter(isOfClusterApi);
-    return groups.length > 0 ? { ...rule, apiGroups: groups } : [];
-  });
-  const account = { namespace: "default", name: "karpenter-machines" };
-  return grant(account, [...rulesOf(ofKind(own, "ClusterRole")), ...ofRoles]);
+/** By the names of upstream's flags. */
+function accessTo(
+  identity: Identity,
+  way: KarpenterArgs["managementAccess"] = "kubeconfig",
+  { kubeconfig, credentials, secret }: Placement,
+): Record<string, pulumi.Input<string>> {
+  if (way === "kubeconfig") return { "cluster-api-kubeconfig": kubeconfig("management", identity) };
+  const { server, authority, token } = credentials(identity);
+  return {
+    "cluster-api-url": server,
+    "cluster-api-token": secret("MANAGEMENT_TOKEN", token),
+    "cluster-api-certificate-authority-data": authority,
+  };
+}
+
+/** Each of Karpenter's flags can be given as this variable. */
+function variableFor(flag: string): string {
+  return flag.toUpperCase().replace(/\W/g, "_");
 }
 
 /** The provider under test, with no more permissions than it ships with. */
@@ -40,6 +52,7 @@ export class Karpenter extends pulumi.ComponentResource {
   constructor(name: string, args: KarpenterArgs, opts?: pulumi.ComponentResourceOptions) {
     super("rig:index:Karpenter", name, {}, opts);
     const { runtime, management, workload, catalogue, crds, slot, extraArgs } = args;
+    const { extraEnv = {}, managementAccess: way } = args;
     const account = accountOf(slot.rbac);
     const remote =
       management === workload ? undefined : (slot.managementRbac ?? derivedRbac(slot.rbac));
@@ -55,26 +68,38 @@ export class Karpenter extends pulumi.ComponentResource {
     const accounts = remote ? [account, accountOf(remote)] : [account];
     const gates = Object.entries(slot.featureGates).map(([gate, on]) => `${gate}=${on}`);
 
+    const access = (placement: Placement): [string, pulumi.Input<string>][] =>
+      Object.entries(
+        remote ? accessTo({ cluster: management, account: accountOf(remote) }, way, placement) : {},
+      );
+
     const controller: Omit<ControllerArgs, "executable"> = {
       identity: { cluster: workload, account },
       shipped: slot.shipped,
-      env: ({ host }) => ({
+      env: (placement) => ({
         SYSTEM_NAMESPACE: account.namespace,
         LOG_LEVEL: "debug",
         // A variable, not a flag, as only the reference provider knows of a bind address.
-        BIND_ADDRESS: host,
+        BIND_ADDRESS: placement.host,
         // It reads its credentials once, so another account must restart it.
         RIG_ACCOUNTS: accounts.map(({ namespace, name }) => `${namespace}/${name}`).join(),
+        ...Object.fromEntries([
+          ...(way === "env" ? access(placement) : []).map(
+            ([flag, value]) => [variableFor(flag), value] as const,
+          ),
+          ...Object.entries(extraEnv).map(
+            ([name, value]) =>
+              [name, mayBeSecret(value) ? placement.secret(`ENV_${name}`, value) : value] as const,
+          ),
+        ]),
       }),
       failWhenForbidden: true,
-      args: ({ healthPort, metricsPort, kubeconfig }) => [
-        ...(remote
-          ? [
-              pulumi.interpolate`--cluster-api-kubeconfig=${kubeconfig("management", { cluster: management, account: accountOf(remote) })}`,
-            ]
-          : []),
-        pulumi.interpolate`--health-probe-port=${healthPort}`,
-        pulumi.interpolate`--metrics-port=${metricsPort()}`,
+      args: (placement) => [
+        ...(way === "env" ? [] : access(placement)).map(
+          ([flag, value]) => pulumi.interpolate`--${flag}=${value}`,
+        ),
+        pulumi.interpolate`--health-probe-port=${placement.healthPort}`,
+        pulumi.interpolate`--metrics-port=${placement.metricsPort()}`,
         "--disable-leader-election",
         ...(gates.length > 0 ? [`--feature-gates=${gates.join(",")}`] : []),
         ...extraArgs,
@@ -88,7 +113,7 @@ export class Karpenter extends pulumi.ComponentResource {
     if (executable) runtime.controller(providerComponent, { ...controller, executable }, last);
     else if (runtime.invocation) {
       const path = runtime.folder.apply((folder) => new StackFolder(folder).providerEnv);
-      const invocation = pulumi.output(runtime.invocation(providerComponent, controller, this));
+      const invocation = pulumi.output(runtime.invocation(providerComponent, controller, last));
       const content = invocation.apply(({ args, env }) => environmentFile(args, env));
       rigResource("File", "provider-environment", { path, content }, last);
     } else throw new Error("This runtime runs the provider in a pod, which the user cannot start.");
@@ -96,11 +121,11 @@ export class Karpenter extends pulumi.ComponentResource {
   }
 }
 
-/** For a shell or a debugger. Each of Karpenter's flags can be given as a variable. */
+/** For a shell or a debugger. */
 function environmentFile(args: string[], env: Record<string, string>): string {
   const flags = args.map((arg): [string, string] => {
     const [flag = "", ...value] = arg.replace(/^-+/, "").split("=");
-    return [flag.toUpperCase().replace(/\W/g, "_"), value.length > 0 ? value.join("=") : "true"];
+    return [variableFor(flag), value.length > 0 ? value.join("=") : "true"];
   });
   return [...Object.entries(env), ...flags]
     .map(([name, value]) => `${name}=${shellQuote(value)}\n`)

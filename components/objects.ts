@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { type Manifest, ofKind } from "../lib/kubernetes/manifests.ts";
+import { type Manifest, ofKind, withoutDescriptions } from "../lib/kubernetes/manifests.ts";
 import { accountOf } from "../lib/kubernetes/rbac.ts";
 import type { Cluster } from "./runtime/runtime.ts";
 
@@ -82,7 +82,10 @@ export function secret(
   metadata: Manifest["metadata"],
   files: Record<string, pulumi.Input<string>>,
 ): Manifest {
-  const data = Object.entries(files).map(([key, text]) => [key, pulumi.output(text).apply(btoa)]);
+  const data = Object.entries(files).map(([key, text]) => [
+    key,
+    pulumi.output(text).apply((each) => Buffer.from(each).toString("base64")),
+  ]);
   return { apiVersion: "v1", kind: "Secret", metadata, data: Object.fromEntries(data) };
 }
 
@@ -102,21 +105,4 @@ export function withoutWaiting(manifest: Manifest): Manifest {
 function annotated(manifest: Manifest, added: Record<string, string>): Manifest {
   const annotations = { ...manifest.metadata.annotations, ...added };
   return { ...manifest, metadata: { ...manifest.metadata, annotations } };
-}
-
-/** Descriptions are most of a CRD's size and none of its behaviour, and Pulumi saves them at every step. */
-export function withoutDescriptions(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutDescriptions);
-  // Outputs, such as a webhook's address, are not plain objects.
-  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const entries = Object.entries(value)
-    // A field that is named "description" has a schema there, not text.
-    .filter(([key, child]) => key !== "description" || typeof child !== "string")
-    .map(([key, child]: [string, unknown]) => {
-      const isData =
-        (key === "default" || key === "enum") &&
-        typeof (value as { type?: unknown }).type === "string";
-      return [key, isData ? child : withoutDescriptions(child)];
-    });
-  return Object.fromEntries(entries);
 }

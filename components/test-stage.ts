@@ -43,13 +43,14 @@ export class TestStage extends pulumi.ComponentResource {
 
 /** Changes with the settings, with the contents of the files that they name, and with `tested`. */
 export function testTrigger(settings: Settings, tested: unknown): string {
-  const { expect, defaultNodeclass, defaultNodepool, programs, coreDir, against } = settings;
+  const { expect, defaultNodeclass, defaultNodepool, programs, coreDir, against, upgradeFrom } =
+    settings;
   const files = [expect, defaultNodeclass, defaultNodepool, programs["regression-suite"]];
   const contents = [
     ...files.map((path) => path && contentHash(path)),
     ...settings.tests.filter(isAbsolute).map((path) => contentHash(path, scenarioExtension)),
     coreDir && contentHash(coreDir, /\.(go|mod|sum|ya?ml)$/),
-    against && contentHash(against, /^bin\/|\.ya?ml$/),
+    ...[against, upgradeFrom].map((path) => path && contentHash(path, /^bin\/|\.ya?ml$/)),
   ];
   return sha256(JSON.stringify([settings, contents, tested]));
 }

@@ -31,4 +31,4 @@ export { amountOf } from "../lib/kubernetes/quantity.ts";
 export { maxSizeAnnotation, minSizeAnnotation } from "../lib/settings/shape.ts";
 export { deletionMark, isOfMachineSet, type Machine } from "./cluster/objects.ts";
 export { historyLines } from "./record/writes.ts";
-export { testRandomSteps } from "./run/declare.ts";
+export { testRandomSteps, testUpgrade } from "./run/declare.ts";

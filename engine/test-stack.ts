@@ -106,6 +106,7 @@ function watched(
     signal: AbortSignal.any([signal, failFast.signal]),
     stakeOf: report.stakeOf,
     showedNothing: report.showedNothing,
+    onVersions: report.noteVersions,
     onViolation: (violation, soFar) =>
       void failFast.onViolation(violation, soFar).catch((error: unknown) => broken.abort(error)),
     onFailure: (soFar) => failFast.onFailure(soFar),

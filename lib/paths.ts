@@ -64,6 +64,11 @@ export class StackFolder {
     return join(this.path, "tests.due");
   }
 
+  /** Exists while a test has another provider's CRDs and RBAC installed. */
+  get manifestsReplaced(): string {
+    return join(this.path, "manifests.replaced");
+  }
+
   get startFailure(): string {
     return join(this.path, "start-failure.json");
   }
@@ -111,7 +116,6 @@ export class StackFolder {
     return join(this.path, "work", component);
   }
 
-  /** Only the process runtime's API servers write one. */
   auditLog(cluster: string): string {
     return join(this.workDir(`${cluster}-apiserver`), "audit.log");
   }

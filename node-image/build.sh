@@ -68,7 +68,8 @@ cp -R "$here/root" "$root"
 mkdir "$root/kind/images"
 
 in_pods=(etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy)
-programs=$(node "$here/../bin/rig.js" setup kubeadm kubectl kubelet "${in_pods[@]}")
+programs=$(node "$here/../bin/rig.js" setup --kubernetes-version="${KUBERNETES_VERSION:-}" \
+  kubeadm kubectl kubelet "${in_pods[@]}")
 while read -r path; do
   case ${path##*/} in
     kubeadm | kubectl | kubelet) install -D -t "$root/usr/bin" "$path" ;;

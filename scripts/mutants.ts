@@ -52,10 +52,14 @@ async function rowOf(
   rig: Rig,
   specsOnly?: string,
 ): Promise<{ row: string[]; isRight: boolean }> {
+  // A variant keeps other records than the reference provider, so it is no later release of that.
+  const isVariant = isSound && name !== "none";
   let report = await rig("default");
   const isFurther = report.verdict === "pass";
   if (isFurther) report = await rig("further", `--tests=${furtherScenarios}`);
   if (report.verdict === "pass") report = await rig("faults", "--tests=faults");
+  if (report.verdict === "pass" && !isVariant)
+    report = await rig("upgrade", "--tests=upgrade", "--upgrade-from=self-test");
   const { verdict, fault } = report;
   const result = { pass: "passed", fail: "caught", error: `error: the ${fault}'s fault` }[verdict];
   const row =

@@ -52,7 +52,15 @@ export default async function stack(): Promise<Record<string, pulumi.Output<stri
     const overlays = new Overlays("overlays", { workload, crds, overlays: settings.overlays });
     karpenter = new Karpenter(
       "karpenter",
-      { ...world, catalogue, crds, slot, extraArgs: settings.providerArgs },
+      {
+        ...world,
+        catalogue,
+        crds,
+        slot,
+        extraArgs: settings.providerArgs,
+        extraEnv: slots.providerEnv,
+        managementAccess: settings.managementAccess,
+      },
       { dependsOn: overlays },
     );
   }

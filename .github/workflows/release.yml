@@ -36,7 +36,7 @@ jobs:
           go-version-file: go/go.mod
           cache: false
       - run: npm ci --ignore-scripts --omit=dev
-      - run: node bin/rig.js setup helm kind && node bin/rig.js bundle "$FILE"
+      - run: node bin/rig.js setup helm kind relay && node bin/rig.js bundle "$FILE"
       - run: gh release upload --clobber "$GITHUB_REF_NAME" "$FILE"
         env:
           GH_TOKEN: ${{ github.token }}

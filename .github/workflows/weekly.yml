@@ -59,6 +59,26 @@ jobs:
             --shrink-minutes=30
           artifact: soak
 
+  versions:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        kubernetes: ["1.34", "1.35", "1.36"]
+        cluster-api: ["1.12", "1.13", "1.14"]
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          provider: self-test
+          upgrade-from: self-test
+          kubernetes-version: ${{ matrix.kubernetes }}
+          cluster-api-version: ${{ matrix.cluster-api }}
+          artifact: versions-${{ matrix.kubernetes }}-${{ matrix.cluster-api }}
+
   suite:
     runs-on: ubuntu-24.04
     timeout-minutes: 180

@@ -1,10 +1,9 @@
-import { ProviderProcess } from "../../engine/faults/provider-process.ts";
+import { ProviderControl } from "../../engine/faults/provider-control.ts";
 import { badInput } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, readDescription } from "../../lib/stack/description.ts";
 import { adoptRebuild } from "../../lib/stack/rebuild.ts";
-import { stopSecondReplica } from "../../lib/stack/second-replica.ts";
 import { startAsDeclared } from "../../lib/stack/start-daemon.ts";
 import { lockForTests } from "../../lib/stack/test-lock.ts";
 import { secondsSince } from "../../lib/wait.ts";
@@ -24,17 +23,18 @@ export async function restart(name: string = providerComponent, flags: Flags): P
     throw badInput(
       `Stack ${stack} has no daemon "${name}". Name one of: ${components.join(", ")}.`,
     );
-  if (settings.runtime !== "process")
+  if (settings.runtime !== "process" && name !== providerComponent)
     throw badInput(`Stack ${stack} is on kind, so only \`rig up\` can restart ${name}.`);
   // Refuses a daemon that could be stopped and not started again.
   new Daemons(folder).declarationOf(name);
   const unlock = lockForTests(folder);
   try {
     const isRebuilt = name === providerComponent && (await adoptRebuild(folder));
-    await stopSecondReplica(folder);
-    await startAsDeclared(folder, name, interruption);
-    // A killed test may have left the provider stopped, or behind a proxy that is gone.
-    await new ProviderProcess(description).restore();
+    const provider = new ProviderControl(description);
+    if (name === providerComponent) provider.displace();
+    else await startAsDeclared(folder, name, interruption);
+    // A killed test may also have left the provider stopped, or behind a proxy that is gone.
+    await provider.restore();
     console.log(
       `Restarted ${name}${isRebuilt ? " with its new binary" : ""} (${secondsSince(start)} s)`,
     );

@@ -6,7 +6,7 @@ import { badInput } from "../../lib/errors.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
 import { OutFolder } from "../../lib/out-folder.ts";
 import { projectRoot, StackFolder } from "../../lib/paths.ts";
-import { parseSettings } from "../../lib/settings/index.ts";
+import { parseSettings, upgradeScenario } from "../../lib/settings/index.ts";
 import { readDescription, type StackDescription } from "../../lib/stack/description.ts";
 import { adoptRebuild } from "../../lib/stack/rebuild.ts";
 import { refuseWhileTested } from "../../lib/stack/test-lock.ts";
@@ -59,7 +59,10 @@ function describeStack(folder: StackFolder, names: string[], flags: Flags): Stac
   const description = readDescription(folder);
   const { subject, settings: stored } = description;
   const withoutCore = stored.tests.filter((name) => name !== "core");
-  const byDefault = subject ? undefined : withoutCore.length > 0 ? withoutCore : "scale";
+  const withUpgrade = flags.upgradeFrom
+    ? [...new Set([...stored.tests, upgradeScenario])]
+    : undefined;
+  const byDefault = subject ? withUpgrade : withoutCore.length > 0 ? withoutCore : "scale";
   const tests = names.length > 0 ? scenariosIn(names) : byDefault;
   const raw = overlay({ ...stored }, { ...flags, tests, until: "tests" });
   return { ...description, settings: parseSettings(raw, projectRoot) };

@@ -22,9 +22,14 @@ export class ConfigFile {
     this.path = configPath(stack, home);
   }
 
+  /** Without a `providerEnv` that is encrypted, which only Pulumi can read. */
   read(): RawSettings {
-    const content = this.document().toJS() as { config?: RawSettings } | null;
-    return { ...presetOf(this.stack), ...settingsIn(content?.config ?? {}) };
+    const { providerEnv, ...rest } = this.stored();
+    return providerEnv === undefined || this.hasEncryptedEnv() ? rest : { ...rest, providerEnv };
+  }
+
+  hasEncryptedEnv(): boolean {
+    return /\{"secure":"/.test(JSON.stringify(this.stored().providerEnv ?? null));
   }
 
   /** For `destroy`: a mistake in the file must not keep a stack alive. */
@@ -56,6 +61,11 @@ export class ConfigFile {
   replace(text: string): void {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     replaceUserFile(this.path, text, 0o600);
+  }
+
+  private stored(): RawSettings {
+    const content = this.document().toJS() as { config?: RawSettings } | null;
+    return { ...presetOf(this.stack), ...settingsIn(content?.config ?? {}) };
   }
 
   private document(): Document {

@@ -9,7 +9,7 @@ import { writePrivate } from "../../lib/host/files.ts";
 import { withScratch } from "../../lib/host/scratch.ts";
 import { projectName, projectRoot, rigHome, StackFolder } from "../../lib/paths.ts";
 import { deferVariable, type ResolvedStack, resolvedVariable } from "../../lib/stack/resolved.ts";
-import { stopSecondReplica } from "../../lib/stack/second-replica.ts";
+import { stopStandIns } from "../../lib/stack/stand-ins.ts";
 import { takeStartFailure } from "../../lib/stack/start-failure.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { StackState } from "./backend.ts";
@@ -75,6 +75,16 @@ export class Stack {
     });
   }
 
+  async setSecret(key: string, value: string): Promise<void> {
+    // On standard input, where no list of processes shows it.
+    const options = { ...this.options(), input: value };
+    await run(this.pulumi.cli, ["config", "set", "--secret", key, "--non-interactive"], options);
+  }
+
+  getSecret(key: string): Promise<string> {
+    return this.quietly("config", "get", key);
+  }
+
   async hasResources(): Promise<boolean> {
     return Boolean((await this.deployment()).resources?.length);
   }
@@ -88,7 +98,7 @@ export class Stack {
     await this.recover();
     await this.stopStrandedApiServers();
     // An update that drops the provider would not stop it.
-    await stopSecondReplica(this.folder);
+    await stopStandIns(this.folder);
     takeStartFailure(this.folder);
     return this.operate(["up", "--yes", "--skip-preview"], { resolved, signal, onLine }).catch(
       (error: unknown) => {

@@ -52,9 +52,9 @@ export class Host {
   program(executable: Program): pulumi.Input<string> {
     if ("setting" in executable) return this.copy(executable);
     if (!("build" in executable)) return executable.path;
-    const { build: name, path, os } = executable;
+    const { build: name, path, os, release } = executable;
     const built =
-      this.programs.get(name) ?? rigResource("Program", name, { name, path, os }, {}).path;
+      this.programs.get(name) ?? rigResource("Program", name, { name, path, os, release }, {}).path;
     this.programs.set(name, built);
     return built;
   }

@@ -33,6 +33,8 @@ export interface Webhook {
   readonly certificateDir: pulumi.Input<string>;
 }
 
+export type Credentials = Record<"server" | "authority" | "token", pulumi.Input<string>>;
+
 /** The addresses, ports and paths that the runtime assigns to a controller. */
 export interface Placement<C extends Cluster = Cluster> {
   /** The address to bind, where a program lets us choose. */
@@ -42,13 +44,17 @@ export interface Placement<C extends Cluster = Cluster> {
   metricsPort: () => pulumi.Input<number>;
   /** The path of a kubeconfig for a second cluster. */
   kubeconfig: (purpose: string, identity: Identity<C>) => pulumi.Input<string>;
+  /** A token for a second cluster, in place of a kubeconfig. */
+  credentials: (identity: Identity<C>) => Credentials;
+  /** What to write in an argument or a variable so that it has this value, which must not be shown. */
+  secret: (name: string, value: pulumi.Input<string>) => pulumi.Input<string>;
 }
 
 export interface ControllerArgs<C extends Cluster = Cluster> {
   executable: Executable;
   identity: Identity<C>;
   args: (placement: Placement<C>) => pulumi.Input<string>[];
-  env?: (placement: Placement<C>) => Record<string, string>;
+  env?: (placement: Placement<C>) => Record<string, pulumi.Input<string>>;
   /** The controller's own Deployment and related objects, for a runtime that runs pods. */
   shipped?: Manifest[];
   /** An object that its webhook denies. A dry run checks that the API server reaches the webhook. */
@@ -91,7 +97,7 @@ export interface Runtime<C extends Cluster = Cluster> {
   invocation?(
     name: string,
     args: Omit<ControllerArgs<C>, "executable">,
-    parent: pulumi.Resource,
+    opts: pulumi.ResourceOptions,
   ): Invocation;
   /** Gives the hollow pods somewhere to run. */
   hostHollowNodes(management: C, parent: pulumi.Resource): HollowNodes;

@@ -2,6 +2,7 @@ import {
   ApiException,
   type Configuration,
   CoreV1Api,
+  HttpMethod,
   type Informer,
   KubernetesObjectApi,
   type ListPromise,
@@ -11,11 +12,12 @@ import {
   setHeaderOptions,
 } from "@kubernetes/client-node";
 import { CheckFailed, messageOf, RigError } from "../../lib/errors.ts";
+import type { Manifest } from "../../lib/kubernetes/manifests.ts";
 import { TimeoutError, waitFor } from "../../lib/wait.ts";
 import { asMetadata, deletableKinds, itemsAt, type ServedKind } from "./discovery.ts";
 import { ResumingKubeConfig } from "./kube-config.ts";
 import { createdByTest, type Kind, type Listed, type Resource } from "./objects.ts";
-import { transportTo } from "./transport.ts";
+import { sendJson, transportTo } from "./transport.ts";
 
 /** Every object of one kind, kept current by a watch. */
 export interface Watched<T> {
@@ -68,6 +70,12 @@ export class Client {
       .map(([kind, { message }]) => ({ kind, message }));
   }
 
+  /** The API server's own release. */
+  async version(): Promise<string> {
+    return (await sendJson<{ gitVersion: string }>(this.transport, HttpMethod.GET, "/version"))
+      .gitVersion;
+  }
+
   async serves(kind: Kind): Promise<boolean> {
     return (await this.api.plural(kind)) !== undefined;
   }
@@ -75,11 +83,10 @@ export class Client {
   async create(object: Resource, { dryRun = false } = {}): Promise<void> {
     const creating = this.api.create(object, undefined, dryRun ? "All" : undefined, createdByTest);
     await creating.catch((error: unknown) => {
-      if (!(error instanceof ApiException && [400, 422].includes(error.code))) throw error;
-      const { message } = JSON.parse(error.body as string) as { message: string };
+      if (!isInvalid(error)) throw error;
       // The provider ships the CRDs of Karpenter's kinds.
       const Refusal = object.apiVersion?.startsWith("karpenter.") ? CheckFailed : InvalidObject;
-      throw new Refusal(`The API server refused the ${object.kind}: ${message}`);
+      throw new Refusal(refusalOf(object, error));
     });
   }
 
@@ -135,6 +142,28 @@ export class Client {
     await this.api.patch(patch, none, none, none, none, PatchStrategy.MergePatch).catch(ifNotFound);
   }
 
+  /** For a manifest from elsewhere. The library's models rename or drop fields, such as a CRD's `default`. */
+  async createAsWritten(object: Manifest): Promise<void> {
+    await this.write(
+      HttpMethod.POST,
+      await this.pathOf(object, object.metadata.namespace),
+      "application/json",
+      object,
+    );
+  }
+
+  async patchAsWritten(object: Manifest): Promise<void> {
+    const { name, namespace } = object.metadata;
+    const path = `${await this.pathOf(object, namespace)}/${name}`;
+    await this.write(HttpMethod.PATCH, path, PatchStrategy.MergePatch, object);
+  }
+
+  async getAsWritten<T>(object: Manifest): Promise<T | undefined> {
+    const { name, namespace } = object.metadata;
+    const path = `${await this.pathOf(object, namespace)}/${name}`;
+    return sendJson<T>(this.transport, HttpMethod.GET, path).catch(ifNotFound);
+  }
+
   async patchNodeStatus(name: string, status: object): Promise<void> {
     const asMergePatch = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
     await this.core.patchNodeStatus({ name, body: { status } }, asMergePatch);
@@ -152,11 +181,7 @@ export class Client {
     until: AbortSignal,
     { namespace, labels }: { namespace?: string; labels?: string } = {},
   ): Promise<Watched<T>> {
-    const plural = await this.api.plural({ apiVersion, kind });
-    if (!plural)
-      throw new RigError(`The cluster does not serve ${kind} (${apiVersion}). Install its CRD.`);
-    const scope = namespace ? `/namespaces/${namespace}` : "";
-    const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
+    const path = await this.pathOf({ apiVersion, kind }, namespace);
     const none = undefined;
     const list: ListPromise<T> = () =>
       onceAdmitted(() =>
@@ -185,6 +210,35 @@ export class Client {
       },
     };
   }
+
+  private async pathOf({ apiVersion, kind }: Kind, namespace?: string): Promise<string> {
+    const plural = await this.api.plural({ apiVersion, kind });
+    if (!plural)
+      throw new RigError(`The cluster does not serve ${kind} (${apiVersion}). Install its CRD.`);
+    const scope = namespace ? `/namespaces/${namespace}` : "";
+    return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}`;
+  }
+
+  private async write(
+    method: HttpMethod,
+    path: string,
+    type: string,
+    object: Manifest,
+  ): Promise<void> {
+    await sendJson(this.transport, method, path, { "Content-Type": type }, object).catch(
+      (error: unknown) => {
+        throw isInvalid(error) ? new InvalidObject(refusalOf(object, error)) : error;
+      },
+    );
+  }
+}
+
+function isInvalid(error: unknown): error is ApiException<string> {
+  return error instanceof ApiException && [400, 422].includes(error.code);
+}
+
+function refusalOf({ kind }: Resource, { body }: ApiException<string>): string {
+  return `The API server refused the ${kind}: ${(JSON.parse(body) as { message: string }).message}`;
 }
 
 /** An API server answers 429 to the first lists of a kind, while it fills its cache. */

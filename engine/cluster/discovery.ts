@@ -1,5 +1,6 @@
-import { ApiException, type Configuration, HttpMethod } from "@kubernetes/client-node";
+import { type Configuration, HttpMethod } from "@kubernetes/client-node";
 import type { Kind } from "./objects.ts";
+import { sendJson } from "./transport.ts";
 
 export interface ServedKind extends Kind {
   /** Lists its objects in all namespaces. */
@@ -23,17 +24,14 @@ export const asMetadata =
 
 /** The library's own requests cannot ask for these forms of a list. */
 export async function itemsAt<T>(
-  { baseServer, authMethods, httpApi }: Configuration,
+  transport: Configuration,
   path: string,
   accept: string,
 ): Promise<T[]> {
-  const request = baseServer.makeRequestContext(path, HttpMethod.GET);
-  request.setHeaderParam("Accept", accept);
-  await authMethods.default?.applySecurityAuthentication(request);
-  const { httpStatusCode, headers, body } = await httpApi.send(request).toPromise();
-  const text = await body.text();
-  if (httpStatusCode !== 200) throw new ApiException(httpStatusCode, `GET ${path}`, text, headers);
-  return (JSON.parse(text) as { items?: T[] | null }).items ?? [];
+  const list = await sendJson<{ items?: T[] | null }>(transport, HttpMethod.GET, path, {
+    Accept: accept,
+  });
+  return list.items ?? [];
 }
 
 /** Each kind that can be listed and deleted, in one version. */

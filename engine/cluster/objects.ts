@@ -80,7 +80,9 @@ export interface MachineDeployment extends Scalable {
 
 export interface Node extends Resource {
   status?: Conditioned["status"] &
-    Partial<Record<"capacity" | "allocatable", Record<string, string>>>;
+    Partial<Record<"capacity" | "allocatable", Record<string, string>>> & {
+      nodeInfo?: { kubeletVersion?: string };
+    };
   spec?: { providerID?: string; taints?: Taint[]; unschedulable?: boolean };
 }
 

@@ -1,4 +1,5 @@
 import {
+  ApiException,
   type Configuration,
   createConfiguration,
   HttpMethod,
@@ -51,4 +52,23 @@ async function sendWithin(seconds: number, request: RequestContext): Promise<Res
     const what = `${request.getHttpMethod()} ${request.getUrl()}`;
     throw new NoAnswer(`The API server did not answer ${what} within ${seconds} s.`, "host");
   }
+}
+
+/** One request, whose body and reply do not pass through the library's models. */
+export async function sendJson<T>(
+  { baseServer, authMethods, httpApi }: Configuration,
+  method: HttpMethod,
+  path: string,
+  given: Record<string, string> = {},
+  content?: object,
+): Promise<T> {
+  const request = baseServer.makeRequestContext(path, method);
+  for (const [name, value] of Object.entries(given)) request.setHeaderParam(name, value);
+  if (content) request.setBody(JSON.stringify(content));
+  await authMethods.default?.applySecurityAuthentication(request);
+  const { httpStatusCode, headers, body } = await httpApi.send(request).toPromise();
+  const text = await body.text();
+  if (httpStatusCode >= 300)
+    throw new ApiException(httpStatusCode, `${method} ${path}`, text, headers);
+  return JSON.parse(text) as T;
 }

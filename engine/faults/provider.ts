@@ -1,36 +1,31 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import getPort from "get-port";
-import { parse, stringify } from "yaml";
-import type { Command } from "../../lib/host/daemons.ts";
-import { writePrivate } from "../../lib/host/files.ts";
+import { RigError } from "../../lib/errors.ts";
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
+import type { ProviderSlot } from "../../lib/slots/provider.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
+import { firstLeader } from "../../lib/stack/stand-ins.ts";
+import { StartFailed } from "../../lib/stack/start-daemon.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { kinds, type Resource } from "../cluster/objects.ts";
 import type { Controllers } from "../observe/controllers.ts";
 import type { FaultContext, Note } from "./context.ts";
-import { firstLeader, ProviderProcess } from "./provider-process.ts";
+import { ProviderControl, runsProvider } from "./provider-control.ts";
 import { ApiProxy } from "./proxy.ts";
 import { type Match, RequestFaults, type Rule } from "./requests.ts";
+import type { ClusterName, Detour, Variation } from "./runtimes/provider-runtime.ts";
 import type { UndoList } from "./undo.ts";
-
-interface Kubeconfig {
-  clusters: [{ cluster: { server: string; "certificate-authority-data": string } }];
-  users: [{ user: Record<"client-certificate" | "client-key", string> }];
-}
 
 const leaseName = "karpenter-leader-election";
 
 /**
- * Faults of the provider's process and of its connections. Where the rig cannot restart the provider,
+ * Faults of the provider's process and of its connections. Where the rig does not run the provider,
  * each skips the test. The stack's own provider runs again after the test.
  */
 export class ProviderFaults {
-  private readonly process: ProviderProcess;
-  private command?: Command;
+  private readonly control: ProviderControl;
+  /** Set once the test has taken the provider over. */
+  private variation?: Variation;
   private requests?: Promise<RequestFaults>;
-  private readonly proxies: ApiProxy[] = [];
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly context: FaultContext,
@@ -38,12 +33,12 @@ export class ProviderFaults {
     private readonly note: Note,
     private readonly controllers: Controllers,
   ) {
-    this.process = new ProviderProcess(context.stack);
+    this.control = new ProviderControl(context.stack);
   }
 
-  /** Whether the rig runs it as a process, which these faults need. */
+  /** Whether the rig runs it, which these faults need. */
   get isInReach(): boolean {
-    return !this.process.whyOutOfReach();
+    return runsProvider(this.context.stack);
   }
 
   /** Makes it forget the launches that it has under way, where the rig can restart it. */
@@ -74,11 +69,37 @@ export class ProviderFaults {
     return (await this.intercept()).afterSuccess(match, () => this.restart());
   }
 
+  /**
+   * Installs another provider as an upgrade would: its CRDs and RBAC, and then its program. With no
+   * `earlier`, that is the provider under test.
+   */
+  async replaceWith(earlier: ProviderSlot | undefined): Promise<void> {
+    const variation = this.takeOver();
+    const { manifests, runtime } = this.control;
+    const { name } = earlier?.subject ?? this.context.stack.subject ?? {};
+    this.note(providerComponent, `replaced by ${name}`, {
+      replacedBy: earlier ? "earlier" : "own",
+    });
+    await (earlier ? manifests.replaceWith(earlier) : manifests.upgradeCrds());
+    this.controllers.ignoreExit();
+    await runtime.stop(providerComponent);
+    if (!earlier) await manifests.restore();
+    variation.replacement = earlier;
+    await this.start().catch((error: unknown) => {
+      if (!earlier || !(error instanceof StartFailed)) throw error;
+      throw new RigError(
+        `The earlier provider, ${name}, did not start. ${error.message}`,
+        error.fault,
+      );
+    });
+  }
+
   /** Runs two replicas with leader election on. The function that it returns stops the leader, and waits for the other to lead. */
   async runTwoReplicas(): Promise<() => Promise<void>> {
     const { world, folder, signal } = this.context;
-    const single = this.takeOver();
-    const namespace = single.env.SYSTEM_NAMESPACE;
+    const variation = this.takeOver();
+    const { runtime } = this.control;
+    const namespace = runtime.namespace();
     const election = [
       "--disable-leader-election=false",
       `--leader-election-name=${leaseName}`,
@@ -96,19 +117,14 @@ export class ProviderFaults {
 
     await this.end();
     await world.workload.delete(kinds.lease, { metadata: { name: leaseName, namespace } });
-    const ports = [
-      `--health-probe-port=${await getPort({ host: "127.0.0.1" })}`,
-      `--metrics-port=${await getPort({ host: "127.0.0.1" })}`,
-    ];
-    const first = { ...single, args: [...single.args, ...election, ...ports] };
-    await this.process.start(firstLeader, first, signal);
+    variation.args = election;
+    await runtime.start(firstLeader, variation, signal);
     await leads(firstLeader, undefined);
-    this.command = { ...single, args: [...single.args, ...election] };
     await this.start();
     return async () => {
       const before = await holder();
       this.note(providerComponent, "leader stopped");
-      await this.process.stop(firstLeader);
+      await runtime.stop(firstLeader);
       await leads(providerComponent, before);
     };
   }
@@ -116,69 +132,47 @@ export class ProviderFaults {
   private async end(): Promise<void> {
     this.takeOver();
     this.controllers.ignoreExit();
-    await this.process.kill();
+    await this.control.runtime.kill(providerComponent);
   }
 
   private async start(): Promise<void> {
-    await this.process.start(providerComponent, this.takeOver(), this.context.signal);
+    await this.control.runtime.start(providerComponent, this.takeOver(), this.context.signal);
     this.controllers.watchAgain();
   }
 
   /** From the first call on, the test decides how the provider runs. */
-  private takeOver(): Command {
-    if (this.command) return this.command;
-    const reason = this.process.whyOutOfReach();
-    if (reason) this.context.skip(reason);
+  private takeOver(): Variation {
+    if (this.variation) return this.variation;
+    if (!this.isInReach) this.context.skip("It needs a provider that the rig starts.");
     this.undo.add(async () => {
       try {
         this.controllers.ignoreExit();
       } finally {
-        await this.process.restore().finally(() => this.proxies.forEach((proxy) => proxy.close()));
+        await this.control.restore().finally(() => this.closing.abort());
       }
       this.controllers.watchAgain();
     });
-    return (this.command = this.process.displace());
+    this.control.displace();
+    return (this.variation = {});
   }
 
   private async startBehindProxies(): Promise<RequestFaults> {
-    const { folder, stack, abort } = this.context;
+    const { stack, abort } = this.context;
+    const { runtime } = this.control;
     const requests = new RequestFaults(
       this.undo,
       (what) => this.note(providerComponent, what),
       abort,
     );
-    const proxied = new Map<string, string>();
-    const names = {
-      workload: providerComponent,
-      ...(!stack.settings.singleCluster && { management: `${providerComponent}-management` }),
+    const detourFor = async (cluster: ClusterName): Promise<Detour> => {
+      const { intercept, beforeEvent } = requests;
+      const proxy = new ApiProxy({ ...(await runtime.apiServer(cluster)), intercept, beforeEvent });
+      this.closing.signal.addEventListener("abort", () => proxy.close());
+      return runtime.detourTo(new URL(await proxy.listen()), cluster, this.closing.signal);
     };
-    for (const [cluster, name] of Object.entries(names)) {
-      const kubeconfig = parse(readFileSync(folder.kubeconfig(name), "utf8")) as Kubeconfig;
-      const [[{ cluster: endpoint }], [{ user }]] = [kubeconfig.clusters, kubeconfig.users];
-      const ca = atob(endpoint["certificate-authority-data"]);
-      const serving = (file: string): Buffer =>
-        readFileSync(join(folder.keyPair(`${cluster}-serving`), file));
-      const proxy = new ApiProxy({
-        server: new URL(endpoint.server),
-        serving: { ca, cert: serving("tls.crt"), key: serving("tls.key") },
-        client: {
-          ca,
-          cert: readFileSync(user["client-certificate"]),
-          key: readFileSync(user["client-key"]),
-        },
-        intercept: requests.intercept,
-        beforeEvent: requests.beforeEvent,
-      });
-      this.proxies.push(proxy);
-      endpoint.server = await proxy.listen();
-      writePrivate(folder.kubeconfig(`${name}-proxied`), stringify(kubeconfig));
-      proxied.set(folder.kubeconfig(name), folder.kubeconfig(`${name}-proxied`));
-    }
-    const rerouted = (text: string): string =>
-      [...proxied].reduce((result, [direct, other]) => result.replace(direct, () => other), text);
-    const { args, env, ...rest } = this.takeOver();
-    const KUBECONFIG = rerouted(env.KUBECONFIG ?? "");
-    this.command = { ...rest, args: args.map(rerouted), env: { ...env, KUBECONFIG } };
+    const detours = [await detourFor("workload")];
+    if (!stack.settings.singleCluster) detours.push(await detourFor("management"));
+    this.takeOver().detours = detours;
     await this.end();
     await this.start();
     return requests;

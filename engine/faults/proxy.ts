@@ -33,7 +33,7 @@ export interface ProxyOptions {
   server: URL;
   /** The proxy's own key pair, and the CA whose clients it accepts. */
   serving: SecureContextOptions;
-  /** The credentials that it uses with the API server. */
+  /** What it uses with the API server. With no key pair here, it takes any client, whose own token then counts. */
   client: SecureContextOptions;
   intercept: (exchange: Exchange) => Promise<void>;
   /** Each piece of a watch waits for this. */
@@ -69,7 +69,7 @@ export class ApiProxy {
   constructor(private readonly options: ProxyOptions) {
     this.agent = new Agent({ ...options.client, keepAlive: true, timeout: 30_000 });
     this.listener = createServer(
-      { ...options.serving, requestCert: true },
+      { ...options.serving, requestCert: Boolean(options.client.cert) },
       (incoming, outgoing) => {
         // Either side may hang up at any time, and the other then sees just that.
         this.serve(incoming, outgoing).catch(() => outgoing.destroy());

@@ -11,6 +11,7 @@ import {
 } from "../record/record.ts";
 import type { Judgement, TestResult, Violation } from "../record/results.ts";
 import { causeOfFailure, causeOfViolation } from "./causes/causes.ts";
+import { withoutEarliersFindings } from "./earlier-provider.ts";
 import { writesLeadingTo } from "./history.ts";
 
 /** Why a finding is too weak to blame the provider for. A known bug may still explain it. */
@@ -48,13 +49,16 @@ const notWaitedOut: Doubt = {
 const remembered = new WeakMap<TestRecord, JudgedTest>();
 
 export function judgeTest(record: TestRecord): JudgedTest {
-  const judged = remembered.get(record) ?? {
-    record,
-    result: resultOf(record),
-    violations: record.violations.map((violation) => violationOf(violation, record)),
-  };
+  const judged =
+    remembered.get(record) ??
+    withoutEarliersFindings(asRecorded(record), record.control && asRecorded(record.control));
   remembered.set(record, judged);
   return judged;
+}
+
+function asRecorded(record: TestRecord): JudgedTest {
+  const violations = record.violations.map((violation) => violationOf(violation, record));
+  return { record, result: resultOf(record), violations };
 }
 
 function resultOf(record: TestRecord): Finding<TestResult> {

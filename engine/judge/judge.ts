@@ -11,6 +11,7 @@ import {
 import { type BugStatus, platformOnly, type Report, type SavedRun } from "../record/report.ts";
 import { isFailing, isPassing, type TestResult } from "../record/results.ts";
 import type { Sighting } from "../record/soak.ts";
+import { versionDifferences } from "../record/versions.ts";
 import { compare, compared, type Measured } from "./baseline.ts";
 import { withBlame } from "./blame.ts";
 import { isSpoiled, withExcuses } from "./expectations.ts";
@@ -42,7 +43,10 @@ export function judge(run: SavedRun & Partial<Report>): Report {
   const culprit = culpritIn(tests, errors);
   const lack = culprit ? undefined : shortfall(tests, subject.name !== platformOnly.name);
   const now = measured(subject, tests);
-  const comparison = earlier ? compare(earlier, now) : run.comparison;
+  const otherVersions = versionDifferences(record.earlier?.versions, run.versions);
+  const comparison = earlier
+    ? { ...compare(earlier, now), ...(otherVersions.length > 0 && { otherVersions }) }
+    : run.comparison;
   const specs = now.tests.filter(
     (test) => test.scenario === "core" && (isPassing(test) || isFailing(test)),
   );
@@ -120,7 +124,7 @@ function withOneMore(run: SavedRun, candidate: TestRecord): [own: JudgedTest, Ju
 /** What it would mean for a run if one more test ended with this record. */
 export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
   const [own, others] = withOneMore(run, candidate);
-  if (findingsOf(own).every(({ bug }) => bug)) return "excused";
+  if (!own.result.isEarliers && findingsOf(own).every(({ bug }) => bug)) return "excused";
   return [...others.flatMap(findingsOf), ...own.violations].some(isEvidence)
     ? "already-red"
     : "decisive";

@@ -1,6 +1,7 @@
 import { badInput } from "../../lib/errors.ts";
 import { joined, type Recording, type RunRecord } from "../record/record.ts";
 import { describeSelection, type Report, type SavedRun } from "../record/report.ts";
+import { versionDifferences } from "../record/versions.ts";
 
 /** One run from its shards. With `isWhole`, a shard that is missing is an error of that run. */
 export function merged(parts: Report[], isWhole = true): SavedRun {
@@ -27,10 +28,10 @@ export function merged(parts: Report[], isWhole = true): SavedRun {
     const times = parts.flatMap(({ timings }) => timings[step] ?? []);
     return times.length > 0 ? Math.max(...times) : null;
   };
-  const { formatVersion, subject, startedAt, suite, selection } = first;
+  const { formatVersion, subject, upgradeFrom, versions, startedAt, suite, selection } = first;
   const bugs = parts.flatMap(({ record }) => record.bugs);
   return {
-    ...{ formatVersion, subject, startedAt, suite, selection },
+    ...{ formatVersion, subject, upgradeFrom, versions, startedAt, suite, selection },
     stack: parts.map(({ stack }) => stack).join(", "),
     warnings: [...new Set(parts.flatMap(({ warnings = [] }) => warnings))],
     control: parts.find(({ control }) => control)?.control,
@@ -52,7 +53,7 @@ export function merged(parts: Report[], isWhole = true): SavedRun {
 function joinedEarlier(parts: Report[]): RunRecord["earlier"] {
   const all = parts.flatMap(({ record }) => record.earlier ?? []);
   const distinct = new Map(all.map(({ tests }) => [JSON.stringify(tests), tests]));
-  return all[0] && { subject: all[0].subject, tests: [...distinct.values()].flat() };
+  return all[0] && { ...all[0], tests: [...distinct.values()].flat() };
 }
 
 function joinedReruns(parts: Report[]): RunRecord["reruns"] {
@@ -81,6 +82,7 @@ export function byRun<T extends { report: Report }>(parts: T[]): T[][] {
     const { report } = part;
     const isSibling = ({ report: other }: T): boolean =>
       other.shard?.index !== report.shard?.index &&
+      versionDifferences(other.versions, report.versions).length === 0 &&
       Object.values(aspects).every((of) => of(other) === of(report));
     const run = runs.find((each) => each.every(isSibling));
     if (run) run.push(part);
@@ -97,6 +99,13 @@ function refuseStrangers(first: Report, parts: Report[]): void {
       `These reports are of different ${aspect}: (${of(first) ?? "none"}) and (${of(other) ?? "none"}). Merge the shards of one run.`,
     );
   }
+  const [versions] = parts.flatMap((one) =>
+    parts.flatMap((other) => versionDifferences(one.versions, other.versions)),
+  );
+  if (versions)
+    throw badInput(
+      `These reports are of different versions: ${versions}. Merge the shards of one run.`,
+    );
   if (parts.length > 1 && !first.shard)
     throw badInput(
       `These ${parts.length} reports are each of a whole run, and only shards can be merged. Run with --shard, or give them to \`rig judge\`.`,

@@ -1,4 +1,5 @@
 import { type Culprit, culprits, exitCodes } from "../../lib/errors.ts";
+import { upgradeScenario } from "../../lib/settings/index.ts";
 import { providerComponent } from "../../lib/stack/description.ts";
 import { learnersThatFailed, type RunError } from "../record/record.ts";
 import type { Report, Verdict } from "../record/report.ts";
@@ -38,6 +39,9 @@ export function shortfall(tests: JudgedTest[], hasProvider: boolean): string | u
     return `"${learner.name}" failed, so none of the tests that are learned from it ran.`;
   const missing = results.filter(({ outcome }) => outcome === "not-run").length;
   if (missing > 0) return `${missing} test(s) did not run.`;
+  const upgrades = results.filter(({ scenario }) => scenario === upgradeScenario);
+  if (upgrades.length > 0 && upgrades.every(({ isEarliers }) => isEarliers))
+    return `No upgrade was tested. ${upgrades[0]?.reason}`;
   const own = results.filter(({ subject }) => subject !== "platform");
   const hasWorked = (test: TestResult): boolean =>
     isFailing(test) ||

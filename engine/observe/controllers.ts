@@ -1,6 +1,7 @@
 import { isHostTrouble, RigError } from "../../lib/errors.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import {
+  asksForV1beta1,
   decidingLine,
   framesOfLastPanic,
   framesOfLastRace,
@@ -13,6 +14,7 @@ import {
 } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import { causedBy } from "../record/causes.ts";
 import type { ViolationRecord } from "../record/record.ts";
 import type { Invariants } from "./invariants.ts";
 
@@ -106,10 +108,11 @@ export class Controllers {
       return new Exited(message, name === providerComponent ? "provider" : "rig");
     }
     if (refusal && this.refusals >= refusalsBeforeFailing) {
-      return new FatalError(
+      const error = new FatalError(
         `${name} repeats an error that no retry can mend: ${shorten(refusal)}`,
         "provider",
       );
+      return asksForV1beta1(refusal) ? causedBy("api-version-not-served", error) : error;
     }
     return undefined;
   }

@@ -181,6 +181,20 @@ const table = {
     sentence: "A NodeClaim's Machine is gone, and the NodeClaim keeps its finalizer.",
   },
 
+  // The provider does not fit what is around it.
+  "api-version-not-served": {
+    sentence: "The provider asks for a version of Cluster API's objects that is not served.",
+  },
+  "crd-refused": {
+    sentence: "The API server refuses the provider's CRD as an update of the earlier one.",
+  },
+  "live-node-drifted": {
+    sentence: "The provider reported a node as drifted, although nothing about it had changed.",
+  },
+  "live-node-replaced": {
+    sentence: "A NodeClaim was deleted, or its pod evicted, and no test had asked for that.",
+  },
+
   // A controller crashes.
   exited: { sentence: "The process ended." },
   "data-race": { sentence: "Go's race detector reported a data race." },

@@ -51,6 +51,9 @@ const reportSchema = z.looseObject({
     }),
   ),
   violations: z.array(violation),
+  versions: z
+    .looseObject({ kubernetes: z.string(), kubelet: z.string(), clusterApi: z.string() })
+    .optional(),
   record: recordSchema.optional(),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(99) }).optional(),
   timings: z.looseObject({}),
@@ -91,6 +94,6 @@ export function readReport(given: string): Report {
 
 /** A saved run, as a later one is compared with it. */
 export function readBaseline(path: string): RunRecord["earlier"] {
-  const { subject, record } = readReport(path);
-  return { subject, tests: record.tests };
+  const { subject, versions, record } = readReport(path);
+  return { subject, versions, tests: record.tests };
 }

@@ -7,6 +7,7 @@ import type { Cause } from "./causes.ts";
 import type { FeatureName } from "./features.ts";
 import type { ScaleResult } from "./scale.ts";
 import type { Shrunk, SoakResult } from "./soak.ts";
+import type { Versions } from "./versions.ts";
 import type { RecordedWrite, Write } from "./writes.ts";
 
 export const invariants = [
@@ -177,6 +178,8 @@ export interface TestRecord extends Observations {
   /** Of a test from which others are learned: their names, or null if it did not get that far. */
   cases?: string[] | null;
   scale?: ScaleResult;
+  /** Of an upgrade that failed: the same steps, with the earlier provider on both sides. */
+  control?: TestRecord;
   /** Set in a merged report. */
   shard?: number;
   carried?: Carried;
@@ -209,6 +212,14 @@ export function joined(parts: Recording[]): Recording {
   };
 }
 
+/** Whether a test had the earlier provider of an upgrade, and not yet the one under test, at this time. */
+export function isBeforeUpgrade({ writes }: TestRecord, at?: string): boolean {
+  const replacements = writes.filter((write) => write.replacedBy && (!at || write.at <= at));
+  return (
+    replacements.length > 0 && replacements.every(({ replacedBy }) => replacedBy === "earlier")
+  );
+}
+
 /** Whether something ended the run, so that no more tests should start. */
 export function hasEndedEarly({ tests, errors }: Recording): boolean {
   return errors.length > 0 || tests.some(({ fatal }) => fatal);
@@ -235,7 +246,7 @@ export interface RunRecord extends Recording {
   /** The expectation file that the run was given. */
   bugs: Bug[];
   /** What it is compared with: the baseline, or the provider of `--against`. */
-  earlier?: { subject: Subject; tests: TestRecord[] };
+  earlier?: { subject: Subject; versions?: Versions; tests: TestRecord[] };
   reruns?: Reruns;
 }
 

@@ -5,6 +5,7 @@ import type { Feature, FeatureName } from "./features.ts";
 import type { RunRecord } from "./record.ts";
 import type { TestResult, Violation } from "./results.ts";
 import type { ScaleResult } from "./scale.ts";
+import type { Versions } from "./versions.ts";
 
 export type Verdict = "pass" | "fail" | "error";
 
@@ -44,6 +45,8 @@ export interface Comparison {
   timings: { what: string; before: number[]; after: number[]; ratio: number }[];
   /** They worked before, and now do not. */
   lostFeatures?: FeatureName[];
+  /** Where the two stacks ran different releases, each as before and now. */
+  otherVersions?: string[];
 }
 
 /** What a run showed of one entry of the expectation file. */
@@ -61,6 +64,10 @@ export interface BugStatus {
 export interface SavedRun {
   formatVersion: 1;
   subject: Subject;
+  /** The earlier provider of the scenario `upgrade`. */
+  upgradeFrom?: Subject;
+  /** Absent in a report of an earlier release. */
+  versions?: Versions;
   stack: string;
   startedAt: string;
   /** Which of core's suites ran, and from what release or checkout. */

@@ -36,6 +36,8 @@ export interface TestResult extends Observations, Judgement {
   reason?: string;
   /** The invariants that were broken while it ran, and whether all of that is known. */
   broke?: { invariants: Invariant[]; areKnown: boolean };
+  /** The earlier provider of an upgrade cut it short. */
+  isEarliers?: true;
   /** How it compares with an earlier report. */
   change?: Change;
 }

@@ -40,6 +40,8 @@ export interface RecordedWrite extends Write {
   refused?: number;
   /** The fault killed the provider. */
   killed?: true;
+  /** The test began to install the provider of `--upgrade-from`, or the one under test. */
+  replacedBy?: "earlier" | "own";
 }
 
 /** Such as `Machine/small-x7k2p`, or `Machine/team-b/small-x7k2p` outside the stack's own namespace. */

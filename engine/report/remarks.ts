@@ -1,8 +1,9 @@
 import { median } from "../judge/baseline.ts";
 import { isSpoiled, tooWide } from "../judge/expectations.ts";
 import { leastOutageSeconds, testId } from "../record/record.ts";
-import { describeSelection, type Report } from "../record/report.ts";
+import { type Comparison, describeSelection, type Report } from "../record/report.ts";
 import { isFailing, type TestResult } from "../record/results.ts";
+import { describeVersions } from "../record/versions.ts";
 import { identityOf, tally } from "./report.ts";
 import { saturationWarning } from "./scale.ts";
 import { soakRemarks } from "./soak.ts";
@@ -10,6 +11,7 @@ import { soakRemarks } from "./soak.ts";
 /** What a reader should know beside the verdict, a sentence or two each. */
 export function remarks(report: Report): string[] {
   const { subject, tests, timings, suite, shard, selection, control, warnings = [] } = report;
+  const { upgradeFrom, versions } = report;
   const summed = Math.round(tests.reduce((sum, { seconds }) => sum + seconds, 0));
   const named = (label: string, chosen: (test: TestResult) => unknown): string | false => {
     const names = [...new Set(tests.filter(chosen).map(({ name }) => name))];
@@ -28,6 +30,8 @@ export function remarks(report: Report): string[] {
   const differences = control?.differences ?? [];
   return [
     subject.selfTest && "This run tested the rig's own reference provider, not your code.",
+    upgradeFrom && `The upgrade is from ${nameOf(upgradeFrom)} to ${nameOf(subject)}.`,
+    versions && `Versions: ${describeVersions(versions)}.`,
     selection && `Covered: ${describeSelection(selection)}.`,
     ...[...subject.warnings, ...warnings, ...tooWide(report.record.bugs)].map(
       (warning) => `Warning: ${warning}`,
@@ -45,8 +49,13 @@ export function remarks(report: Report): string[] {
     named("Cut short by a known bug that it is not meant to show, so not covered", (test) =>
       tests.every((run) => testId(run) !== testId(test) || isSpoiled(run, report.record.bugs)),
     ),
+    named("Cut short by the earlier provider, so not covered", ({ isEarliers }) => isEarliers),
     named("Passed without showing what it is named for", ({ vacuous }) => vacuous),
   ].filter((remark) => typeof remark === "string");
+}
+
+function nameOf(provider: Comparison["with"]): string {
+  return [provider.name, ...identityOf(provider)].join(", ");
 }
 
 function outageRemark({ record }: Report): string | false {
@@ -64,8 +73,6 @@ function outageRemark({ record }: Report): string | false {
 
 function comparisonRemarks({ comparison, subject }: Report): string[] {
   if (!comparison) return [];
-  const name = (side: typeof comparison.with): string =>
-    [side.name, ...identityOf(side)].join(", ");
   const violations = comparison.violations.map(({ invariant, before, after }) => {
     const news = after === 0 ? ", gone" : before === 0 ? ", new" : "";
     return `${invariant} ${before} before, ${after} now${news}`;
@@ -80,7 +87,10 @@ function comparisonRemarks({ comparison, subject }: Report): string[] {
     return `${what}: ${was} s before, ${is} s now, ${ratio} times (${spread}).`;
   });
   return [
-    `Compared: before is ${name(comparison.with)}; now is ${name(subject)}.`,
+    `Compared: before is ${nameOf(comparison.with)}; now is ${nameOf(subject)}.`,
+    ...(comparison.otherVersions ?? []).map(
+      (both) => `Warning: the two runs had ${both}, so a change may not be the provider's.`,
+    ),
     `Violations in the tests that both ran: ${violations.join("; ") || "none in either"}.`,
     ...timings,
     ...(comparison.lostFeatures ?? []).map(

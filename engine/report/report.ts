@@ -1,6 +1,7 @@
 import { shardOf } from "../../lib/settings/index.ts";
 import type { StackDescription, Subject } from "../../lib/stack/description.ts";
 import { suiteVersion, suiteWarnings } from "../../lib/toolchain/suite.ts";
+import { declaredVersions } from "../observe/versions.ts";
 import { factsOfCause } from "../record/causes.ts";
 import { platformOnly, type Report } from "../record/report.ts";
 import type { Judgement, TestResult } from "../record/results.ts";
@@ -10,13 +11,10 @@ import { stepsInBrief } from "./soak.ts";
 
 /** The report of a run that has yet to find anything. */
 export function newReport(
-  {
-    stack,
-    settings,
-    subject = platformOnly,
-  }: Pick<StackDescription, "stack" | "settings" | "subject">,
+  description: Pick<StackDescription, "stack" | "settings" | "subject" | "isExistingCluster">,
   selection?: Selection,
 ): Report {
+  const { stack, settings, subject = platformOnly } = description;
   const hasCore = Boolean(selection?.core);
   const warnings = [...subject.warnings, ...(hasCore ? suiteWarnings(settings, subject) : [])];
   const source = settings.coreDir ?? suiteVersion(settings, subject);
@@ -25,6 +23,8 @@ export function newReport(
     verdict: "error",
     fault: "rig",
     subject: { ...subject, warnings },
+    upgradeFrom: selection?.upgradeFrom?.subject,
+    versions: declaredVersions(description),
     stack,
     startedAt: new Date().toISOString(),
     suite: hasCore ? `${settings.suite} of ${source}` : undefined,

@@ -7,6 +7,7 @@ import {
   providerSources,
   type Settings,
 } from "../../lib/settings/index.ts";
+import { mayBeSecret } from "../../lib/settings/provider-env.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import { commandScenario, type TestRecord } from "../record/record.ts";
 import { soakScenario } from "../record/soak.ts";
@@ -24,6 +25,10 @@ const ofTheSuite = [
 ] as const;
 const ofTheStack = [
   "runtime",
+  "kubernetesVersion",
+  "clusterApiVersion",
+  "serveV1beta1",
+  "managementAccess",
   "clusterClass",
   "singleCluster",
   "awaitNodeLabels",
@@ -82,11 +87,15 @@ export function reproduction(
           ...flag("tests", source.includes(",") ? JSON.stringify([source]) : source),
           ...changed(ofTheStack),
           ...settings.providerArgs.flatMap((arg) => flag("providerArg", arg)),
+          ...Object.entries(settings.providerEnv).flatMap(([name, value]) =>
+            flag("providerEnv", mayBeSecret(value) ? name : `${name}=${value}`),
+          ),
           ...flag("featureGates", gates.join(",")),
         ];
+  const earlier = test.writes.some(({ replacedBy }) => replacedBy) ? changed(["upgradeFrom"]) : [];
   const seed = flag("seed", test.seed);
   const ofSoak = file ? [] : [...changed(["soakMinutes"]), ...seed];
   const what =
     test.scenario === soakScenario ? ofSoak : [...flag("focus", exactly(test.name)), ...seed];
-  return [...rig, ...where, ...changed(ofTheSuite), ...what].join(" ");
+  return [...rig, ...where, ...changed(ofTheSuite), ...earlier, ...what].join(" ");
 }

@@ -6,6 +6,7 @@ import { judge, showedNothing, sightingsIn, stakeOf, unfinished } from "../judge
 import type { Reruns, RunRecord, Stake, TestRecord } from "../record/record.ts";
 import { platformOnly, type Report, type SavedRun } from "../record/report.ts";
 import type { Sighting } from "../record/soak.ts";
+import type { Versions } from "../record/versions.ts";
 import type { Selection } from "../run/selection.ts";
 import { newReport } from "./report.ts";
 import { reproduction } from "./reproduce.ts";
@@ -32,6 +33,10 @@ export class RunningReport {
   readonly sightingsIn = (test: TestRecord): Sighting[] => sightingsIn(this.run, test);
 
   readonly saveFile = (name: string, text: string): string => this.out.add(name, text);
+
+  readonly noteVersions = (seen: Partial<Versions>): void => {
+    this.run.versions &&= { ...this.run.versions, ...seen };
+  };
 
   /** For a run none of whose tests involves the provider. */
   leaveOutProvider(): void {

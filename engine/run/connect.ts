@@ -7,7 +7,7 @@ import type { StackConnection } from "../cluster/connection.ts";
 import { kinds } from "../cluster/objects.ts";
 import { count, machineCounts } from "../cluster/world.ts";
 import { watchWorld } from "../cluster/watch-world.ts";
-import { ProviderProcess } from "../faults/provider-process.ts";
+import { ProviderControl } from "../faults/provider-control.ts";
 import type { SuiteDefaults } from "../steps/defaults.ts";
 import { checkDefaults } from "./check-defaults.ts";
 import { startClean } from "./cleanup.ts";
@@ -18,7 +18,7 @@ export async function connect(
   signal: AbortSignal,
 ): Promise<StackConnection> {
   const folder = new StackFolder(stack.folder);
-  await new ProviderProcess(stack).restore();
+  await new ProviderControl(stack).restore();
   refuseIfAnyDied(stack, folder);
   const closing = new AbortController();
   try {
@@ -38,6 +38,20 @@ export async function connect(
   } catch (error) {
     closing.abort();
     throw error;
+  }
+}
+
+/** Starts the provider afresh on empty clusters. Returns whether another test can then use the stack. */
+export async function recover(connection: StackConnection, signal: AbortSignal): Promise<boolean> {
+  const { stack, folder } = connection;
+  try {
+    await new ProviderControl(stack).restart();
+    refuseIfAnyDied(stack, folder);
+    await startClean(connection, signal);
+    return true;
+  } catch {
+    // The flaw that the test left is still the reason to give.
+    return false;
   }
 }
 

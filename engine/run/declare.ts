@@ -83,3 +83,29 @@ export async function testEachSpec(
 export function testRandomSteps(name: string): void {
   if (!collect(() => [searchTest(name)])) registerTest(searchTest(name));
 }
+
+/** Installs the provider under test, or that of `--upgrade-from`. */
+export type Install = (provider: "earlier" | "own") => Promise<void>;
+
+/** A test that replaces the provider. If it fails, its control tells whether the earlier one does so alone. */
+export function testUpgrade(
+  name: string,
+  seconds: number,
+  steps: (context: TestContext, install: Install) => Promise<void>,
+): void {
+  const bodyOf =
+    (isControl: boolean): Body =>
+    (context) => {
+      const earlier = context.selection.upgradeFrom ?? context.skip("It needs --upgrade-from.");
+      return steps(context, (provider) =>
+        context.faults.provider.replaceWith(
+          isControl || provider === "earlier" ? earlier : undefined,
+        ),
+      );
+    };
+  const definition = {
+    ...define({ name, body: bodyOf(false), seconds, resetsOnFailure: true }),
+    control: bodyOf(true),
+  };
+  if (!collect(() => [definition])) registerTest(definition);
+}

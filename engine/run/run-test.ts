@@ -4,7 +4,7 @@ import { messageOf } from "../../lib/errors.ts";
 import { withTimekeeper } from "../../lib/wait.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import { Faults } from "../faults/faults.ts";
-import { ProviderProcess } from "../faults/provider-process.ts";
+import { ProviderControl } from "../faults/provider-control.ts";
 import { FatalError } from "../observe/controllers.ts";
 import type { TestError, TestRecord } from "../record/record.ts";
 import { historyLines } from "../record/writes.ts";
@@ -116,8 +116,8 @@ export async function runTest(
   const saved = await save().catch((error: unknown) => void errors.unshift(watch.noted(error)));
   // A provider can keep damaged state, and panic over it in a later test or run.
   if (!isFatal && !stopped.aborted && (resets || controllers.providerHasPanicked()))
-    await new ProviderProcess(connection.stack)
-      .restartIfInReach()
+    await new ProviderControl(connection.stack)
+      .restart()
       .catch((error: unknown) => (flaw ??= messageOf(error)));
   const record: TestRecord = {
     ...watch.record(wasStopped ? [] : errors, violations),

@@ -3,18 +3,21 @@ import { culpritOf, messageOf } from "../../lib/errors.ts";
 import { shorten } from "../../lib/host/logs.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
 import type { StackConnection } from "../cluster/connection.ts";
+import { watchReleases } from "../observe/versions.ts";
 import {
   evidenceFolder,
+  isBeforeUpgrade,
   type Recording,
   type RunError,
   runErrorOf,
   type TestRecord,
 } from "../record/record.ts";
-import { connect } from "./connect.ts";
+import type { Versions } from "../record/versions.ts";
+import { connect, recover } from "./connect.ts";
 import { Headroom } from "./headroom.ts";
 import { reasonToSkip } from "./needs.ts";
 import { NotRun, Pool } from "./pool.ts";
-import type { Progress } from "./progress.ts";
+import { type Progress, type Running, silent } from "./progress.ts";
 import { runTest } from "./run-test.ts";
 import type { Test } from "./scenarios.ts";
 import { cloningAStack, type Job, mostUsefulStacks, startingAStack } from "./schedule.ts";
@@ -34,6 +37,8 @@ export interface TestRun extends Partial<
   progress: Pick<Progress, "planned" | "added" | "started" | "violated" | "notice">;
   /** Whether a known bug spoiled a test by chance. Such a test runs again. */
   showedNothing?: (test: TestRecord) => boolean;
+  /** Called with what the stacks' programs say of their releases. */
+  onVersions?: (seen: Partial<Versions>) => void;
   /** Runs each test once, as this round, whatever `repeat` says. */
   round?: number;
   /** Called if the run leaves `stack` itself unfit for another. */
@@ -41,6 +46,8 @@ export interface TestRun extends Partial<
   /** Called as the test at `index` ends, with all that is known by then. */
   onResult?: (soFar: Recording, index: number) => void;
 }
+
+type Watchers = Pick<TestRun, "progress" | "onViolation" | "onFailure">;
 
 export const mostAttempts = 3;
 const stopped = "The run was stopped.";
@@ -128,7 +135,26 @@ export class Runner {
   }
 
   async runOne(test: Round, shareHost: () => void = () => undefined): Promise<TestRecord> {
-    const ending = await this.attempt(test, shareHost).catch((error: unknown): Ending => {
+    if (!test.control) return this.runWatched(test, shareHost, this.run);
+    // Whose a finding is cannot be told before the control has run.
+    const quiet = { ...silent, started: (each: Running) => this.run.progress.started(each) };
+    const record = await this.runWatched(test, shareHost, { progress: quiet });
+    const hasFindings = record.errors.length + record.violations.length > 0;
+    if (!hasFindings || record.fatal || isBeforeUpgrade(record)) return record;
+    const alone = {
+      ...test,
+      name: `${test.name}, with the earlier provider alone`,
+      body: test.control,
+    };
+    return { ...record, control: await this.runWatched(alone, shareHost, { progress: silent }) };
+  }
+
+  private async runWatched(
+    test: Round,
+    shareHost: () => void,
+    watchers: Watchers,
+  ): Promise<TestRecord> {
+    const ending = await this.attempt(test, shareHost, watchers).catch((error: unknown): Ending => {
       if (this.run.signal.aborted) return { reason: stopped };
       if (error instanceof NotRun) return { reason: error.message };
       if (culpritOf(error) !== "provider") this.errors[0] ??= runErrorOf(error);
@@ -143,8 +169,9 @@ export class Runner {
     return { ...blankRecord(test), ...ending };
   }
 
-  private async attempt(test: Round, shareHost: () => void): Promise<Ending> {
-    const { stack, selection, signal, progress, onViolation, onFailure, stakeOf } = this.run;
+  private async attempt(test: Round, shareHost: () => void, watchers: Watchers): Promise<Ending> {
+    const { stack, selection, signal, stakeOf } = this.run;
+    const { progress, onViolation, onFailure } = watchers;
     const { scenario, name, round, job } = test;
     const skipped = reasonToSkip(test, this.run);
     if (skipped) return { ending: "skipped", ...skipped };
@@ -186,13 +213,22 @@ export class Runner {
     const { culprit: fault = "rig", message = "" } = errors[0] ?? {};
     if (isFatal && fault !== "provider") this.errors[0] ??= { fault, message };
     // A provider that has yet to launch a node would only fail in the same way on the next stack.
-    const endsRun = isFatal && !(this.providerHasWorked && fault === "provider");
+    const mayPassOthers = this.providerHasWorked || Boolean(test.control);
+    const endsRun = isFatal && !(mayPassOthers && fault === "provider");
     if (endsRun) pool.halt(`"${name}" ended the run.`);
     // A provider that recovers from a panic may keep damaged state, and fail the tests that follow.
     const hasPanicked = violations.some(({ invariant }) => invariant === "controller-crash");
     const reason =
       flaw ?? (hasPanicked && pool.canReplace() ? "a controller panicked." : undefined);
-    lease.release(reason && `"${name}" left its stack unusable: ${reason}`);
+    // A new pair of kind clusters takes minutes.
+    const isRecovered =
+      reason &&
+      !endsRun &&
+      stack.settings.runtime === "kind" &&
+      (await recover(lease.stack, signal));
+    lease.release(
+      isRecovered ? undefined : reason && `"${name}" left its stack unusable: ${reason}`,
+    );
     return endsRun ? { ...record, fatal: true } : record;
   }
 
@@ -205,10 +241,11 @@ export class Runner {
   }
 
   private async openPool(): Promise<Pool<StackConnection>> {
-    const { stack, selection, workers, signal, progress } = this.run;
+    const { stack, selection, workers, signal, progress, onVersions } = this.run;
     const open = async (each: StackDescription, until: AbortSignal): Promise<StackConnection> => {
       const connection = await connect(each, selection.defaults, until);
       this.connections.add(connection);
+      if (onVersions) await watchReleases(connection, signal, onVersions);
       return connection;
     };
     const first = await open(stack, signal);

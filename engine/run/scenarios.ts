@@ -42,6 +42,8 @@ export interface TestDefinition extends Omit<TestOptions, "seconds"> {
   job?: Job;
   /** The tests that its body has found to be needed. */
   learned?: TestDefinition[];
+  /** Of an upgrade: the same steps with the earlier provider alone. They run if `body` fails. */
+  control?: TestDefinition["body"];
   /** The engine runs the soak in its place. */
   isSearch?: true;
 }

@@ -5,6 +5,7 @@ import {
   type Scenario,
   type Settings,
   shardOf,
+  upgradeScenario,
 } from "../../lib/settings/index.ts";
 import { type ProviderSlot, resolveSecondProvider } from "../../lib/slots/provider.ts";
 import type { Subject } from "../../lib/stack/description.ts";
@@ -59,8 +60,9 @@ export async function select(
 ): Promise<Selection> {
   // A mistake in a file should not wait for the suite, which may take minutes to compile.
   const files = await readTestFiles(settings);
-  const against = settings.against
-    ? await secondProvider(settings.against, settings, subject)
+  const against = await secondProvider("against", settings, subject);
+  const upgradeFrom = settings.tests.includes(upgradeScenario)
+    ? await secondProvider("upgradeFrom", settings, subject)
     : undefined;
   const suite = settings.tests.includes("core")
     ? await compiledSuite(settings, subject, progress, signal)
@@ -94,7 +96,11 @@ export async function select(
       selected: selected.length,
     }),
   };
-  const warnings = [...(specs?.warnings ?? []), ...missingTests(bugs, others)];
+  const warnings = [
+    ...(upgradeFrom?.subject.warnings ?? []),
+    ...(specs?.warnings ?? []),
+    ...missingTests(bugs, others),
+  ];
   if (focus && !specs && !isFocusUsed) warnings.push(unusedFocusWarning(focus));
   progress.notice(`Selected: ${describeSelection(summary)}`);
   for (const warning of warnings) progress.notice(`Warning: ${warning}`);
@@ -102,6 +108,7 @@ export async function select(
   return {
     ...files,
     against,
+    upgradeFrom,
     scenarios: scenarios.filter((name) => name === "core" || isFirstShard),
     core: suite ? { suite, specs: mine } : undefined,
     ...skips,
@@ -156,17 +163,21 @@ function shareOf(
   );
 }
 
-function secondProvider(
-  source: string,
+async function secondProvider(
+  setting: "against" | "upgradeFrom",
   settings: Settings,
   subject: Subject | undefined,
-): Promise<ProviderSlot> {
-  if (!subject || settings.provider === externalProvider) {
-    throw badInput(
-      `against is ${source}: it needs a provider that the rig runs to compare with. Give --provider, or use --baseline.`,
-    );
-  }
-  return resolveSecondProvider(source, subject, settings);
+): Promise<ProviderSlot | undefined> {
+  if (!settings[setting]) return undefined;
+  if (subject && settings.provider !== externalProvider)
+    return resolveSecondProvider(setting, subject, settings);
+  const [purpose, otherwise] = {
+    against: ["to compare with", "use --baseline"],
+    upgradeFrom: ["to upgrade to", "remove it"],
+  }[setting];
+  throw badInput(
+    `${setting} is ${settings[setting]}: it needs a provider that the rig runs ${purpose}. Give --provider, or ${otherwise}.`,
+  );
 }
 
 function compiledSuite(

@@ -75,7 +75,8 @@ export class Workers {
     signal: AbortSignal,
   ): Promise<StackDescription> {
     const slots = readSlots(this.folder) ?? (await resolveSlots(settings));
-    return this.start(role, { settings, slots: { ...slots, provider } }, signal);
+    const providerEnv = role === "control" ? {} : slots.providerEnv;
+    return this.start(role, { settings, slots: { ...slots, provider, providerEnv } }, signal);
   }
 
   /** Removes a stack, and keeps its logs with the main stack's. */

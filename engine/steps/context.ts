@@ -1,3 +1,4 @@
+import type { ProviderSlot } from "../../lib/slots/provider.ts";
 import type { StackConnection } from "../cluster/connection.ts";
 import type { Faults } from "../faults/faults.ts";
 import type { Activity } from "../observe/activity.ts";
@@ -14,6 +15,8 @@ export interface TestInputs {
   core?: { suite: string; specs: string[] };
   defaults: SuiteDefaults;
   seed: number;
+  /** The earlier provider, for the scenario `upgrade`. */
+  upgradeFrom?: ProviderSlot;
 }
 
 /** All that a test has to work with. */

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { run } from "../../lib/host/exec.ts";
 import { mirrored } from "../../lib/host/images.ts";
 import { kindClusterName, nodeContainer, removeKindCluster } from "../../lib/host/kind-clusters.ts";
+import { nodeImageOf } from "../../lib/slots/runtime.ts";
 import { programPath } from "../../lib/toolchain/programs.ts";
 import { waitFor } from "../../lib/wait.ts";
 import type { TestContext } from "./context.ts";
@@ -43,10 +44,10 @@ export class KubeadmCluster {
     use: (cluster: KubeadmCluster) => Promise<void>,
   ): Promise<void> {
     const { folder, stack } = context;
-    const { programs, nodeImage, registryMirror } = stack.settings;
+    const { programs, registryMirror } = stack.settings;
     const name = kindClusterName(folder, "kubeadm");
     const dir = folder.kindCluster(name);
-    const image = mirrored(nodeImage, registryMirror);
+    const image = mirrored(nodeImageOf(stack.settings), registryMirror);
     const patches = [
       { kind: "ClusterConfiguration", featureGates },
       { kind: "KubeletConfiguration", failCgroupV1: false },

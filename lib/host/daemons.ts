@@ -109,11 +109,9 @@ export class Daemons {
     );
   }
 
-  /** Returns the declared command, which must be started and declared again in the end. */
-  displace(name: string): Command {
-    const declared = this.declarationOf(name);
-    this.declare(name, { ...declared, isDisplaced: true });
-    return declared.command;
+  /** The daemon must be started and declared again in the end. */
+  displace(name: string): void {
+    this.declare(name, { ...this.declarationOf(name), isDisplaced: true });
   }
 
   async stopAll(): Promise<void> {

@@ -21,3 +21,8 @@ export function localImageHash(image: string): Promise<string | undefined> {
     () => undefined,
   );
 }
+
+/** The release that an image's tag names, if it names one. */
+export function releaseInTag(image: string): string | undefined {
+  return /:(v\d+\.\d+\.\d+)(@|$)/.exec(image)?.[1];
+}

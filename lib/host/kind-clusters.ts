@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { sha256 } from "../hash.ts";
 import type { StackFolder } from "../paths.ts";
 import { run } from "./exec.ts";
@@ -43,4 +44,14 @@ export async function removeKindCluster(folder: StackFolder, cluster: string): P
 /** The clusters that a stack may have made. Each is recorded before it is created. */
 export function recordedKindClusters(folder: StackFolder): string[] {
   return namesIn(folder.kindClusters);
+}
+
+/** Loads $IMAGE, of $PLATFORM, into the cluster $NAME with the program $KIND. */
+export function imageLoadingScript(): string {
+  return readFileSync(join(import.meta.dirname, "load-image.sh"), "utf8");
+}
+
+/** Runs a command in the cluster's node, and returns its output. */
+export function inNode(cluster: string, ...command: string[]): Promise<string> {
+  return run("docker", ["exec", nodeContainer(cluster), ...command]);
 }

@@ -91,9 +91,17 @@ function framesIn(stack: string[]): string[] {
     .slice(0, framesShown);
 }
 
-/** An error that no retry can mend: a missing permission, or a NodeClaim that its CRD rejects. */
+/** What a client says that asks for Cluster API's v1beta1 where it is not served. */
+export function asksForV1beta1(line: string): boolean {
+  return /no matches for (kind \S+ in version \S{1,2})?cluster\.x-k8s\.io\/v1beta1/.test(line);
+}
+
+/** An error that no retry can mend: that, a missing permission, or a NodeClaim that its CRD rejects. */
 export function isPermanentError(line: string): boolean {
-  return /is forbidden: User \S+ cannot |NodeClaim\.karpenter\.sh \S+ is invalid/.test(line);
+  return (
+    asksForV1beta1(line) ||
+    /is forbidden: User \S+ cannot |NodeClaim\.karpenter\.sh \S+ is invalid/.test(line)
+  );
 }
 
 /** What Go's flag parsers say of an argument that they refuse. */

@@ -30,3 +30,13 @@ export const auditPolicy = {
     },
   ],
 };
+
+/** The API server's flags, by name. */
+export function auditSettings<Text>(policy: Text, log: string): Record<string, Text | string> {
+  return {
+    "audit-policy-file": policy,
+    "audit-log-path": log,
+    // In MiB. Each test empties the log, which the API server's count of bytes does not notice.
+    "audit-log-maxsize": "1000000",
+  };
+}

@@ -59,3 +59,20 @@ function objectsIn(value: unknown, where: string): Manifest[] {
 export function ofKind(manifests: Manifest[], ...kinds: string[]): Manifest[] {
   return manifests.filter(({ kind }) => kinds.includes(kind));
 }
+
+/** Descriptions are most of a CRD's size and none of its behaviour, and Pulumi saves them at every step. */
+export function withoutDescriptions(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutDescriptions);
+  // Outputs, such as a webhook's address, are not plain objects.
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const entries = Object.entries(value)
+    // A field that is named "description" has a schema there, not text.
+    .filter(([key, child]) => key !== "description" || typeof child !== "string")
+    .map(([key, child]: [string, unknown]) => {
+      const isData =
+        (key === "default" || key === "enum") &&
+        typeof (value as { type?: unknown }).type === "string";
+      return [key, isData ? child : withoutDescriptions(child)];
+    });
+  return Object.fromEntries(entries);
+}

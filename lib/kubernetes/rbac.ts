@@ -52,8 +52,9 @@ export function grant(
   account: ServiceAccount,
   rules: Rule[],
   kind: "ClusterRole" | "Role" = "ClusterRole",
+  name: string = account.name,
 ): Manifest[] {
-  const metadata = kind === "Role" ? { ...account } : { name: account.name };
+  const metadata = kind === "Role" ? { ...account, name } : { name };
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { ...account } },
     { apiVersion: `${rbacApi}/v1`, kind, metadata, rules },
@@ -61,8 +62,21 @@ export function grant(
       apiVersion: `${rbacApi}/v1`,
       kind: `${kind}Binding`,
       metadata,
-      roleRef: { apiGroup: rbacApi, kind, name: account.name },
+      roleRef: { apiGroup: rbacApi, kind, name },
       subjects: [{ kind: "ServiceAccount", ...account }],
     },
   ];
+}
+
+/** For a provider that ships no RBAC for a management cluster: its cluster-wide rules, and its Roles' for Cluster API. */
+export function derivedRbac(own: Manifest[]): Manifest[] {
+  const isOfClusterApi = (group: string): boolean => /(^|\.)cluster\.x-k8s\.io$/.test(group);
+  const ofRoles = rulesOf(ofKind(own, "Role")).flatMap(({ apiGroups = [], ...rule }) => {
+    const groups = apiGroups.includes("*")
+      ? ["cluster.x-k8s.io"]
+      : apiGroups.filter(isOfClusterApi);
+    return groups.length > 0 ? { ...rule, apiGroups: groups } : [];
+  });
+  const account = { namespace: "default", name: "karpenter-machines" };
+  return grant(account, [...rulesOf(ofKind(own, "ClusterRole")), ...ofRoles]);
 }

@@ -1,7 +1,8 @@
-import { isImage } from "../host/images.ts";
+import { isImage, releaseInTag } from "../host/images.ts";
 import { suiteProblems } from "../toolchain/suite.ts";
-import { modules } from "../toolchain/versions.ts";
-import { externalProvider, hasBuiltInKubemark, type Settings } from "./schema.ts";
+import { minorOf, modules, releaseOf } from "../toolchain/versions.ts";
+import { providerEnvProblems } from "./provider-env.ts";
+import { externalProvider, hasBuiltInKubemark, type Settings, upgradeScenario } from "./schema.ts";
 import { deploymentNameOf, isUntainted } from "./shape.ts";
 
 /** A sentence for each way in which settings that are valid alone do not go together. */
@@ -68,7 +69,39 @@ export function conflicts(settings: Settings): string[] {
       `parallel is ${settings.parallel}: an external provider serves one stack. Remove parallel.`,
     );
   }
-  return [...problems, ...suiteProblems(settings.suite), ...runtimeConflicts(settings)];
+  if (settings.singleCluster && settings.managementAccess !== "kubeconfig")
+    problems.push(
+      `managementAccess is ${settings.managementAccess}: it does not go with singleCluster. Remove one.`,
+    );
+  if (until === "tests" && tests.includes(upgradeScenario) && !settings.upgradeFrom)
+    problems.push(
+      "tests has upgrade: it needs an earlier provider to start with. Give --upgrade-from.",
+    );
+  return [
+    ...problems,
+    ...providerEnvProblems(settings.providerEnv),
+    ...suiteProblems(settings.suite),
+    ...versionConflicts(settings),
+    ...runtimeConflicts(settings),
+  ];
+}
+
+function versionConflicts(settings: Settings): string[] {
+  const { kubernetesVersion, nodeImage, images } = settings;
+  const chosen = {
+    nodeImage: [nodeImage, "kubernetesVersion", kubernetesVersion],
+    "images.cluster-api": [
+      images["cluster-api"],
+      "clusterApiVersion",
+      releaseOf("clusterApi", settings),
+    ],
+  };
+  return Object.entries(chosen).flatMap(([name, [image, setting, version]]) => {
+    const tag = image && releaseInTag(image);
+    return tag && version && minorOf(tag) !== minorOf(version)
+      ? `${name} is ${image}, and ${setting} is ${version}: they must be of one minor version. Change either.`
+      : [];
+  });
 }
 
 function runtimeConflicts(settings: Settings): string[] {
@@ -87,6 +120,7 @@ function runtimeConflicts(settings: Settings): string[] {
     images: Object.values(images)[0],
     provider: isImage(provider) && provider,
     against: isImage(settings.against ?? "") && settings.against,
+    upgradeFrom: isImage(settings.upgradeFrom ?? "") && settings.upgradeFrom,
     kubemark: isImage(kubemark) && kubemark,
     kubemarkManifest: settings.kubemarkManifest,
     hollowCluster: settings.hollowCluster,

@@ -16,6 +16,7 @@ import {
   selfTest,
   type Settings,
   settingsSchema,
+  upgradeScenario,
 } from "./schema.ts";
 import { reservedSchema, type Shape, shapeSchema, taintSchema } from "./shape.ts";
 
@@ -28,6 +29,7 @@ export {
   type Scenario,
   selfTest,
   type Settings,
+  upgradeScenario,
 } from "./schema.ts";
 
 export const settingNames = Object.keys(settingsSchema.shape);
@@ -40,6 +42,7 @@ export const providerSources = [
   "chart",
   "values",
 ] as const;
+const secondProviders = ["against", "upgradeFrom"];
 const listSettings = ["shapes", "overlays"];
 const pathSettings = [
   ...providerSources,
@@ -51,7 +54,7 @@ const pathSettings = [
   "defaultNodepool",
   "expect",
   "baseline",
-  "against",
+  ...secondProviders,
   "out",
 ];
 
@@ -62,8 +65,8 @@ export function withAbsolutePaths<T extends RawSettings>(settings: T, baseDir: s
     if (listSettings.includes(name)) return [name, withListPaths(value, baseDir)];
     if (!pathSettings.includes(name) || typeof value !== "string" || !value) return [name, value];
     if (name === "provider" && isExternal(value)) return [name, value];
-    if (name === "against" && value === selfTest) return [name, value];
-    const isRemote = ["provider", "against", "kubemark"].includes(name)
+    if (secondProviders.includes(name) && value === selfTest) return [name, value];
+    const isRemote = ["provider", "kubemark", ...secondProviders].includes(name)
       ? isImage(value)
       : isUrl(value);
     return [name, isRemote ? value : resolve(baseDir, value)];
@@ -121,6 +124,8 @@ export function readSettings(
     ([name]) => settingNames.includes(name) && !wrong.includes(name),
   );
   const parsed = settingsSchema.parse(Object.fromEntries(valid));
+  if (parsed.upgradeFrom && raw.tests === undefined)
+    parsed.tests = [...parsed.tests, upgradeScenario];
   const problems = [...unread, ...(error ? explain(error, raw, keysAt) : []), ...conflicts(parsed)];
   const settings = withAbsolutePaths(parsed, baseDir);
   settings.programs = Object.fromEntries(

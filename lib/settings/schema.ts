@@ -2,10 +2,11 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { isImage } from "../host/images.ts";
 import { programNames } from "../toolchain/programs.ts";
-import { publishedNodeImage } from "../toolchain/versions.ts";
+import { minorOf, type Project, supportedReleases } from "../toolchain/versions.ts";
 import { choice, listOf, wholeNumber } from "./fields.ts";
 import { commaList, fromJson, scenarios } from "./lists.ts";
 import { overlaySchema } from "./overlay.ts";
+import { providerEnvSchema } from "./provider-env.ts";
 import { shapesFromManifests } from "./shape-from-manifest.ts";
 import { defaultShapes, qualifiedName, shapeSchema } from "./shape.ts";
 
@@ -20,7 +21,9 @@ export const maxParallel = 16;
 /** In the provider's slot: the user starts the provider, as under a debugger. */
 export const externalProvider = "external";
 
-/** As `against`, or as the action's `provider`: the reference provider. */
+export const upgradeScenario = "upgrade";
+
+/** As `against` or `upgradeFrom`, or as the action's `provider`: the reference provider. */
 export const selfTest = "self-test";
 
 export function isExternal(provider: string): boolean {
@@ -41,7 +44,10 @@ function commaMap(text: string): unknown {
 }
 
 const text = z
-  .union([z.string(), z.number().transform(String)], "use plain text; no setting is a secret")
+  .union(
+    [z.string(), z.number().transform(String)],
+    "use plain text; only providerEnv takes secrets",
+  )
   .pipe(
     z
       .string()
@@ -70,6 +76,18 @@ const shard = text.refine((value) => {
   return Number(index) <= Number(count);
 }, "write I/N, such as 1/4, with I from 1 to N and N below 100");
 
+/** A minor version stands for the rig's own patch of it. */
+function release(project: Project): z.ZodType<string> {
+  const supported = supportedReleases[project];
+  const minors = supported.map(minorOf);
+  const rule = `use ${minors.join(", ")}, or a patch of one, such as ${supported[0]}`;
+  return text
+    .refine((given) => /^\s*v?\d+\.\d+(\.\d{1,3})?\s*$/i.test(given), { error: rule, abort: true })
+    .transform((given) => given.trim().replace(/^v?/i, "v"))
+    .refine((version) => minors.includes(minorOf(version)), rule)
+    .transform((version) => supported.find((each) => each.startsWith(`${version}.`)) ?? version);
+}
+
 const image = text.refine(isImage, "name an image with its tag or digest, such as name:v1");
 export const imageNames = ["cluster-api", "hollow-kubelet"] as const;
 
@@ -77,6 +95,9 @@ export const imageNames = ["cluster-api", "hollow-kubelet"] as const;
 export const settingsSchema = z.strictObject({
   runtime: choice(["process", "kind"]).default("process"),
   until: choice(["platform", "karpenter", "tests"]).default("tests"),
+  kubernetesVersion: release("kubernetes").optional(),
+  clusterApiVersion: release("clusterApi").optional(),
+  serveV1beta1: boolean.default(true),
   shapes: z
     .preprocess(shapesFromManifests, listOf(shapeSchema, 1, maxShapes))
     .default(defaultShapes),
@@ -97,7 +118,7 @@ export const settingsSchema = z.strictObject({
   programs: structured(z.partialRecord(z.enum(programNames), text)).default({}),
   kubemark: text.optional(),
 
-  nodeImage: image.default(publishedNodeImage),
+  nodeImage: image.optional(),
   images: structured(z.partialRecord(z.enum(imageNames), image)).default({}),
   registryMirror: text
     .pipe(
@@ -115,6 +136,8 @@ export const settingsSchema = z.strictObject({
   chart: text.optional(),
   values: text.optional(),
   providerArgs: structured(z.array(text), (arg) => [arg]).default([]),
+  providerEnv: providerEnvSchema.default({}),
+  managementAccess: choice(["kubeconfig", "flags", "env"]).default("kubeconfig"),
   featureGates: structured(
     z.record(
       z.string().regex(/^[A-Za-z0-9]+$/),
@@ -166,6 +189,7 @@ export const settingsSchema = z.strictObject({
   blame: toggle,
   baseline: text.optional(),
   against: text.optional(),
+  upgradeFrom: text.optional(),
   out: text.optional(),
   rerun: text.optional(),
 });

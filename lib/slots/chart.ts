@@ -4,7 +4,7 @@ import { run } from "../host/exec.ts";
 import { type Manifest, parseManifests } from "../kubernetes/manifests.ts";
 import type { Settings } from "../settings/index.ts";
 import { ensureProgram } from "../toolchain/programs.ts";
-import { modules } from "../toolchain/versions.ts";
+import { releaseOf } from "../toolchain/versions.ts";
 
 /** The chart's objects, under the release name and namespace at which core's suite looks. */
 export async function renderChart(chart: string, settings: Settings): Promise<Manifest[]> {
@@ -15,7 +15,7 @@ export async function renderChart(chart: string, settings: Settings): Promise<Ma
   const helm = programs.helm ?? (await ensureProgram("helm"));
   const args = [
     ...["template", "karpenter", chart, "--namespace=kube-system", "--include-crds"],
-    ...["--skip-tests", `--kube-version=${modules.kubernetes.version}`],
+    ...["--skip-tests", `--kube-version=${releaseOf("kubernetes", settings)}`],
     ...(values ? ["--values", values] : []),
   ];
   const yaml = await run(helm, args, { env: { KUBECONFIG: "/dev/null" } }).catch(

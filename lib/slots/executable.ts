@@ -1,12 +1,12 @@
 import { localImageHash, mirrored } from "../host/images.ts";
 import type { Settings } from "../settings/index.ts";
 import { hostPlatform } from "../toolchain/go.ts";
-import { programPath, type ProgramName } from "../toolchain/programs.ts";
+import { type Build, buildOf, programPath, type ProgramName } from "../toolchain/programs.ts";
 import { inspectBinary, type OwnBinary } from "./binary.ts";
 
 /** A program that the rig builds, or the user's, whose hash tells when it changed. */
 export type Binary =
-  { path: string; build: ProgramName; os: string } | OwnBinary | { path: string; sha256: string };
+  (Build & { path: string; os: string }) | OwnBinary | { path: string; sha256: string };
 
 /** It has a hash if it is in the local Docker; otherwise a node pulls it. */
 export interface Image {
@@ -27,7 +27,8 @@ export async function binary(
   os: string = hostPlatform.GOOS,
 ): Promise<Binary> {
   const own = settings.programs[name];
-  if (!own) return { path: programPath(name, os), build: name, os };
+  const build = { ...buildOf(name, settings), os };
+  if (!own) return { path: programPath(build), ...build };
   return (await inspectBinary(`programs.${name}`, own, os)).binary;
 }
 

@@ -1,6 +1,7 @@
 import { allChecked } from "../errors.ts";
-import type { Settings } from "../settings/index.ts";
+import { refuseIfAny, type Settings } from "../settings/index.ts";
 import { overlayWarnings } from "../settings/overlay-warnings.ts";
+import { missingValues, type ProviderEnv } from "../settings/provider-env.ts";
 import { suiteCrds } from "../toolchain/suite.ts";
 import { clusterApiConfig, coreCrds } from "../toolchain/upstream.ts";
 import { type Executable, executable } from "./executable.ts";
@@ -14,6 +15,8 @@ export interface Slots {
   clusterApi: { executable: Executable; config: string; currentVersionOnly: boolean };
   kubemark: KubemarkSlot;
   provider: ProviderSlot;
+  /** Absent in a stack of an earlier release. */
+  providerEnv?: ProviderEnv;
   /** Folders of core's CRDs: the suite's release, then the pinned one. */
   coreCrds: string[];
   warnings: string[];
@@ -26,19 +29,27 @@ export async function resolveSlots(settings: Settings): Promise<Slots> {
     () => resolveProvider(settings),
     () => resolveKubemark(settings),
     () => executable("cluster-api", settings),
+    () => refuseIfAny(missingValues(settings.providerEnv)),
   ] as const);
   return {
     runtime,
     clusterApi: {
       executable: clusterApi,
-      config: await clusterApiConfig(),
+      config: await clusterApiConfig(settings.clusterApiVersion),
       // The rig's own controllers read no other.
       currentVersionOnly:
-        settings.until !== "platform" &&
-        !(settings.provider ?? settings.kubemark ?? settings.kubemarkManifest),
+        !settings.serveV1beta1 ||
+        (settings.until !== "platform" &&
+          !(
+            settings.provider ??
+            settings.upgradeFrom ??
+            settings.kubemark ??
+            settings.kubemarkManifest
+          )),
     },
     kubemark,
     provider,
+    providerEnv: settings.providerEnv,
     coreCrds: [await suiteCrds(settings, provider.subject), await coreCrds()],
     warnings: [
       ...provider.subject.warnings,

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { allChecked, badInput } from "../errors.ts";
+import { basename, join, relative } from "node:path";
+import { allChecked, badInput, culpritOf, messageOf } from "../errors.ts";
 import { isImage } from "../host/images.ts";
 import { type Manifest, ofKind, readManifests } from "../kubernetes/manifests.ts";
 import { rbacIn, rbacKinds, rbacOf } from "../kubernetes/rbac.ts";
@@ -48,14 +48,17 @@ const requiredCrds = [
 /** Off by core's default, and needed by some of its specs. */
 const optionalGates = ["NodeRepair", "NodeOverlay", "StaticCapacity", "CapacityBuffer"];
 
+function gatesIn(text: string): Record<string, boolean> {
+  const pairs = [...text.matchAll(/(\w+)=(\w+)/g)];
+  return Object.fromEntries(pairs.map(([, gate = "", on]) => [gate, on?.toLowerCase() === "true"]));
+}
+
 export async function resolveProvider(settings: Settings): Promise<ProviderSlot> {
-  const slot = await slotOf(settings);
+  const ofEnv = gatesIn(settings.providerEnv.FEATURE_GATES ?? "");
+  const slot = await slotOf({ ...settings, featureGates: { ...ofEnv, ...settings.featureGates } });
   // The last flag on a command line replaces any before it.
   const flag = [...settings.providerArgs.join(" ").matchAll(/-feature-gates[= ](\S+)/g)].at(-1);
-  const given = flag?.[1]?.split(",").map((pair) => pair.split("="));
-  const featureGates = given
-    ? Object.fromEntries(given.map(([gate = "", on]) => [gate, on === "true"]))
-    : slot.featureGates;
+  const featureGates = flag?.[1] ? gatesIn(flag[1]) : slot.featureGates;
   // Upstream's Kubemark controller does not hold a kubelet back.
   const canAwait = hasBuiltInKubemark(settings);
   const awaitNodeLabels = canAwait && (settings.awaitNodeLabels ?? slot.subject.selfTest);
@@ -71,28 +74,38 @@ export function referenceLike(subject: Subject, settings: Settings): Promise<Pro
     ...settings,
     provider: undefined,
     providerArgs: [],
+    providerEnv: {},
     featureGates: { ...off, ...subject.featureGates },
     awaitNodeLabels: subject.awaitNodeLabels ?? false,
   });
 }
 
-/** The provider of `--against`, set up as the first is. A binary or an image takes the first's manifests. */
+/** The provider of `--against` or `--upgrade-from`, set up as the first is. A binary or an image takes the first's manifests. */
 export async function resolveSecondProvider(
-  source: string,
+  setting: "against" | "upgradeFrom",
   subject: Subject,
   settings: Settings,
 ): Promise<ProviderSlot> {
+  const { [setting]: source = selfTest } = settings;
   if (source === selfTest) return referenceLike(subject, settings);
   const { featureGates = {}, awaitNodeLabels } = subject;
   const stat = statSync(source, { throwIfNoEntry: false });
   if (!stat && !isImage(source))
     throw badInput(
-      `against: ${source} does not exist. Name a checkout, a built binary, an image, or ${selfTest}.`,
+      `${setting}: ${source} does not exist. Name a checkout, a built binary, an image, or ${selfTest}.`,
     );
   const alike = { ...settings, featureGates, awaitNodeLabels };
   if (stat?.isDirectory()) {
     const ownManifests = { crds: undefined, rbac: undefined, chart: undefined, values: undefined };
-    return resolveProvider({ ...alike, ...ownManifests, provider: source });
+    // A chart at the same place in both checkouts is the same way to install each.
+    const { chart, provider, values } = settings;
+    const twin = chart && provider && join(source, relative(provider, chart));
+    const ownChart = twin && twin.startsWith(source) && existsSync(twin) && { chart: twin, values };
+    return resolveProvider({ ...alike, ...ownManifests, ...ownChart, provider: source }).catch(
+      (error: unknown) => {
+        throw culpritOf(error) === "input" ? badInput(`${setting}: ${messageOf(error)}`) : error;
+      },
+    );
   }
   const program = await (stat ? binaryOf(source, undefined, settings) : imageOf(source, settings));
   const second = { ...program.subject, featureGates, awaitNodeLabels };

@@ -1,5 +1,6 @@
 import { mirrored } from "../host/images.ts";
 import type { Settings } from "../settings/index.ts";
+import { minorOf, publishedNodeImages, releaseOf } from "../toolchain/versions.ts";
 import { type Binary, binary, type Executable, executable } from "./executable.ts";
 import { type HollowCluster, resolveHollowCluster } from "./hollow-cluster.ts";
 
@@ -19,7 +20,7 @@ export interface ProcessSlot {
 
 export interface KindSlot {
   name: "kind";
-  programs: { kind: Binary; "hollow-kubelet": Executable };
+  programs: { kind: Binary; relay: Binary; "hollow-kubelet": Executable };
   nodeImage: string;
   workloadAddress?: string;
   hollowCluster?: HollowCluster;
@@ -27,6 +28,12 @@ export interface KindSlot {
 
 /** What the runtime itself is made of. */
 export type RuntimeSlot = ProcessSlot | KindSlot;
+
+export function nodeImageOf(settings: Settings): string {
+  return (
+    settings.nodeImage ?? publishedNodeImages[minorOf(releaseOf("kubernetes", settings))] ?? ""
+  );
+}
 
 export async function resolveRuntime(settings: Settings): Promise<RuntimeSlot> {
   if (settings.runtime === "process") {
@@ -39,9 +46,10 @@ export async function resolveRuntime(settings: Settings): Promise<RuntimeSlot> {
     name: "kind",
     programs: {
       kind: await binary("kind", settings),
+      relay: await binary("relay", settings, "linux"),
       "hollow-kubelet": await executable("hollow-kubelet", settings),
     },
-    nodeImage: mirrored(settings.nodeImage, settings.registryMirror),
+    nodeImage: mirrored(nodeImageOf(settings), settings.registryMirror),
     workloadAddress: settings.workloadAddress,
     hollowCluster: await resolveHollowCluster(settings),
   };

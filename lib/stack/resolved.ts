@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { badInput } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { readJson } from "../host/files.ts";
 import type { StackFolder } from "../paths.ts";
@@ -43,4 +44,13 @@ export function readSlots(folder: StackFolder): Slots | undefined {
     return runsInPlace ? value : { ...value, path: folder.copyOf(value) };
   };
   return JSON.parse(readFileSync(folder.slots, "utf8"), fromCopies) as Slots;
+}
+
+/** The provider that a running stack has. */
+export function installedProvider(folder: StackFolder): Slots["provider"] {
+  const slots = readSlots(folder);
+  if (slots) return slots.provider;
+  throw badInput(
+    `Stack ${folder.name} has no record of its provider's manifests. Give its Description the slots.`,
+  );
 }

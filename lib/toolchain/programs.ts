@@ -1,11 +1,21 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../hash.ts";
 import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { go, goEnv } from "./go.ts";
 import { isIntact } from "./checksums.ts";
-import { goRoot, modules, pluginVersion } from "./versions.ts";
+import { writeModuleFor } from "./release-module.ts";
+import {
+  type ChosenReleases,
+  clusterApiCore,
+  goRoot,
+  minorOf,
+  modules,
+  pluginVersion,
+  type Project,
+  releaseOf,
+} from "./versions.ts";
 
 interface Recipe {
   package: string;
@@ -18,15 +28,29 @@ interface Recipe {
   isTest?: true;
 }
 
-const [major = "", minor = ""] = modules.kubernetes.version.slice(1).split(".");
-const kubernetesStamps = {
-  "k8s.io/component-base/version.gitVersion": modules.kubernetes.version,
-  "k8s.io/component-base/version.gitMajor": major,
-  "k8s.io/component-base/version.gitMinor": minor,
-};
+/** A program of a project whose release is a setting. */
+interface Released {
+  project: Project;
+  recipeFor: (version: string) => Recipe;
+}
 
-function kubernetes(command: string): Recipe {
-  return { package: `k8s.io/kubernetes/cmd/${command}`, stamps: kubernetesStamps };
+function kubernetesStamps(version: string): Record<string, string> {
+  const [major = "", minor = ""] = minorOf(version).split(".");
+  return {
+    "k8s.io/component-base/version.gitVersion": version,
+    "k8s.io/component-base/version.gitMajor": major,
+    "k8s.io/component-base/version.gitMinor": minor,
+  };
+}
+
+function kubernetes(command: string): Released {
+  return {
+    project: "kubernetes",
+    recipeFor: (version) => ({
+      package: `k8s.io/kubernetes/cmd/${command}`,
+      stamps: kubernetesStamps(version),
+    }),
+  };
 }
 
 function own(command: string, ...internal: string[]): Recipe {
@@ -41,10 +65,16 @@ const everyday = {
   "kube-controller-manager": kubernetes("kube-controller-manager"),
   "kube-scheduler": kubernetes("kube-scheduler"),
   "cluster-api": {
-    package: modules.clusterApi.path,
-    stamps: { "sigs.k8s.io/cluster-api/version.gitVersion": modules.clusterApi.version },
+    project: "clusterApi",
+    recipeFor: (version) => ({
+      package: join(modules.clusterApi.path, clusterApiCore(version)),
+      stamps: { "sigs.k8s.io/cluster-api/version.gitVersion": version },
+    }),
   },
-  "hollow-kubelet": { ...own("hollow-kubelet", "hollow"), stamps: kubernetesStamps },
+  "hollow-kubelet": {
+    ...own("hollow-kubelet", "hollow"),
+    stamps: kubernetesStamps(modules.kubernetes.version),
+  },
   "kubemark-controller": own("kubemark-controller", "kubemark"),
   "reference-provider": own("reference-provider", "provider"),
   "regression-suite": { package: `${modules.karpenter.path}/test/suites/regression`, isTest: true },
@@ -64,18 +94,19 @@ const everyday = {
     package: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
     module: "language-host",
   },
-} satisfies Record<string, Recipe>;
+} satisfies Record<string, Recipe | Released>;
 
 /** Built when first asked for: by the kind runtime, a Helm chart, the node image or the benchmark. */
 const occasional = {
   kind: { package: "sigs.k8s.io/kind" },
+  relay: own("relay"),
   helm: { package: "helm.sh/helm/v3/cmd/helm" },
   kubelet: kubernetes("kubelet"),
   kubeadm: kubernetes("kubeadm"),
   kubectl: kubernetes("kubectl"),
   "kube-proxy": kubernetes("kube-proxy"),
   "stock-kubemark": kubernetes("kubemark"),
-} satisfies Record<string, Recipe>;
+} satisfies Record<string, Recipe | Released>;
 
 const recipes = { ...everyday, ...occasional };
 
@@ -85,10 +116,39 @@ export const everydayPrograms = Object.keys(everyday) as ProgramName[];
 /** A Pulumi of the user's takes the place of these. */
 export const pulumiPrograms: ProgramName[] = ["pulumi", "pulumi-language-nodejs"];
 
+/** One build of a program. */
+export interface Build {
+  build: ProgramName;
+  /** The default is this machine's. */
+  os?: string;
+  /** Of its project, if that is not the pinned one. */
+  release?: string;
+}
+
+/** The build that goes with the chosen releases. */
+export function buildOf(name: ProgramName, chosen: ChosenReleases): Omit<Build, "os"> {
+  const recipe: Recipe | Released = recipes[name];
+  if (!("project" in recipe)) return { build: name };
+  const release = releaseOf(recipe.project, chosen);
+  return { build: name, ...(release !== modules[recipe.project].version && { release }) };
+}
+
+function recipeOf({ build, release }: Build): Recipe {
+  const recipe: Recipe | Released = recipes[build];
+  if (!("project" in recipe)) return recipe;
+  return recipe.recipeFor(release ?? modules[recipe.project].version);
+}
+
+function asBuild(program: ProgramName | Build): Build & { os: string } {
+  const build = typeof program === "string" ? { build: program } : program;
+  return { ...build, os: build.os ?? goEnv.GOOS };
+}
+
 /** Where the program is, or will be once built. The path changes with anything that it is made from. */
-export function programPath(name: ProgramName, os: string = goEnv.GOOS): string {
-  const recipe: Recipe = recipes[name];
-  const pins = ["go.mod", "go.sum"].map((file) => join(recipe.module ?? "", file));
+export function programPath(program: ProgramName | Build): string {
+  const { build: name, os, release } = asBuild(program);
+  const recipe = recipeOf({ build: name, release });
+  const pins = release ? [] : ["go.mod", "go.sum"].map((file) => join(recipe.module ?? "", file));
   const sources = (recipe.sources ?? []).flatMap((folder) =>
     readdirSync(join(goRoot, folder), { recursive: true, encoding: "utf8" })
       .filter((file) => file.endsWith(".go") && !file.endsWith("_test.go"))
@@ -100,29 +160,35 @@ export function programPath(name: ProgramName, os: string = goEnv.GOOS): string 
     readFileSync(join(goRoot, file)),
   ]);
   const key = sha256(JSON.stringify([recipe, { ...goEnv, GOOS: os }]), ...contents).slice(0, 16);
-  return join(rigCache(), "programs", `${name}-${key}`, name);
+  return join(rigCache(), "programs", [name, release, key].filter(Boolean).join("-"), name);
 }
 
-export function isBuilt(name: ProgramName, os?: string): boolean {
-  return isIntact(dirname(programPath(name, os)));
+export function isBuilt(program: ProgramName | Build): boolean {
+  return isIntact(dirname(programPath(program)));
 }
 
 /** Builds the program unless the cache has it, and returns its path. */
 export async function ensureProgram(
-  name: ProgramName,
+  program: ProgramName | Build,
   signal?: AbortSignal,
-  os: string = goEnv.GOOS,
 ): Promise<string> {
-  const recipe: Recipe = recipes[name];
-  const path = programPath(name, os);
+  const { build: name, os, release } = asBuild(program);
+  const recipe = recipeOf({ build: name, release });
+  const path = programPath(program);
   const stamps = Object.entries(recipe.stamps ?? {}).map(([key, value]) => `-X ${key}=${value}`);
   const build = async (draft: string): Promise<void> => {
     const verb = recipe.isTest ? ["test", "-c", "-vet=off"] : ["build"];
     const flags = ["-ldflags", ["-s", "-w", ...stamps].join(" "), "-o", join(draft, name)];
-    const cwd = join(goRoot, recipe.module ?? "");
     // If the build is killed, Go's own temporary files go with the draft.
-    const env = { GOOS: os, GOTMPDIR: draft };
-    await go([...verb, ...flags, recipe.package], { cwd, env, cancelSignal: signal });
+    const options = { env: { GOOS: os, GOTMPDIR: draft }, cancelSignal: signal };
+    const compile = (cwd: string, ...more: string[]): Promise<string> =>
+      go([...verb, ...more, ...flags, recipe.package], { ...options, cwd });
+    if (!release) return void (await compile(join(goRoot, recipe.module ?? "")));
+    const module = join(draft, "module");
+    mkdirSync(module);
+    await writeModuleFor((recipes[name] as Released).project, release, module);
+    await compile(module, "-mod=mod");
+    rmSync(module, { recursive: true });
   };
   await ensureCached(dirname(path), build, signal);
   return path;

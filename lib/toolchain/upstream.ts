@@ -8,7 +8,7 @@ import { rigCache } from "../paths.ts";
 import { ensureCached } from "./cache.ts";
 import { download } from "./download.ts";
 import { go } from "./go.ts";
-import { type GoModule, modules } from "./versions.ts";
+import { clusterApiCore, type GoModule, modules } from "./versions.ts";
 
 const yamlFile = /\.ya?ml$/i;
 
@@ -26,9 +26,14 @@ export async function moduleSource({ path, version }: GoModule): Promise<string>
     return (JSON.parse(json) as { Dir: string }).Dir;
   } catch (error) {
     if (isPinned) throw error;
+    const remedies = {
+      [modules.karpenter.path]: "--core-version, or a checkout with KARPENTER_CORE_DIR",
+      [modules.kubernetes.path]: "--kubernetes-version",
+      [modules.clusterApi.path]: "--cluster-api-version",
+    };
     throw badInput(
       `Could not download ${path} ${version}. If the network is in order, name a published ` +
-        `release with --core-version, or a checkout with KARPENTER_CORE_DIR.\n${messageOf(error)}`,
+        `release with ${remedies[path]}.\n${messageOf(error)}`,
     );
   }
 }
@@ -88,8 +93,9 @@ export function isUrl(text: string): boolean {
 }
 
 /** Cluster API's `config` folder. */
-export function clusterApiConfig(): Promise<string> {
-  return manifestsOf(modules.clusterApi, "config");
+export function clusterApiConfig(version: string = modules.clusterApi.version): Promise<string> {
+  const { path } = modules.clusterApi;
+  return manifestsOf({ path, version }, join(clusterApiCore(version), "config"));
 }
 
 /** The CRDs of a release of Karpenter core. */

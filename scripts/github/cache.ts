@@ -18,7 +18,8 @@ export function pruneAndName(): string {
   const programs = join(rigCache(), "programs");
   const wanted = current();
   const isWanted = (folder: string): boolean =>
-    wanted.includes(folder) || /-suite-[0-9a-f]+$/.test(folder);
+    // A suite, or a release that a setting chose.
+    wanted.includes(folder) || /-(suite|v[\d.]+)-[0-9a-f]+$/.test(folder);
   const folders = existsSync(programs) ? readdirSync(programs).sort() : [];
   for (const folder of folders.filter((each) => !isWanted(each)))
     rmSync(join(programs, folder), { recursive: true, force: true });

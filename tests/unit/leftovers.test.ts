@@ -7,12 +7,12 @@ import { gc } from "../../cli/commands/gc.ts";
 import { restart } from "../../cli/commands/restart.ts";
 import { StackState } from "../../cli/pulumi/backend.ts";
 import { daemon } from "../../components/plugin/handlers/daemon.ts";
-import { ProviderProcess } from "../../engine/faults/provider-process.ts";
+import { ProviderControl } from "../../engine/faults/provider-control.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { daemonsWithin, killAll, ownTag, runMark, runVariable } from "../../lib/host/orphans.ts";
 import { isRunning, startTime } from "../../lib/host/process-table.ts";
 import { projectName, rigHome, StackFolder } from "../../lib/paths.ts";
-import { firstLeader } from "../../lib/stack/second-replica.ts";
+import { firstLeader } from "../../lib/stack/stand-ins.ts";
 import { removeStackFolder } from "../../lib/stack/teardown.ts";
 import { eventually, idle } from "./support/daemons.ts";
 import { refusal } from "./support/errors.ts";
@@ -164,7 +164,7 @@ const ready = { logLine: "up" };
 test.each([
   ["restart", () => restart(undefined, { stack: "dev" })],
   ["a restart of another daemon", () => restart("etcd", { stack: "dev" })],
-  ["a run of the tests", (stack) => new ProviderProcess(stack).restore()],
+  ["a run of the tests", (stack) => new ProviderControl(stack).restore()],
   ["an update", ({ folder }) => daemon.create({ ...serving, ready, folder, name: "provider" }, {})],
 ])("after a killed test with two replicas, %s leaves one provider", async (_, recover) => {
   const folder = StackFolder.of("dev");

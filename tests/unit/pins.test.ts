@@ -7,7 +7,7 @@ import { kindConfig } from "../../components/runtime/kind/config.ts";
 import { filesBelow } from "../../lib/host/files.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import { everydayPrograms, pulumiPrograms } from "../../lib/toolchain/programs.ts";
-import { modules, publishedNodeImage } from "../../lib/toolchain/versions.ts";
+import { publishedNodeImages, supportedReleases } from "../../lib/toolchain/versions.ts";
 
 const read = (...path) => readFileSync(join(projectRoot, ...path), "utf8");
 const minorOf = (version) => /v(\d+\.\d+)\./.exec(version)[1];
@@ -18,13 +18,15 @@ test("the pinned kind can load images into a node whose containerd has config ve
   expect(semver.satisfies(version, ">=0.33.0")).toBe(true);
 });
 
-test("the default node image has the Kubernetes of the rig's own programs", () => {
-  expect(minorOf(publishedNodeImage)).toBe(minorOf(modules.kubernetes.version));
+test.each(supportedReleases.kubernetes)("Kubernetes %s has a published node image", (release) => {
+  expect(minorOf(publishedNodeImages[minorOf(release)])).toBe(minorOf(release));
 });
 
 // kind drops a patch whose apiVersion is not that of the node's kubeadm, and says nothing.
 test("no kubeadm patch names an API version", () => {
-  const { kubeadmConfigPatches } = parse(kindConfig("management", "node:v1", "127.0.0.1"));
+  const { kubeadmConfigPatches } = parse(
+    kindConfig("management", "node:v1", "127.0.0.1", "/audit.log"),
+  );
 
   expect(kubeadmConfigPatches.filter((patch) => parse(patch).apiVersion)).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withoutDescriptions } from "../../components/objects.ts";
+import { withoutDescriptions } from "../../lib/kubernetes/manifests.ts";
 
 test("removes descriptions at every depth, and leaves its input alone", () => {
   const size = { type: "integer", minimum: 0, nullable: false, default: null };

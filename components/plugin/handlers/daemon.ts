@@ -2,7 +2,7 @@ import { Daemons, type Declaration } from "../../../lib/host/daemons.ts";
 import type { ProcessRecord } from "../../../lib/host/process-table.ts";
 import { StackFolder } from "../../../lib/paths.ts";
 import { providerComponent } from "../../../lib/stack/description.ts";
-import { stopSecondReplica } from "../../../lib/stack/second-replica.ts";
+import { stopStandIns } from "../../../lib/stack/stand-ins.ts";
 import { startDaemon, StartFailed } from "../../../lib/stack/start-daemon.ts";
 import { recordStartFailure } from "../../../lib/stack/start-failure.ts";
 import { refuseWhileTested } from "../../../lib/stack/test-lock.ts";
@@ -27,7 +27,7 @@ export const daemon: Handler<Inputs, ProcessRecord> = {
     const bare = { PATH: process.env.PATH ?? "", HOME: cwd, TMPDIR: cwd };
     const command = { file, args, cwd, env: { ...bare, ...env } };
     const declaration = { command, ready, failWhenForbidden };
-    if (name === providerComponent) await stopSecondReplica(folder);
+    if (name === providerComponent) await stopStandIns(folder);
     new Daemons(folder).declare(name, declaration);
     return startDaemon(folder, name, declaration, signal).catch((error: unknown) => {
       if (error instanceof StartFailed) recordStartFailure(folder, error);

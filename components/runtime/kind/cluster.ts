@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { kindClusterName, nodeContainer } from "../../../lib/host/kind-clusters.ts";
+import { auditPolicy } from "../../../lib/kubernetes/audit.ts";
 import { rigResource } from "../../plugin/resource.ts";
 import { loopback } from "../host.ts";
 import { type Cluster, type ClusterRole, disposable } from "../runtime.ts";
-import { kindConfig, podNetwork } from "./config.ts";
+import { auditPolicyFile, kindConfig, podNetwork } from "./config.ts";
 import type { Tools } from "./tools.ts";
 
 export interface KindClusterArgs {
@@ -35,7 +36,13 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
     const { host } = tools;
     const name = (this.kindName = kindClusterName(host.folder, role));
     const [dir, kubeconfigPath] = [host.folder.kindCluster(name), host.folder.kubeconfig(role)];
-    const config = kindConfig(role, nodeImage, publicAddress ?? loopback);
+    const auditLog = host.folder.auditLog(role);
+    const config = kindConfig(role, nodeImage, publicAddress ?? loopback, auditLog);
+    const policy = host.file(
+      `${role}-audit-policy`,
+      { path: join(dirname(auditLog), auditPolicyFile), content: JSON.stringify(auditPolicy) },
+      this,
+    );
     const claim = rigResource(
       "KindClaim",
       role,
@@ -54,6 +61,7 @@ export class KindCluster extends pulumi.ComponentResource implements Cluster {
           DIR: dir,
           KUBECONFIG: kubeconfigPath,
           POD_NETWORK: podNetwork,
+          AUDIT_LOG: policy.apply(() => auditLog),
         },
         triggers: [claim.instance],
       },

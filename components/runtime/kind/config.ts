@@ -1,4 +1,6 @@
+import { basename, dirname } from "node:path";
 import { stringify } from "yaml";
+import { auditSettings } from "../../../lib/kubernetes/audit.ts";
 import type { Manifest } from "../../../lib/kubernetes/manifests.ts";
 import type { ClusterRole } from "../runtime.ts";
 
@@ -24,13 +26,29 @@ export const podNetwork = JSON.stringify({
   ],
 });
 
-export function kindConfig(role: ClusterRole, image: string, apiServerAddress: string): string {
+/** It lies beside the audit log. */
+export const auditPolicyFile = "audit-policy.json";
+const auditMount = "/var/log/rig";
+
+export function kindConfig(
+  role: ClusterRole,
+  image: string,
+  apiServerAddress: string,
+  auditLog: string,
+): string {
   // No leader election: on a busy machine the only replica could lose its lease and restart.
   const client = { "leader-elect": "false", "kube-api-qps": "200", "kube-api-burst": "400" };
   const patches = [
     { kind: "InitConfiguration", skipPhases: ["preflight", "addon/coredns"] },
     {
       kind: "ClusterConfiguration",
+      apiServer: {
+        extraArgs: auditSettings(
+          `${auditMount}/${auditPolicyFile}`,
+          `${auditMount}/${basename(auditLog)}`,
+        ),
+        extraVolumes: [{ name: "audit", hostPath: auditMount, mountPath: auditMount }],
+      },
       controllerManager: { extraArgs: { ...client, "allocate-node-cidrs": "false" } },
       scheduler: { extraArgs: client },
       etcd: { local: { extraArgs: { "unsafe-no-fsync": "true" } } },
@@ -40,7 +58,13 @@ export function kindConfig(role: ClusterRole, image: string, apiServerAddress: s
   return stringify({
     apiVersion: "kind.x-k8s.io/v1alpha4",
     kind: "Cluster",
-    nodes: [{ role: "control-plane", image }],
+    nodes: [
+      {
+        role: "control-plane",
+        image,
+        extraMounts: [{ hostPath: dirname(auditLog), containerPath: auditMount }],
+      },
+    ],
     networking: { apiServerAddress, podSubnet, disableDefaultCNI: true },
     ...(role === "management" && {
       featureGates: { MutatingAdmissionPolicy: true },

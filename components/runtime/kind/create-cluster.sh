@@ -9,6 +9,8 @@ kubectl() { docker exec "$node" kubectl --kubeconfig=/etc/kubernetes/admin.conf 
 
 trap '[ -s address ] || "$KIND" delete cluster --name "$NAME"' EXIT
 trap 'exit 1' INT TERM
+# The API server runs as root, and the tests could not read or empty a log that it had made.
+: >"$AUDIT_LOG"
 "$KIND" create cluster --name "$NAME" --config kind.yaml
 
 printf '%s' "$POD_NETWORK" | docker exec -i "$node" cp /dev/stdin /etc/cni/net.d/00-rig.conflist

@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import * as docker from "@pulumi/docker";
 import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../../lib/hash.ts";
-import { imagePrefix } from "../../../lib/host/kind-clusters.ts";
+import { imageLoadingScript, imagePrefix } from "../../../lib/host/kind-clusters.ts";
 import type { Binary, Executable } from "../../../lib/slots/executable.ts";
 import { hostPlatform } from "../../../lib/toolchain/go.ts";
 import { rigResource } from "../../plugin/resource.ts";
@@ -38,7 +36,7 @@ export function provideImage(
   const loaded = tools.shell(
     `${name}-image`,
     {
-      create: readFileSync(join(import.meta.dirname, "load-image.sh"), "utf8"),
+      create: imageLoadingScript(),
       environment: { NAME: into, IMAGE: image, PLATFORM: platform },
       triggers: [owner.instance, into, image, contentOf(executable)],
     },

@@ -2,8 +2,18 @@ import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../../lib/hash.ts";
+import {
+  Blueprint,
+  componentLabel,
+  mountPath,
+  nonRootUser,
+  overridesAnnotation,
+  revisionLabel,
+} from "../../../lib/kubernetes/blueprint.ts";
+import { type Followed, readyLine } from "../../../lib/kubernetes/followed.ts";
 import type { KindSlot } from "../../../lib/slots/runtime.ts";
 import { applyManifests, optionsIn, secret, undoesEdits, withoutWaiting } from "../../objects.ts";
+import { tokenKubeconfig, tokenOf } from "../access.ts";
 import { type Host, privateKey } from "../host.ts";
 import type {
   ClusterRole,
@@ -14,10 +24,7 @@ import type {
   Runtime,
   Webhook,
 } from "../runtime.ts";
-import { tokenKubeconfig } from "./access.ts";
 import { KindCluster } from "./cluster.ts";
-import { Blueprint, componentLabel, mountPath, nonRootUser, revisionLabel } from "./deployment.ts";
-import { type Followed, readyLine } from "./follower/contract.ts";
 import { hostHollowPods } from "./hollow-nodes.ts";
 import { contentOf, provideImage } from "./images.ts";
 import { Tools } from "./tools.ts";
@@ -86,6 +93,7 @@ export class KindRuntime implements Runtime<KindCluster> {
     const blueprint = new Blueprint(name, identity.account, shipped);
 
     const mounted = new Map<string, Files>();
+    const hidden: Files = {};
     const placement: Placement<KindCluster> = {
       host: "0.0.0.0",
       healthPort: blueprint.port("health", ports.health),
@@ -95,8 +103,13 @@ export class KindRuntime implements Runtime<KindCluster> {
         mounted.set(`${name}-${purpose}`, { kubeconfig });
         return `${mountPath(`${name}-${purpose}`)}/kubeconfig`;
       },
+      credentials: (other) => tokenOf(other.cluster, other.account, opts),
+      secret: (key, value) => {
+        hidden[`RIG_${key}`] = pulumi.secret(value);
+        return `$(RIG_${key})`;
+      },
     };
-    const commandLine = args.args(placement);
+    const invocation = { args: args.args(placement), env: args.env?.(placement) ?? {} };
     const objects = [...blueprint.others];
     const webhookFiles = this.webhookFiles.get(name);
     if (webhookFiles) {
@@ -108,20 +121,30 @@ export class KindRuntime implements Runtime<KindCluster> {
       mounted.set(metadata.name, webhookFiles);
       objects.push({ apiVersion: "v1", kind: "Service", metadata, spec });
     }
-    const secrets = [...mounted].map(([name, files]) => secret({ name, namespace }, files));
+    const secretEnv = Object.keys(hidden).length > 0 ? `${name}-environment` : undefined;
+    const secrets = [...mounted, ...(secretEnv ? [[secretEnv, hidden] as const] : [])].map(
+      ([name, files]) => secret({ name, namespace }, files),
+    );
     const parts = applyManifests(cluster, [...objects.map(withoutWaiting), ...secrets], opts);
 
     const wrapping = { entrypoint: blueprint.entrypoint, user: nonRootUser, tag: "built" };
-    const pod = blueprint.pod({
-      image: provideImage(this.tools, name, { ...wrapping, executable, owner: cluster }, parent),
-      args: commandLine,
-      env: args.env?.(placement) ?? {},
-      secrets: [...mounted.keys()],
-    });
+    const overrides = { ...invocation, secrets: [...mounted.keys()], secretEnv };
+    const image = provideImage(
+      this.tools,
+      name,
+      { ...wrapping, executable, owner: cluster },
+      parent,
+    );
+    const pod = blueprint.pod<pulumi.Input<string>>(image, overrides);
     // A changed file, or a rebuilt image of the same name, needs a new pod too.
     const revision = pulumi.unsecret(
       pulumi
-        .jsonStringify([pod, [...mounted.values()], contentOf(executable), cluster.instance])
+        .jsonStringify([
+          pod,
+          [...mounted.values(), hidden],
+          contentOf(executable),
+          cluster.instance,
+        ])
         .apply((text) => sha256(text).slice(0, 12)),
     );
     const deployment = new k8s.apps.v1.Deployment(
@@ -132,9 +155,13 @@ export class KindRuntime implements Runtime<KindCluster> {
         metadata: {
           name: blueprint.name,
           namespace,
-          annotations: { ...undoesEdits, "pulumi.com/skipAwait": "true" },
+          annotations: {
+            ...undoesEdits,
+            "pulumi.com/skipAwait": "true",
+            [overridesAnnotation]: pulumi.jsonStringify(overrides),
+          },
         },
-        spec: blueprint.deploymentSpec(pod, revision),
+        spec: blueprint.deploymentSpec(pod, revision) as k8s.types.input.apps.v1.DeploymentSpec,
       },
       optionsIn(cluster, pulumi.mergeOptions(opts, { dependsOn: parts })),
     );

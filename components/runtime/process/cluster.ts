@@ -24,8 +24,8 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
   readonly controllerKubeconfig: pulumi.Output<string>;
   readonly authority: Cluster["authority"];
   readonly issuer: Certificate;
+  readonly server: pulumi.Output<string>;
   private readonly serving: Certificate;
-  private readonly server: pulumi.Output<string>;
 
   constructor(
     private readonly role: ClusterRole,
@@ -43,8 +43,17 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
     const port = host.port(`${role}-apiserver`, this);
     this.server = pulumi.interpolate`https://${loopback}:${port}`;
 
-    const apiServer = this.startApiServer(port);
-    this.startClient("controller-manager", controllerManagerFlags(role, this.issuer), apiServer);
+    const signer = host.certificate(
+      `${role}-token-signer`,
+      { commonName: "token signer", usage: "authority" },
+      this,
+    );
+    const apiServer = this.startApiServer(port, signer);
+    this.startClient(
+      "controller-manager",
+      controllerManagerFlags(role, this.issuer, signer),
+      apiServer,
+    );
     if (role === "workload") this.startClient("scheduler", [], apiServer);
 
     const admin = this.issue(`${role}-admin`, "client", "rig-admin", ["system:masters"], this);
@@ -119,7 +128,7 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
     );
   }
 
-  private startApiServer(port: pulumi.Output<number>): Daemon {
+  private startApiServer(port: pulumi.Output<number>, signer: Certificate): Daemon {
     const { host, role, programs, issuer } = this;
     const etcd = host.daemon(
       `${role}-etcd`,
@@ -130,11 +139,6 @@ export class ProcessCluster extends pulumi.ComponentResource implements Cluster 
         ready: { logLine: "serving client traffic" },
       },
       { parent: this },
-    );
-    const signer = host.certificate(
-      `${role}-token-signer`,
-      { commonName: "token signer", usage: "authority" },
-      this,
     );
     const policy = host.file(
       `${role}-audit-policy`,

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { etcdSocket } from "../../../lib/host/etcd.ts";
+import { auditSettings } from "../../../lib/kubernetes/audit.ts";
 import { type Certificate, loopback } from "../host.ts";
 import type { ClusterRole } from "../runtime.ts";
 
@@ -89,12 +90,9 @@ export function apiServerFlags(
 }
 
 export function auditFlags(policy: pulumi.Input<string>, log: string): Flags {
-  return [
-    pulumi.interpolate`--audit-policy-file=${policy}`,
-    `--audit-log-path=${log}`,
-    // In MiB. Each test empties the log, which the API server's count of bytes does not notice.
-    "--audit-log-maxsize=1000000",
-  ];
+  return Object.entries(auditSettings(policy, log)).map(
+    ([flag, value]) => pulumi.interpolate`--${flag}=${value}`,
+  );
 }
 
 export function clientFlags(kubeconfig: pulumi.Input<string>): Flags {
@@ -106,15 +104,22 @@ export function clientFlags(kubeconfig: pulumi.Input<string>): Flags {
   ];
 }
 
-export function controllerManagerFlags(role: ClusterRole, authority: Certificate): Flags {
+export function controllerManagerFlags(
+  role: ClusterRole,
+  authority: Certificate,
+  signer: Certificate,
+): Flags {
   // No pod runs in the management cluster.
   const controllers =
-    role === "workload" ? "*" : "garbagecollector,namespace,serviceaccount,clusterrole-aggregation";
+    role === "workload"
+      ? "*"
+      : "garbagecollector,namespace,serviceaccount,serviceaccount-token,clusterrole-aggregation";
   return [
     `--controllers=${controllers}`,
     "--use-service-account-credentials",
     // When run as root, it would otherwise create the default folder on the host.
     "--flex-volume-plugin-dir=volume-plugins",
+    pulumi.interpolate`--service-account-private-key-file=${signer.path}/tls.key`,
     pulumi.interpolate`--root-ca-file=${authority.path}/tls.crt`,
   ];
 }

@@ -5,6 +5,7 @@ import { accountOf, rbacIn } from "../../../lib/kubernetes/rbac.ts";
 import { builtInManifests } from "../../../lib/slots/kubemark.ts";
 import type { ProcessSlot } from "../../../lib/slots/runtime.ts";
 import { applyManifests } from "../../objects.ts";
+import { tokenOf } from "../access.ts";
 import { type Host, loopback } from "../host.ts";
 import type {
   ClusterRole,
@@ -61,11 +62,7 @@ export class ProcessRuntime implements Runtime<ProcessCluster> {
     const { executable } = args;
     if ("image" in executable)
       throw new Error(`The process runtime cannot run ${executable.image}.`);
-    const { healthPort, ...invocation } = this.invocation(
-      name,
-      args,
-      opts.parent ?? this.host.root,
-    );
+    const { healthPort, ...invocation } = this.invocation(name, args, opts);
     return this.host.daemon(
       name,
       {
@@ -84,8 +81,9 @@ export class ProcessRuntime implements Runtime<ProcessCluster> {
   invocation(
     name: string,
     args: Omit<ControllerArgs<ProcessCluster>, "executable">,
-    parent: pulumi.Resource,
+    opts: pulumi.ResourceOptions,
   ): Invocation & Pick<Placement, "healthPort"> {
+    const parent = opts.parent ?? this.host.root;
     const port = (purpose: string): pulumi.Output<number> =>
       this.host.port(`${name}-${purpose}`, parent);
     const placement: Placement<ProcessCluster> = {
@@ -93,6 +91,8 @@ export class ProcessRuntime implements Runtime<ProcessCluster> {
       healthPort: port("health"),
       metricsPort: () => port("metrics"),
       kubeconfig: (purpose, identity) => kubeconfigOf(`${name}-${purpose}`, identity, parent),
+      credentials: ({ cluster, account }) => tokenOf(cluster, account, opts),
+      secret: (_, value) => pulumi.secret(value),
     };
     return {
       healthPort: placement.healthPort,

@@ -44,7 +44,7 @@ export class Recorder {
     }
   }
 
-  noteFault(fault: Pick<RecordedWrite, "object" | "change" | "killed">): void {
+  noteFault(fault: Pick<RecordedWrite, "object" | "change" | "killed" | "replacedBy">): void {
     const at = new Date().toISOString();
     this.faults.push({ at, actor: "test", verb: "fault", deciding: true, ...fault });
   }

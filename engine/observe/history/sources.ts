@@ -51,7 +51,8 @@ const actors: [RegExp, string][] = [
 
 /** `program` is a user agent's first word, which is also the default name of a field manager. */
 export function actorOf(program: string, user?: string): string {
-  const identity = user ? `${user} ${program}` : program;
+  // kubeadm has its own name for the admin.
+  const identity = user ? `${user.replace(/^kubernetes-admin$/, "rig-admin")} ${program}` : program;
   return actors.find(([pattern]) => pattern.test(identity))?.[1] ?? program;
 }
 

@@ -1,7 +1,7 @@
 import { hasBuiltInKubemark } from "../../../lib/settings/index.ts";
 import type { StackDescription } from "../../../lib/stack/description.ts";
 import { secondsSince } from "../../../lib/wait.ts";
-import { ProviderProcess } from "../../faults/provider-process.ts";
+import { runsProvider } from "../../faults/provider-control.ts";
 import type { Recording, Stake, TestRecord } from "../../record/record.ts";
 import type { Sighting } from "../../record/soak.ts";
 import { Coverage } from "../../soak/coverage.ts";
@@ -27,7 +27,7 @@ export interface Finding extends Sighting {
 /** The steps that this stack cannot take. */
 function leftOutOn(stack: StackDescription): StepKind[] {
   return [
-    ...(new ProviderProcess(stack).whyOutOfReach() ? providerSteps : []),
+    ...(runsProvider(stack) ? [] : providerSteps),
     ...(hasBuiltInKubemark(stack.settings) ? [] : (["failLaunches"] as const)),
   ];
 }

@@ -28,9 +28,11 @@ type mutant struct {
 	create func(context.Context, *mutant, *claim) (*claim, error)
 	delete func(context.Context, *mutant, *claim) error
 	// offer changes an instance type, or returns false to withhold it.
-	offer                func(*instanceType) bool
+	offer func(*instanceType) bool
+	// beforeList runs whenever core lists the instances, as it does when it starts and then every two minutes.
+	beforeList           func(context.Context, *mutant)
 	listsNothing         bool
-	drift                cloudprovider.DriftReason
+	isDrifted            func(*claim) bool
 	management, workload interceptor.Funcs
 
 	machines client.Client
@@ -89,14 +91,20 @@ func (m *mutant) Delete(ctx context.Context, c *claim) error {
 }
 
 func (m *mutant) List(ctx context.Context) ([]*claim, error) {
+	if m.beforeList != nil {
+		m.beforeList(ctx, m)
+	}
 	if m.listsNothing {
 		return nil, nil
 	}
 	return m.CloudProvider.List(ctx)
 }
 
-func (m *mutant) IsDrifted(context.Context, *claim) (cloudprovider.DriftReason, error) {
-	return m.drift, nil
+func (m *mutant) IsDrifted(_ context.Context, c *claim) (cloudprovider.DriftReason, error) {
+	if m.isDrifted != nil && m.isDrifted(c) {
+		return "Planted", nil
+	}
+	return "", nil
 }
 
 func (m *mutant) GetInstanceTypes(ctx context.Context, pool *karpv1.NodePool) ([]*instanceType, error) {

@@ -27,7 +27,7 @@ import (
 
 func mutants() []*mutant {
 	return slices.Concat([]*mutant{{name: "none", fault: "Has no fault, and must pass"}},
-		launchMutants(), deletionMutants(), catalogueMutants(), controllerMutants(), recoveryMutants())
+		launchMutants(), deletionMutants(), catalogueMutants(), controllerMutants(), recoveryMutants(), upgradeMutants())
 }
 
 // every returns a function that is true on each nth call.
@@ -179,7 +179,7 @@ func catalogueMutants() []*mutant {
 					return c.Get(ctx, key, o, opts...)
 				},
 			}},
-		{name: "always-drifted", fault: "Reports every node as drifted", drift: "Planted"},
+		{name: "always-drifted", fault: "Reports every node as drifted", isDrifted: func(*claim) bool { return true }},
 	}
 }
 

@@ -55,6 +55,10 @@ export class FakeClient {
 
   async ping() {}
 
+  async version() {
+    return "v1.35.99";
+  }
+
   brokenWatches() {
     return this.cluster.brokenWatches;
   }

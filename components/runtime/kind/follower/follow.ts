@@ -2,7 +2,7 @@
 // ready, and exits when it exits. This lets the rig monitor controllers alike on both runtimes.
 import { messageOf } from "../../../../lib/errors.ts";
 import { waitFor } from "../../../../lib/wait.ts";
-import { type Followed, readyLine } from "./contract.ts";
+import { type Followed, readyLine } from "../../../../lib/kubernetes/followed.ts";
 import { PodAccess } from "./pod.ts";
 
 const followed = JSON.parse(process.argv[2] ?? "") as Followed;

@@ -10,8 +10,8 @@ import {
   type V1ContainerStatus,
 } from "@kubernetes/client-node";
 import { messageOf } from "../../../../lib/errors.ts";
-import { containerName } from "../deployment.ts";
-import type { Followed } from "./contract.ts";
+import { containerName } from "../../../../lib/kubernetes/blueprint.ts";
+import type { Followed } from "../../../../lib/kubernetes/followed.ts";
 
 /** The follower's API requests for its pod. */
 export class PodAccess {

@@ -64,6 +64,9 @@ func newManager(ctx context.Context, o *Options) (manager.Manager, error) {
 // addManagementCluster makes the manager sync that cluster's cache before it starts a controller.
 func addManagementCluster(mgr manager.Manager, o *Options) (cluster.Cluster, error) {
 	access := mgr.GetConfig()
+	if o.ManagementAccess.Host != "" {
+		access = &o.ManagementAccess
+	}
 	if o.ManagementKubeconfig != "" {
 		var err error
 		if access, err = clientcmd.BuildConfigFromFlags("", o.ManagementKubeconfig); err != nil {

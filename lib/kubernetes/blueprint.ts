@@ -1,13 +1,12 @@
-import type * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
-import { type Manifest, ofKind } from "../../../lib/kubernetes/manifests.ts";
-import type { ServiceAccount } from "../../../lib/kubernetes/rbac.ts";
+import { type Manifest, ofKind } from "./manifests.ts";
+import type { ServiceAccount } from "./rbac.ts";
 
 /** The fields of a shipped Deployment that the rig reads or extends. It keeps all others. */
 interface Container {
   command?: string[];
   args?: string[];
   env?: { name: string }[];
+  envFrom?: object[];
   ports?: { name?: string; containerPort: number }[];
   volumeMounts?: { name: string }[];
   securityContext?: object;
@@ -27,14 +26,24 @@ interface Spec {
   };
 }
 
-export interface Overrides {
-  image: pulumi.Input<string>;
-  args: pulumi.Input<string>[];
-  env: Record<string, string>;
-  /** Each is mounted at `mountPath(secret)`. */
-  secrets: string[];
+export interface PodSpec {
+  containers: object[];
+  volumes: Volume[];
+  [field: string]: unknown;
 }
 
+/** What the rig adds to a controller's pod. `Text` may be a value that Pulumi has yet to learn. */
+export interface Overrides<Text = string> {
+  args: Text[];
+  env: Record<string, Text>;
+  /** Each is mounted at `mountPath(secret)`. */
+  secrets: string[];
+  /** A Secret whose keys `args` and `env` refer to, as $(KEY). */
+  secretEnv?: string;
+}
+
+/** On a Deployment: its `Overrides`, from which a test makes other pods of that controller. */
+export const overridesAnnotation = "rig.karpenter.sh/overrides";
 export const nonRootUser = 65532;
 export const componentLabel = "rig.karpenter.sh/component";
 export const revisionLabel = "rig.karpenter.sh/revision";
@@ -86,9 +95,9 @@ export class Blueprint {
     return declared?.containerPort ?? otherwise;
   }
 
-  pod({ image, args, env, secrets }: Overrides): pulumi.Input<object> {
+  pod<Text>(image: Text, { args, env, secrets, secretEnv }: Overrides<Text>): PodSpec {
     const { containers, volumes = [], tolerations = [], ...pod } = this.spec.template.spec;
-    const { volumeMounts = [], env: ownEnv = [] } = this.container;
+    const { volumeMounts = [], env: ownEnv = [], envFrom = [] } = this.container;
     // Drop volumes whose Secret or ConfigMap is not shipped. They are for the management
     // kubeconfig, which the rig mounts itself.
     const unbacked = volumes.filter((volume) => !this.isBacked(volume)).map(({ name }) => name);
@@ -104,6 +113,7 @@ export class Blueprint {
         ...ownEnv.filter(({ name }) => !(name in env)),
         ...Object.entries(env).map(([name, value]) => ({ name, value })),
       ],
+      ...(secretEnv && { envFrom: [...envFrom, { secretRef: { name: secretEnv } }] }),
       volumeMounts: [
         ...kept(volumeMounts),
         ...secrets.map((name) => ({ name, mountPath: mountPath(name), readOnly: true })),
@@ -124,10 +134,7 @@ export class Blueprint {
   }
 
   /** One replica at a time, since the rig turns leader election off. */
-  deploymentSpec(
-    pod: pulumi.Input<object>,
-    revision: pulumi.Input<string>,
-  ): k8s.types.input.apps.v1.DeploymentSpec {
+  deploymentSpec(pod: PodSpec, revision: unknown): object {
     const { metadata } = this.spec.template;
     const labels = {
       "app.kubernetes.io/instance": this.account.name,
@@ -139,7 +146,7 @@ export class Blueprint {
       ...this.spec,
       replicas: 1,
       strategy: { type: "Recreate" },
-      template: { metadata: { ...metadata, labels }, spec: pod as k8s.types.input.core.v1.PodSpec },
+      template: { metadata: { ...metadata, labels }, spec: pod },
     };
   }
 

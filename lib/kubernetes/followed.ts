@@ -1,6 +1,6 @@
-import type { Manifest } from "../../../../lib/kubernetes/manifests.ts";
+import type { Manifest } from "./manifests.ts";
 
-/** The follower's one argument, as JSON. */
+/** On kind, a controller's daemon only follows its pod. This is its last argument, as JSON. */
 export interface Followed {
   kubeconfig: string;
   namespace: string;

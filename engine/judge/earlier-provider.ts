@@ -1,0 +1,43 @@
+// In an upgrade two providers take turns, and only one is under test.
+import { factsOfCause } from "../record/causes.ts";
+import { isBeforeUpgrade, type TestRecord } from "../record/record.ts";
+import type { Judgement } from "../record/results.ts";
+import type { JudgedTest } from "./findings.ts";
+
+function hadEarlierAt({ writes }: TestRecord, at: string | undefined): boolean {
+  const last = writes.findLast((write) => write.replacedBy && (!at || write.at <= at));
+  return last?.replacedBy === "earlier";
+}
+
+/**
+ * Takes off the provider under test what came about before it ran, what the earlier one also does
+ * in the control, and the earlier one's races after a rollback. A test that one of these ended is skipped.
+ */
+export function withoutEarliersFindings(test: JudgedTest, control?: JudgedTest): JudgedTest {
+  const { record, result, violations } = test;
+  if (!record.writes.some(({ replacedBy }) => replacedBy)) return test;
+  const known = [
+    ...(control ? [control.result, ...control.violations] : []),
+    ...violations.filter(({ at }) => isBeforeUpgrade(record, at)),
+  ].flatMap(({ fault, cause }) => (fault === "provider" ? cause : []));
+  const isEarliers = ({ fault, cause = "unknown" }: Judgement, at?: string): boolean =>
+    fault === "provider" &&
+    (isBeforeUpgrade(record, at) ||
+      known.includes(cause) ||
+      (hadEarlierAt(record, at) && Boolean(factsOfCause(cause).isRace)));
+
+  const kept = violations.filter((each) => !isEarliers(each, each.at));
+  if (!isEarliers(result, record.errors[0]?.at)) return { ...test, violations: kept };
+  const { scenario, name, round, seconds, startedAt, stack, evidence, reproduce, samples } = result;
+  const cause = result.cause === "unknown" ? "" : ` (${result.cause})`;
+  return {
+    record,
+    violations: kept,
+    result: {
+      ...{ scenario, name, round, seconds, startedAt, stack, evidence, reproduce, samples },
+      outcome: "skipped",
+      isEarliers: true,
+      reason: `The earlier provider fails this by itself${cause}: ${result.reason}`,
+    },
+  };
+}

@@ -26,11 +26,9 @@ async function handlerOf(urn: string): Promise<Handler<Properties, Properties>> 
   return (await handlers[type]()) as unknown as Handler<Properties, Properties>;
 }
 
-/** A secret arrives wrapped. A handler gets its value, and the state keeps it wrapped. */
+/** A secret arrives wrapped, at any depth. A handler gets its value, and the state keeps it wrapped. */
 function revealed(properties: Properties): Properties {
-  return Object.fromEntries(
-    Object.entries(properties).map(([name, value]) => [name, unwrapRpcSecret(value)]),
-  );
+  return JSON.parse(JSON.stringify(properties), (_, value) => unwrapRpcSecret(value)) as Properties;
 }
 
 async function create(urn: string, inputs: Properties): Promise<Properties> {

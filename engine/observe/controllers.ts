@@ -3,6 +3,7 @@ import { Daemons } from "../../lib/host/daemons.ts";
 import {
   asksForV1beta1,
   decidingLine,
+  describePermanentError,
   framesOfLastPanic,
   framesOfLastRace,
   isDataRace,
@@ -10,7 +11,6 @@ import {
   isPermanentError,
   LogTail,
   readPanic,
-  shorten,
 } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
@@ -109,7 +109,7 @@ export class Controllers {
     }
     if (refusal && this.refusals >= refusalsBeforeFailing) {
       const error = new FatalError(
-        `${name} repeats an error that no retry can mend: ${shorten(refusal)}`,
+        `${name} repeats an error that no retry can mend: ${describePermanentError(refusal)}`,
         "provider",
       );
       return asksForV1beta1(refusal) ? causedBy("api-version-not-served", error) : error;

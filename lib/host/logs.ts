@@ -104,6 +104,12 @@ export function isPermanentError(line: string): boolean {
   );
 }
 
+/** Such an error, after its meaning where that is hard to find in it. */
+export function describePermanentError(line: string): string {
+  const meaning = "it asks for cluster.x-k8s.io/v1beta1, which is not served. Its log says: ";
+  return (asksForV1beta1(line) ? meaning : "") + shorten(line);
+}
+
 /** What Go's flag parsers say of an argument that they refuse. */
 export function isFlagError(line: string): boolean {
   return /^(flag provided but|unknown flag|invalid .*value )/.test(line);

@@ -1,7 +1,7 @@
 import { CheckFailed, type Culprit, RigError } from "../errors.ts";
 import { Daemons, type Declaration } from "../host/daemons.ts";
 import { probe } from "../host/health.ts";
-import { decidingLine, isPermanentError, LogTail, shorten } from "../host/logs.ts";
+import { decidingLine, describePermanentError, isPermanentError, LogTail } from "../host/logs.ts";
 import { isRunning, type ProcessRecord } from "../host/process-table.ts";
 import type { StackFolder } from "../paths.ts";
 import { waitFor } from "../wait.ts";
@@ -38,7 +38,7 @@ export async function startDaemon(
     }
     if (!alive) throw new CheckFailed(`${name} exited as it started: ${decidingLine(lines)}`);
     const refusal = failWhenForbidden && refusals[refusalsBeforeFailing - 1];
-    if (refusal) throw new CheckFailed(`${name} cannot start: ${shorten(refusal)}`);
+    if (refusal) throw new CheckFailed(`${name} cannot start: ${describePermanentError(refusal)}`);
     const seen = "url" in ready ? await probe(ready) : hasSaidReady || "no sign of it in its log";
     return seen === true || `${seen}. Its log says: ${decidingLine(lines)}`;
   };

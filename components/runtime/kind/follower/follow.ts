@@ -21,7 +21,7 @@ function until(condition: () => Promise<true | string>): Promise<void> {
     if (seen !== true) say(`rig: waiting: ${seen}`);
     return seen;
   };
-  return waitFor("the pod", told, { seconds: Infinity, everyMs: 500 });
+  return waitFor("the pod", told, { seconds: 365 * 24 * 3600, everyMs: 500 });
 }
 
 let containerId: string | undefined;

@@ -28,7 +28,9 @@ async function handlerOf(urn: string): Promise<Handler<Properties, Properties>> 
 
 /** A secret arrives wrapped, at any depth. A handler gets its value, and the state keeps it wrapped. */
 function revealed(properties: Properties): Properties {
-  return JSON.parse(JSON.stringify(properties), (_, value) => unwrapRpcSecret(value)) as Properties;
+  return JSON.parse(JSON.stringify(properties), (_, value): unknown =>
+    unwrapRpcSecret(value),
+  ) as Properties;
 }
 
 async function create(urn: string, inputs: Properties): Promise<Properties> {

@@ -56,6 +56,44 @@ describe.skipIf(missing)("on kind", { timeout: 1_800_000 }, () => {
     home.expectNothingLeft();
   });
 
+  test("the provider can be killed, proxied and replaced, and a crash costs no new clusters", async () => {
+    await home.ends(0, [
+      "up",
+      ...flags,
+      "--until=karpenter",
+      "--focus=",
+      "--provider-env=A=correct-horse",
+    ]);
+    const crashing = home.write(
+      "crashing.test.ts",
+      `import { Claims, test, waitFor } from "karpenter-capi-rig/testing";
+      import { execFileSync } from "node:child_process";
+      test("a launch survives a crash", async (context) => {
+        const { hits } = await context.faults.provider.restartAfter(({ verb, resource }) => verb === "patch" && resource === "machines");
+        await (await Claims.of(context)).launch("first");
+        if (hits.length === 0) throw new Error("The proxy saw no write.");
+      });
+      test("the provider exits", async ({ signal }) => {
+        execFileSync("docker", ["exec", "${nodeContainer(clusters[1])}", "pkill", "-KILL", "--exact", "provider"]);
+        await waitFor("the rig to notice", () => "it has not", { seconds: 60, signal });
+      });`,
+    );
+    const more = ["upgrade", "--upgrade-from=self-test", "--focus=deletion that is under way"];
+
+    const { report } = await home.ends(1, ["test", crashing, ...more, stack]);
+
+    expect(report.tests.map(({ outcome, cause, stack }) => [outcome, cause, stack])).toEqual([
+      ["passed", undefined, "kind"],
+      ["failed", "exited", "kind"],
+      ["passed", undefined, "kind"],
+    ]);
+    const deletion = report.record.tests[2].writes.find(
+      ({ kind, deleted }) => kind === "NodeClaim" && deleted,
+    );
+    expect(deletion.actor).toBe("test");
+    expect(await home.succeeds(["up", stack])).toMatch(/is up: \d+ unchanged/);
+  });
+
   test("instance-config passes on a real kubeadm cluster, and removes it", async () => {
     await home.ends(0, ["up", ...flags, "--until=platform"]);
 

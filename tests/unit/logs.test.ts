@@ -113,6 +113,8 @@ test.each([
   ['NodeClaim.karpenter.sh "default-x" is invalid: spec.requirements', true],
   ['pods "a" is forbidden: unable to create new content in namespace b', false],
   ["the object has been modified; please apply your changes to the latest version", false],
+  ['no matches for kind \\"Machine\\" in version \\"cluster.x-k8s.io/v1beta1\\"', true],
+  ['no matches for kind "Machine" in version "cluster.x-k8s.io/v1beta2"', false],
 ])("isPermanentError(%j) is %s", (line, expected) => {
   expect(isPermanentError(line)).toBe(expected);
 });

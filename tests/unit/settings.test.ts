@@ -25,6 +25,15 @@ describe("valid settings", () => {
     expect(settings.provider).toBeUndefined();
   });
 
+  test("an earlier provider adds upgrade to the default tests, and to no others", () => {
+    expect(parse({ upgradeFrom: "old" })).toMatchObject({
+      upgradeFrom: "/base/old",
+      tests: ["contract", "races", "scale", "core", "upgrade"],
+    });
+    expect(parse({ upgradeFrom: "self-test", tests: "scale" }).tests).toEqual(["scale"]);
+    expect(complaint({ tests: "upgrade" })).toContain("Give --upgrade-from");
+  });
+
   test.each([
     ["runtime", "Process", "process"],
     ["until", " PLATFORM ", "platform"],

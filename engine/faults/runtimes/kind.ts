@@ -140,12 +140,12 @@ export class ProviderAsPod implements ProviderRuntime {
     const relay =
       this.stack.settings.programs.relay ?? (await ensureProgram({ build: "relay", os: "linux" }));
     await run("docker", ["cp", "--follow-link", relay, `${node}:${path}`]);
+    const address = readFileSync(join(this.folder.kindCluster(name), "address"), "utf8").trim();
     const port = await startRelay(
-      ["docker", "exec", "--interactive", node, path],
+      ["docker", "exec", "--interactive", node, path, address],
       Number(proxy.port),
       until,
     );
-    const address = readFileSync(join(this.folder.kindCluster(name), "address"), "utf8").trim();
     return { cluster, direct: `https://${address}:6443`, proxied: `https://${address}:${port}` };
   }
 

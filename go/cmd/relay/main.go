@@ -15,7 +15,10 @@ import (
 )
 
 func main() {
-	listener, err := net.Listen("tcp", ":0")
+	if len(os.Args) != 2 || net.ParseIP(os.Args[1]) == nil {
+		log.Fatal("give an IP address to listen on")
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(os.Args[1], "0"))
 	if err != nil {
 		log.Fatal(err)
 	}

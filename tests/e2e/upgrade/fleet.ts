@@ -12,12 +12,12 @@ import {
   kinds,
   labelOf,
   lonePods,
+  Management,
   nodesUnder,
   oneOf,
   type Resource,
   type Shape,
   type TestContext,
-  usableShapes,
   waitFor,
 } from "../../../engine/testing.ts";
 
@@ -31,20 +31,12 @@ export class Fleet {
 
   private constructor(private readonly context: TestContext) {}
 
-  /** Returns it with three shapes, of different sizes and zones where the stack has them. */
+  /** Returns it with three shapes of its own. The stack's have namesakes, to which an earlier provider may stray. */
   static async on(context: TestContext): Promise<[Fleet, Shape, Shape, Shape]> {
-    const fitting = usableShapes(context).filter(
-      ({ capacityType, min, max }) => capacityType === "on-demand" && !min && max >= 2,
-    );
-    const [first, second, third] = [
-      fitting[0],
-      fitting[Math.floor(fitting.length / 2)],
-      fitting.at(-1),
-    ];
-    if (!first || !second || !third || fitting.length < 3)
-      return context.skip(
-        "It needs three on-demand shapes with no taint, no min and a max of 2 or more.",
-      );
+    const management = new Management(context);
+    const ofSize = (cpu: number): Promise<Shape> =>
+      management.addShape({ name: `upgraded-${cpu}`, cpu, memory: `${4 * cpu}Gi` });
+    const [first, second, third] = await Promise.all([ofSize(2), ofSize(4), ofSize(8)]);
     const requirements = [oneOf(instanceType, first.name, second.name, third.name)];
     await createNodePool(context, "upgraded", { requirements });
     return [new Fleet(context), first, second, third];
@@ -65,8 +57,7 @@ export class Fleet {
   /** Waits until that shape's pod runs, which must then stay too. */
   async settleWith(shape: Shape): Promise<void> {
     const { world } = this.context;
-    const isItsOwn = (pod: Resource): boolean =>
-      labelOf(pod, "app") === this.podsFor(shape).metadata.name;
+    const isItsOwn = (pod: Resource): boolean => labelOf(pod, "app") === shape.name;
     await this.until(`a pod to run on ${shape.name}`, () =>
       world.pods.list().some((pod) => isItsOwn(pod) && isRunning(pod))
         ? isAtRest(this.context)
@@ -149,10 +140,7 @@ export class Fleet {
   }
 
   private podsFor(shape: Shape): ReturnType<typeof lonePods> {
-    const { shapes } = this.context.stack.settings;
-    return lonePods(`on-shape-${shapes.indexOf(shape)}`, 1, {
-      nodeSelector: { [instanceType]: shape.name },
-    });
+    return lonePods(shape.name, 1, { nodeSelector: { [instanceType]: shape.name } });
   }
 }
 

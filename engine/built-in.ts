@@ -30,5 +30,5 @@ export { firstCoreWithOverlays } from "../lib/settings/overlay-warnings.ts";
 export { amountOf } from "../lib/kubernetes/quantity.ts";
 export { maxSizeAnnotation, minSizeAnnotation } from "../lib/settings/shape.ts";
 export { deletionMark, isOfMachineSet, type Machine } from "./cluster/objects.ts";
-export { historyLines } from "./record/writes.ts";
+export { hadEarlierAt, historyLines, scaledBy } from "./record/writes.ts";
 export { testRandomSteps, testUpgrade } from "./run/declare.ts";

@@ -2,7 +2,7 @@ import { exitCodes } from "../../lib/errors.ts";
 import * as host from "../../lib/host/checks.ts";
 import { projectRoot, rigCache, rigHome } from "../../lib/paths.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
-import { everydayPrograms, isBuilt } from "../../lib/toolchain/programs.ts";
+import { buildOf, everydayPrograms, isBuilt } from "../../lib/toolchain/programs.ts";
 import { type Flags, overlay, stackName } from "../flags.ts";
 import { ConfigFile } from "../pulumi/config-file.ts";
 
@@ -10,7 +10,7 @@ import { ConfigFile } from "../pulumi/config-file.ts";
 export async function doctor(flags: Flags): Promise<number> {
   const stored = new ConfigFile(stackName(flags.stack)).read();
   const settings = parseSettings(overlay(stored, flags), projectRoot);
-  const built = everydayPrograms.filter((name) => isBuilt(name)).length;
+  const built = everydayPrograms.filter((name) => isBuilt(buildOf(name, settings))).length;
   const isCold = built < everydayPrograms.length / 2;
   const findings: host.Finding[] = [
     host.checkNode(),

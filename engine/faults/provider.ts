@@ -77,12 +77,16 @@ export class ProviderFaults {
     const variation = this.takeOver();
     const { manifests, runtime } = this.control;
     const { name } = earlier?.subject ?? this.context.stack.subject ?? {};
-    this.note(providerComponent, `replaced by ${name}`, {
-      replacedBy: earlier ? "earlier" : "own",
-    });
-    await (earlier ? manifests.replaceWith(earlier) : manifests.upgradeCrds());
-    this.controllers.ignoreExit();
-    await runtime.stop(providerComponent);
+    try {
+      await (earlier ? manifests.replaceWith(earlier) : manifests.upgradeCrds());
+      this.controllers.ignoreExit();
+      await runtime.stop(providerComponent);
+    } finally {
+      // All that follows is the next provider's, a refusal of its CRDs too.
+      this.note(providerComponent, `replaced by ${name}`, {
+        replacedBy: earlier ? "earlier" : "own",
+      });
+    }
     if (!earlier) await manifests.restore();
     variation.replacement = earlier;
     await this.start().catch((error: unknown) => {

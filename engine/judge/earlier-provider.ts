@@ -1,13 +1,9 @@
 // In an upgrade two providers take turns, and only one is under test.
 import { factsOfCause } from "../record/causes.ts";
-import { isBeforeUpgrade, type TestRecord } from "../record/record.ts";
+import { isBeforeUpgrade } from "../record/record.ts";
 import type { Judgement } from "../record/results.ts";
+import { hadEarlierAt } from "../record/writes.ts";
 import type { JudgedTest } from "./findings.ts";
-
-function hadEarlierAt({ writes }: TestRecord, at: string | undefined): boolean {
-  const last = writes.findLast((write) => write.replacedBy && (!at || write.at <= at));
-  return last?.replacedBy === "earlier";
-}
 
 /**
  * Takes off the provider under test what came about before it ran, what the earlier one also does
@@ -24,7 +20,7 @@ export function withoutEarliersFindings(test: JudgedTest, control?: JudgedTest):
     fault === "provider" &&
     (isBeforeUpgrade(record, at) ||
       known.includes(cause) ||
-      (hadEarlierAt(record, at) && Boolean(factsOfCause(cause).isRace)));
+      (hadEarlierAt(record.writes, at) && Boolean(factsOfCause(cause).isRace)));
 
   const kept = violations.filter((each) => !isEarliers(each, each.at));
   if (!isEarliers(result, record.errors[0]?.at)) return { ...test, violations: kept };
@@ -37,6 +33,7 @@ export function withoutEarliersFindings(test: JudgedTest, control?: JudgedTest):
       ...{ scenario, name, round, seconds, startedAt, stack, evidence, reproduce, samples },
       outcome: "skipped",
       isEarliers: true,
+      cause: result.cause,
       reason: `The earlier provider fails this by itself${cause}: ${result.reason}`,
     },
   };

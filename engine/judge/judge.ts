@@ -1,6 +1,7 @@
 // The one function from a record to a verdict. It needs no cluster, no process and no file.
 import { RigError } from "../../lib/errors.ts";
 import type { Subject } from "../../lib/stack/description.ts";
+import { factsOfCause } from "../record/causes.ts";
 import {
   type RunError,
   runErrorOf,
@@ -124,7 +125,9 @@ function withOneMore(run: SavedRun, candidate: TestRecord): [own: JudgedTest, Ju
 /** What it would mean for a run if one more test ended with this record. */
 export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
   const [own, others] = withOneMore(run, candidate);
-  if (!own.result.isEarliers && findingsOf(own).every(({ bug }) => bug)) return "excused";
+  // The earlier provider of an upgrade gets time on a busy host, and none to collect a leak.
+  if (own.result.isEarliers) return "already-red";
+  if (findingsOf(own).every(({ bug }) => bug)) return "excused";
   return [...others.flatMap(findingsOf), ...own.violations].some(isEvidence)
     ? "already-red"
     : "decisive";
@@ -133,7 +136,9 @@ export function stakeOf(run: SavedRun, candidate: TestRecord): Stake {
 /** Whether a test that ended with this record has shown nothing, and nothing else is against it. */
 export function showedNothing(run: SavedRun, candidate: TestRecord): boolean {
   const [own] = withOneMore(run, candidate);
-  return findingsOf(own).every(({ bug }) => bug) && isSpoiled(own.result, run.record.bugs);
+  const { isEarliers, cause = "unknown" } = own.result;
+  const isChance = isEarliers ? factsOfCause(cause).isRace : isSpoiled(own.result, run.record.bugs);
+  return findingsOf(own).every(({ bug }) => bug) && Boolean(isChance);
 }
 
 /** What went wrong in one more test, the first harm first. */

@@ -40,7 +40,7 @@ export interface RecordedWrite extends Write {
   refused?: number;
   /** The fault killed the provider. */
   killed?: true;
-  /** The test began to install the provider of `--upgrade-from`, or the one under test. */
+  /** From here on, the test runs the provider of `--upgrade-from`, or the one under test. */
   replacedBy?: "earlier" | "own";
 }
 
@@ -69,4 +69,10 @@ export function scaledBy(writes: RecordedWrite[]): { up: number; down: number } 
   for (const { from, to } of writes.flatMap(({ scaled }) => scaled ?? []))
     total[to > from ? "up" : "down"] += Math.abs(to - from);
   return total;
+}
+
+/** Whether the earlier provider of an upgrade ran at this time, or else last. */
+export function hadEarlierAt(writes: RecordedWrite[], at?: string): boolean {
+  const last = writes.findLast((write) => write.replacedBy && (!at || write.at <= at));
+  return last?.replacedBy === "earlier";
 }

@@ -49,7 +49,9 @@ export function remarks(report: Report): string[] {
     named("Cut short by a known bug that it is not meant to show, so not covered", (test) =>
       tests.every((run) => testId(run) !== testId(test) || isSpoiled(run, report.record.bugs)),
     ),
-    named("Cut short by the earlier provider, so not covered", ({ isEarliers }) => isEarliers),
+    named("Cut short by the earlier provider, so not covered", (test) =>
+      tests.every((run) => testId(run) !== testId(test) || run.isEarliers),
+    ),
     named("Passed without showing what it is named for", ({ vacuous }) => vacuous),
   ].filter((remark) => typeof remark === "string");
 }

@@ -1,6 +1,6 @@
 import { isImage, releaseInTag } from "../host/images.ts";
 import { suiteProblems } from "../toolchain/suite.ts";
-import { minorOf, modules, releaseOf } from "../toolchain/versions.ts";
+import { minorOf, modules } from "../toolchain/versions.ts";
 import { providerEnvProblems } from "./provider-env.ts";
 import { externalProvider, hasBuiltInKubemark, type Settings, upgradeScenario } from "./schema.ts";
 import { deploymentNameOf, isUntainted } from "./shape.ts";
@@ -87,14 +87,10 @@ export function conflicts(settings: Settings): string[] {
 }
 
 function versionConflicts(settings: Settings): string[] {
-  const { kubernetesVersion, nodeImage, images } = settings;
+  const { kubernetesVersion, clusterApiVersion, nodeImage, images } = settings;
   const chosen = {
     nodeImage: [nodeImage, "kubernetesVersion", kubernetesVersion],
-    "images.cluster-api": [
-      images["cluster-api"],
-      "clusterApiVersion",
-      releaseOf("clusterApi", settings),
-    ],
+    "images.cluster-api": [images["cluster-api"], "clusterApiVersion", clusterApiVersion],
   };
   return Object.entries(chosen).flatMap(([name, [image, setting, version]]) => {
     const tag = image && releaseInTag(image);

@@ -41,9 +41,17 @@ export interface StackDescription {
   settings: Settings;
 }
 
+/** What a stack of an earlier release has for settings that it did not know. */
+const laterSettings: Partial<Settings> = {
+  providerEnv: {},
+  managementAccess: "kubeconfig",
+  serveV1beta1: true,
+};
+
 export function readDescription(folder: StackFolder): StackDescription {
   if (!existsSync(folder.description)) {
     throw badInput(`No stack is up in ${folder.path}. Run \`rig up\`, or name one with --stack.`);
   }
-  return JSON.parse(readFileSync(folder.description, "utf8")) as StackDescription;
+  const stored = JSON.parse(readFileSync(folder.description, "utf8")) as StackDescription;
+  return { ...stored, settings: { ...laterSettings, ...stored.settings } };
 }

@@ -1,5 +1,5 @@
 import { testUpgrade } from "../../engine/built-in.ts";
-import { count } from "../../engine/testing.ts";
+import { allow, count } from "../../engine/testing.ts";
 import { Fleet } from "./upgrade/fleet.ts";
 
 const directions = [
@@ -27,13 +27,20 @@ for (const [change, from, to] of directions) {
 }
 
 testUpgrade("an upgrade finishes a launch that is under way", 45, async (context, install) => {
-  const { world, faults } = context;
+  const { world, faults, writes, signal } = context;
   await install("earlier");
   const [fleet, staying, coming] = await Fleet.on(context);
   await fleet.launch(staying);
   const release = await faults.machines.holdLaunches(coming);
   await fleet.addPod(coming);
   await fleet.until("a second Machine", () => count(world).Machines > 1 || fleet.counts());
+  // `faults` tests a stop between two writes. Here the launch has come as far as it can.
+  const isWaiting = (): boolean =>
+    writes().every(
+      ({ at, actor, deciding }) =>
+        !(deciding ?? actor === "provider") || Date.parse(at) < Date.now() - 3000,
+    );
+  await allow(isWaiting, { seconds: 10, signal });
 
   await install("own");
   await release();

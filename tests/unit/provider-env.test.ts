@@ -25,8 +25,8 @@ test.each([
   [["TOKEN: hunter2"], "write NAME=VALUE"],
   [["KUBECONFIG=/hunter2"], "Remove it"],
   [[`TOKEN=${"hunter2".repeat(5000)}`], "at most 32 KiB"],
-])("mistake %# is refused, and its value is not quoted", (given, rule) => {
-  const message = refusal(() => parse(given));
+])("mistake %# is refused, and its value is not quoted", async (given, rule) => {
+  const message = await refusal(() => parse(given));
 
   expect(message).toContain(rule);
   expect(message).not.toContain("hunter2");

@@ -25,13 +25,13 @@ describe("valid settings", () => {
     expect(settings.provider).toBeUndefined();
   });
 
-  test("an earlier provider adds upgrade to the default tests, and to no others", () => {
+  test("an earlier provider adds upgrade to the default tests, and to no others", async () => {
     expect(parse({ upgradeFrom: "old" })).toMatchObject({
       upgradeFrom: "/base/old",
       tests: ["contract", "races", "scale", "core", "upgrade"],
     });
     expect(parse({ upgradeFrom: "self-test", tests: "scale" }).tests).toEqual(["scale"]);
-    expect(complaint({ tests: "upgrade" })).toContain("Give --upgrade-from");
+    expect(await complaint({ tests: "upgrade" })).toContain("Give --upgrade-from");
   });
 
   test.each([
@@ -98,7 +98,7 @@ describe("mistakes", () => {
     [{ tests: "," }, /tests is \[\]/],
     [{ tests: '["scale"' }, /tests is .*scale/],
     [{ focus: "" }, /focus is "": give a value, or remove the setting/],
-    [{ focus: { secure: "v1:abc" } }, /focus is .*no setting is a secret/],
+    [{ focus: { secure: "v1:abc" } }, /focus is .*only providerEnv takes secrets/],
     [{ suite: "../other" }, /suite is "\.\.\/other": name a folder/],
     [{ coreVersion: "1.5" }, /coreVersion is "v?1\.5": name a release, such as v\d/],
     [{ featureGates: "Spot=maybe" }, /featureGates\.Spot is "maybe": .*Name=true or Name=false/],

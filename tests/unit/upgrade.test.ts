@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stakeOf } from "../../engine/judge/judge.ts";
+import { showedNothing, stakeOf } from "../../engine/judge/judge.ts";
 import { exitCodeOf } from "../../engine/judge/verdict.ts";
 import { renderSummary } from "../../engine/report/summary.ts";
 import { at, failed, judged, ran, subject } from "./support/reports.ts";
@@ -85,6 +85,13 @@ test("a run in which the earlier provider spoils every upgrade is no pass", () =
 
 test("a busy host gives the earlier provider more time too", () => {
   expect(stakeOf(judged([]), failing(undefined, 20, upgrade))).not.toBe("excused");
+});
+
+test.each([
+  ["claimed-twice", true],
+  ["launch-refused", false],
+])("after the earlier provider's %s, whether the test runs again is %s", (cause, runsAgain) => {
+  expect(showedNothing(judged([]), failing(cause, 20, upgrade))).toBe(runsAgain);
 });
 
 test("the report names both providers, and what was not covered", () => {

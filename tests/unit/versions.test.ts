@@ -33,9 +33,16 @@ test.each([
     { runtime: "kind", kubernetesVersion: "1.34", nodeImage: "kindest/node:v1.35.0" },
     "one minor version",
   ],
-  [{ runtime: "kind", images: { "cluster-api": "example.com/capi:v1.12.8" } }, "one minor version"],
-])("%j is refused", (raw, rule) => {
-  expect(refusal(() => parse(raw))).toContain(rule);
+  [
+    {
+      runtime: "kind",
+      clusterApiVersion: "1.13",
+      images: { "cluster-api": "example.com/capi:v1.12.8" },
+    },
+    "one minor version",
+  ],
+])("%j is refused", async (raw, rule) => {
+  expect(await refusal(() => parse(raw))).toContain(rule);
 });
 
 test("a version changes its own project's programs, and no other", () => {
@@ -86,10 +93,10 @@ const on = (kubernetes) => ({ kubernetes, kubelet: "v1.35.4", clusterApi: "v1.13
 const shard = (index, versions) =>
   judged([ran(`spec ${index}`)], {}, { versions, shard: { index, count: 2 } });
 
-test("shards of different versions are of different runs", () => {
+test("shards of different versions are of different runs", async () => {
   const parts = [shard(1, on("v1.34.3")), shard(2, on("v1.36.3"))];
 
-  expect(refusal(() => merged(parts))).toContain("Kubernetes v1.34.3 and v1.36.3");
+  expect(await refusal(() => merged(parts))).toContain("Kubernetes v1.34.3 and v1.36.3");
   expect(byRun(parts.map((report) => ({ report })))).toHaveLength(2);
 });
 

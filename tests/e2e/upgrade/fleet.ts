@@ -1,4 +1,4 @@
-import { causedBy } from "../../../engine/built-in.ts";
+import { causedBy, hadEarlierAt, type Machine, scaledBy } from "../../../engine/built-in.ts";
 import {
   allow,
   CheckFailed,
@@ -28,6 +28,7 @@ const watchSeconds = 15;
 export class Fleet {
   /** By shape: the NodeClaim and the pod that must stay. */
   private readonly live = new Map<Shape, { claim: Resource; pod: Resource }>();
+  private launchedAt = "";
 
   private constructor(private readonly context: TestContext) {}
 
@@ -51,6 +52,7 @@ export class Fleet {
   }
 
   addPod(shape: Shape): Promise<void> {
+    this.launchedAt = new Date().toISOString();
     return this.context.world.workload.create(this.podsFor(shape));
   }
 
@@ -58,11 +60,11 @@ export class Fleet {
   async settleWith(shape: Shape): Promise<void> {
     const { world } = this.context;
     const isItsOwn = (pod: Resource): boolean => labelOf(pod, "app") === shape.name;
-    await this.until(`a pod to run on ${shape.name}`, () =>
-      world.pods.list().some((pod) => isItsOwn(pod) && isRunning(pod))
-        ? isAtRest(this.context)
-        : this.counts(),
-    );
+    const runs = (): true | string =>
+      world.pods.list().some((pod) => isItsOwn(pod) && isRunning(pod)) || this.counts();
+    await this.until(`a pod to run on ${shape.name}`, runs);
+    await this.removeEarliersSurplus(shape);
+    await this.until("the clusters to come to rest", () => isAtRest(this.context));
     const [node] = await nodesUnder(this.context, 1, isItsOwn);
     const claim = world.nodeClaims
       .list()
@@ -111,6 +113,32 @@ export class Fleet {
 
   counts(): string {
     return describeCounts(count(this.context.world));
+  }
+
+  /** An earlier provider that leaks in a launch would otherwise keep any upgrade from being tested. */
+  private async removeEarliersSurplus(shape: Shape): Promise<void> {
+    const { world, invariants, signal } = this.context;
+    const writes = this.context.writes();
+    const { up, down } = scaledBy(
+      writes.filter(
+        ({ at, actor }) =>
+          at >= this.launchedAt && actor === "provider" && hadEarlierAt(writes, at),
+      ),
+    );
+    const isOver = (): boolean => count(world).replicas <= this.live.size + 1;
+    for (let surplus = up - down - 1; surplus > 0 && !isOver(); surplus--) {
+      // Cluster API deletes only a Node that it has matched to its Machine.
+      const leaked = (): Machine | undefined =>
+        invariants.leftovers.unclaimed().find((machine) => hasCondition(machine, "NodeReady"));
+      await allow(() => isOver() || Boolean(leaked()), { seconds: 30, signal });
+      const machine = leaked();
+      if (!machine) return;
+      await new Management(this.context).remove(machine);
+      await this.until(
+        `a surplus Machine of ${shape.name} to go`,
+        () => !find(world.machines.list(), machine) || this.counts(),
+      );
+    }
   }
 
   private checkLiveNodes(): void {

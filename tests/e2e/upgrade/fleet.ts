@@ -60,11 +60,16 @@ export class Fleet {
   async settleWith(shape: Shape): Promise<void> {
     const { world } = this.context;
     const isItsOwn = (pod: Resource): boolean => labelOf(pod, "app") === shape.name;
+    // A pod can run before its NodeClaim names the Machine, which then looks unclaimed.
     const runs = (): true | string =>
-      world.pods.list().some((pod) => isItsOwn(pod) && isRunning(pod)) || this.counts();
+      (world.pods.list().some((pod) => isItsOwn(pod) && isRunning(pod)) &&
+        world.nodeClaims.list().every((claim) => hasCondition(claim, "Initialized"))) ||
+      this.counts();
     await this.until(`a pod to run on ${shape.name}`, runs);
     await this.removeEarliersSurplus(shape);
-    await this.until("the clusters to come to rest", () => isAtRest(this.context));
+    await this.until("the clusters to come to rest", () =>
+      runs() === true ? isAtRest(this.context) : runs(),
+    );
     const [node] = await nodesUnder(this.context, 1, isItsOwn);
     const claim = world.nodeClaims
       .list()
@@ -138,6 +143,10 @@ export class Fleet {
         `a surplus Machine of ${shape.name} to go`,
         () => !find(world.machines.list(), machine) || this.counts(),
       );
+      for (const pod of world.pods
+        .list()
+        .filter(({ spec }) => spec.nodeName === machine.metadata.name))
+        await world.workload.delete(kinds.pod, pod);
     }
   }
 

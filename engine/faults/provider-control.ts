@@ -26,7 +26,7 @@ export class ProviderControl {
     this.runtime =
       stack.settings.runtime === "kind"
         ? new ProviderAsPod(stack)
-        : new ProviderAsProcess(this.folder);
+        : new ProviderAsProcess(this.folder, stack.settings);
   }
 
   /** Notes that the provider may now run otherwise than the stack declares. */

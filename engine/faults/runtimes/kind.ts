@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, RigError } from "../../../lib/errors.ts";
@@ -6,46 +5,23 @@ import { Daemons } from "../../../lib/host/daemons.ts";
 import { run } from "../../../lib/host/exec.ts";
 import { inNode, kindClusterName, nodeContainer } from "../../../lib/host/kind-clusters.ts";
 import {
-  Blueprint,
   componentLabel,
   containerName,
-  type Overrides,
   overridesAnnotation,
-  revisionLabel,
 } from "../../../lib/kubernetes/blueprint.ts";
 import type { Followed } from "../../../lib/kubernetes/followed.ts";
 import { loadKubeconfig } from "../../../lib/kubernetes/kubeconfig.ts";
-import { type Manifest, ofKind } from "../../../lib/kubernetes/manifests.ts";
 import { StackFolder } from "../../../lib/paths.ts";
-import type { Executable } from "../../../lib/slots/executable.ts";
 import { providerComponent, type StackDescription } from "../../../lib/stack/description.ts";
-import { installedProvider } from "../../../lib/stack/resolved.ts";
 import { standInLabel } from "../../../lib/stack/stand-ins.ts";
 import { startAsDeclared, startDaemon } from "../../../lib/stack/start-daemon.ts";
 import { ensureProgram } from "../../../lib/toolchain/programs.ts";
 import { allow, waitFor } from "../../../lib/wait.ts";
 import { Client } from "../../cluster/client.ts";
 import { kinds, labelOf, type Resource } from "../../cluster/objects.ts";
-import {
-  type ClusterName,
-  type Detour,
-  type ProviderRuntime,
-  rerouted,
-  type Variation,
-  withValuesRerouted,
-} from "./provider-runtime.ts";
+import type { ClusterName, Detour, ProviderRuntime, Variation } from "./provider-runtime.ts";
 import { startRelay } from "./relay.ts";
-import { imageIn } from "./replacement.ts";
-
-interface Deployment extends Manifest {
-  spec: {
-    replicas: number;
-    template: {
-      metadata: { labels: Record<string, string> };
-      spec: { serviceAccountName: string; containers: [{ image: string }] };
-    };
-  };
-}
+import { createStandIn, type Deployment } from "./stand-in-pod.ts";
 
 interface Pod extends Resource {
   status?: {
@@ -53,7 +29,6 @@ interface Pod extends Resource {
   };
 }
 
-const secretKind = { apiVersion: "v1", kind: "Secret" };
 const graceSeconds = 5;
 
 /**
@@ -74,19 +49,9 @@ export class ProviderAsPod implements ProviderRuntime {
   }
 
   async start(name: string, variation: Variation, signal?: AbortSignal): Promise<void> {
-    const revision = randomBytes(4).toString("hex");
-    const metadata = {
-      name: `${name}-${revision}`,
-      namespace: this.namespace(),
-      labels: { [componentLabel]: name, [revisionLabel]: revision, [standInLabel]: "" },
-    };
-    const spec = await this.podFor(variation, metadata);
-    await this.workload.createAsWritten({ ...kinds.pod, metadata, spec });
+    const selector = await createStandIn(name, variation, await this.deployment(), this.stack);
     const own = this.daemons.declarationOf(providerComponent);
-    const followed = JSON.stringify({
-      ...this.followed(),
-      selector: `${revisionLabel}=${revision}`,
-    });
+    const followed = JSON.stringify({ ...this.followed(), selector });
     const command = { ...own.command, args: own.command.args.with(-1, followed) };
     await startDaemon(this.folder, name, { ...own, command, failWhenForbidden: false }, signal);
   }
@@ -208,82 +173,5 @@ export class ProviderAsPod implements ProviderRuntime {
         if (!/not found|already finished/.test(messageOf(error))) throw error;
       });
     }
-  }
-
-  /** The spec of a stand-in. What only it mounts is created here, with its metadata. */
-  private async podFor(
-    { replacement, args = [], detours = [] }: Variation,
-    metadata: Manifest["metadata"],
-  ): Promise<object> {
-    const deployment = await this.deployment();
-    const { serviceAccountName, containers } = deployment.spec.template.spec;
-    const own = JSON.parse(
-      deployment.metadata.annotations?.[overridesAnnotation] ?? "",
-    ) as Overrides;
-    const account = { namespace: this.namespace(), name: serviceAccountName };
-    const { shipped } = replacement ?? installedProvider(this.folder);
-    const blueprint = new Blueprint(providerComponent, account, shipped);
-    for (const object of replacement ? ofKind(blueprint.others, "ConfigMap", "Secret") : []) {
-      const { name } = object.metadata;
-      if (!(await this.workload.get(object, name, account.namespace)))
-        await this.workload.createAsWritten({ ...object, metadata: { ...metadata, name } });
-    }
-    const image = replacement
-      ? await imageIn(
-          this.cluster,
-          replacement.executable as Executable,
-          blueprint.entrypoint,
-          this.stack.settings,
-        )
-      : containers[0].image;
-    const inCluster = detours.find(({ cluster }) => cluster === "workload");
-    const { hostname, port } = inCluster ? new URL(inCluster.proxied) : {};
-    const pod = blueprint.pod(image, {
-      ...own,
-      args: [...own.args.map((arg) => rerouted(arg, detours)), ...args],
-      env: {
-        ...withValuesRerouted(own.env, detours),
-        ...(hostname &&
-          port && { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port }),
-      },
-    });
-    for (const volume of detours.length > 0 ? pod.volumes : [])
-      if (volume.secret && own.secrets.includes(volume.name))
-        volume.secret = { secretName: await this.copySecret(volume.name, metadata, detours) };
-    // A replacement's probes may be for other ports than the rig's arguments name.
-    const unprobed = {
-      livenessProbe: undefined,
-      readinessProbe: undefined,
-      startupProbe: undefined,
-    };
-    return {
-      ...pod,
-      containers: pod.containers.map((each, index) =>
-        index === 0 ? { ...each, ...unprobed } : each,
-      ),
-      restartPolicy: "Never",
-      nodeName: nodeContainer(this.cluster),
-    };
-  }
-
-  private async copySecret(
-    source: string,
-    metadata: Manifest["metadata"],
-    detours: Detour[],
-  ): Promise<string> {
-    type Secret = Resource & { data: Record<string, string> };
-    const { data = {} } =
-      (await this.workload.get<Secret>(secretKind, source, metadata.namespace)) ?? {};
-    const files = Object.fromEntries(
-      Object.entries(data).map(([name, text]) => [name, atob(text)]),
-    );
-    const name = `${metadata.name}-${source}`;
-    const stringData = withValuesRerouted(files, detours);
-    await this.workload.createAsWritten({
-      ...secretKind,
-      metadata: { ...metadata, name },
-      stringData,
-    });
-    return name;
   }
 }

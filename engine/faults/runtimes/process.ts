@@ -5,10 +5,12 @@ import { Daemons } from "../../../lib/host/daemons.ts";
 import { writePrivate } from "../../../lib/host/files.ts";
 import { loadKubeconfig } from "../../../lib/kubernetes/kubeconfig.ts";
 import type { StackFolder } from "../../../lib/paths.ts";
+import type { Settings } from "../../../lib/settings/index.ts";
 import type { Binary } from "../../../lib/slots/executable.ts";
 import { providerComponent } from "../../../lib/stack/description.ts";
 import { startAsDeclared, startDaemon } from "../../../lib/stack/start-daemon.ts";
 import {
+  argsFor,
   type ClusterName,
   type Detour,
   type ProviderRuntime,
@@ -27,12 +29,15 @@ const kubeconfigNames = {
 export class ProviderAsProcess implements ProviderRuntime {
   private readonly daemons: Daemons;
 
-  constructor(private readonly folder: StackFolder) {
+  constructor(
+    private readonly folder: StackFolder,
+    private readonly settings: Settings,
+  ) {
     this.daemons = new Daemons(folder);
   }
 
   async start(name: string, variation: Variation, signal?: AbortSignal): Promise<void> {
-    const { replacement, args: more = [], detours = [] } = variation;
+    const { replacement, detours = [] } = variation;
     const own = this.daemons.declarationOf(providerComponent).command;
     const ports: string[] = [];
     for (const flag of name === providerComponent ? [] : ["health-probe-port", "metrics-port"])
@@ -41,7 +46,7 @@ export class ProviderAsProcess implements ProviderRuntime {
     const command = {
       ...own,
       ...(replacement && { file: await unchangedPathOf(replacement.executable as Binary) }),
-      args: [...own.args.map((arg) => rerouted(arg, routes)), ...more, ...ports],
+      args: [...argsFor({ ...variation, detours: routes }, own.args, this.settings), ...ports],
       env: withValuesRerouted(own.env, routes),
     };
     const port = command.args.findLast((arg) => arg.startsWith("--health-probe-port="));

@@ -1,3 +1,4 @@
+import type { Settings } from "../../../lib/settings/index.ts";
 import type { ProviderSlot } from "../../../lib/slots/provider.ts";
 import type { ProxyOptions } from "../proxy.ts";
 
@@ -35,6 +36,16 @@ export interface ProviderRuntime {
   apiServer(cluster: ClusterName): Promise<Pick<ProxyOptions, "server" | "serving" | "client">>;
   /** Lets the provider reach a proxy that listens on loopback, until the signal fires. */
   detourTo(proxy: URL, cluster: ClusterName, until: AbortSignal): Promise<Detour>;
+}
+
+/** A replica's arguments, from the stack's own, which end with the user's. Those are not for the reference provider. */
+export function argsFor(
+  { replacement, args = [], detours = [] }: Variation,
+  own: string[],
+  { providerArgs }: Settings,
+): string[] {
+  const kept = own.slice(0, own.length - (replacement?.subject.selfTest ? providerArgs.length : 0));
+  return [...kept.map((arg) => rerouted(arg, detours)), ...args];
 }
 
 export function rerouted(text: string, detours: Detour[]): string {

@@ -14,7 +14,12 @@ export async function preview(flags: Flags): Promise<void> {
   for (const warning of slots.warnings) console.log(`Warning: ${warning}`);
   // Only these settings can be wrong in a way that takes the compiled suite to see.
   const needsSuite =
-    settings.focus ?? settings.skip ?? settings.expect ?? settings.shard ?? settings.against;
+    settings.focus ??
+    settings.skip ??
+    settings.expect ??
+    settings.shard ??
+    settings.against ??
+    settings.upgradeFrom;
   if (hasStage(settings))
     await (needsSuite
       ? select(settings, slots.provider.subject, new ConsoleOutput(), interruption)

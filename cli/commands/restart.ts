@@ -34,7 +34,7 @@ export async function restart(name: string = providerComponent, flags: Flags): P
     if (name === providerComponent) provider.displace();
     else await startAsDeclared(folder, name, interruption);
     // A killed test may also have left the provider stopped, or behind a proxy that is gone.
-    await provider.restore();
+    await provider.restore(interruption);
     console.log(
       `Restarted ${name}${isRebuilt ? " with its new binary" : ""} (${secondsSince(start)} s)`,
     );

@@ -35,14 +35,14 @@ export class ProviderControl {
   }
 
   /** Starts the stack's own provider afresh, if a test has displaced it. That test may have been killed. */
-  async restore(): Promise<void> {
+  async restore(signal?: AbortSignal): Promise<void> {
     const isDisplaced = this.daemons.declared(providerComponent)?.isDisplaced;
     if (isDisplaced) {
       await this.runtime.kill(providerComponent);
       await stopStandIns(this.folder);
     }
     await this.manifests.restore();
-    if (isDisplaced) await this.runtime.startOwn();
+    if (isDisplaced) await this.runtime.startOwn(signal);
   }
 
   /** Makes it forget all that it holds in memory, where the rig runs it. */

@@ -74,9 +74,9 @@ export class ProviderAsPod implements ProviderRuntime {
     await this.kill(name);
   }
 
-  async startOwn(): Promise<void> {
+  async startOwn(signal?: AbortSignal): Promise<void> {
     await this.workload.patch(kinds.deployment, await this.deployment(), { spec: { replicas: 1 } });
-    await startAsDeclared(this.folder, providerComponent);
+    await startAsDeclared(this.folder, providerComponent, signal);
   }
 
   namespace(): string {

@@ -62,8 +62,8 @@ export class ProviderAsProcess implements ProviderRuntime {
     return this.daemons.stop(name);
   }
 
-  startOwn(): Promise<void> {
-    return startAsDeclared(this.folder, providerComponent);
+  startOwn(signal?: AbortSignal): Promise<void> {
+    return startAsDeclared(this.folder, providerComponent, signal);
   }
 
   namespace(): string {

@@ -29,7 +29,7 @@ export interface ProviderRuntime {
   /** Sends it SIGTERM first. */
   stop(name: string): Promise<void>;
   /** Starts the provider as the stack declares it. */
-  startOwn(): Promise<void>;
+  startOwn(signal?: AbortSignal): Promise<void>;
   /** The namespace of its service account. */
   namespace(): string;
   /** What a proxy needs to stand in for this cluster's API server. */

@@ -1,11 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
 import { checkEngine } from "../../lib/host/checks.ts";
 import { contextHost } from "../../lib/host/docker.ts";
 import { writePrivate } from "../../lib/host/files.ts";
-import { projectRoot } from "../../lib/paths.ts";
+import { imageLoadingScript } from "../../lib/host/kind-clusters.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
 import { useScratch } from "./support/scratch.ts";
 
@@ -52,7 +51,7 @@ test.each([
     `${refusal}\nfor a; do case $a in --output=*) echo "$@" >"\${a#*=}" ;; esac; done`,
   );
   standIn("kind", 'echo "$5"; cat "$5"');
-  const script = readFileSync(join(projectRoot, "components/runtime/kind/load-image.sh"), "utf8");
+  const script = imageLoadingScript();
   const env = { KIND: "kind", NAME: "rig", IMAGE: "mine:1", PLATFORM: "linux/arm64" };
 
   const { stdout } = await execa("/bin/sh", ["-c", script], { env, lines: true });

@@ -21,6 +21,7 @@ export function remarks(report: Report): string[] {
   const figures = [
     `${tally(report)}.`,
     suite && `Suite: ${suite}.`,
+    versions && `Versions: ${describeVersions(versions)}.`,
     shard && `Shard ${shard.index} of ${shard.count}.`,
     timings.upSeconds && `Up in ${timings.upSeconds} s.`,
     timings.testSeconds && `Tested in ${timings.testSeconds} s, for ${summed} s of tests.`,
@@ -31,7 +32,6 @@ export function remarks(report: Report): string[] {
   return [
     subject.selfTest && "This run tested the rig's own reference provider, not your code.",
     upgradeFrom && `The upgrade is from ${nameOf(upgradeFrom)} to ${nameOf(subject)}.`,
-    versions && `Versions: ${describeVersions(versions)}.`,
     selection && `Covered: ${describeSelection(selection)}.`,
     ...[...subject.warnings, ...warnings, ...tooWide(report.record.bugs)].map(
       (warning) => `Warning: ${warning}`,

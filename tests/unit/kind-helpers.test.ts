@@ -41,6 +41,22 @@ test("the relay carries several connections at once, both ways, and ends with th
     .toBe("ECONNREFUSED");
 });
 
+test("the relay delivers all that a server wrote before it hung up", async () => {
+  const reply = Buffer.alloc(2 ** 20);
+  const server = createServer((socket) => socket.end(reply));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const stop = new AbortController();
+  onTestFinished(() => (stop.abort(), void server.close()));
+  const port = await startRelay([relay, "127.0.0.1"], server.address().port, stop.signal);
+
+  // So many share the tunnel's window that the end of a reply has to wait for it.
+  const replies = await Promise.all(
+    Array.from({ length: 50 }, () => buffer(connect(port, "127.0.0.1"))),
+  );
+
+  expect(replies.map(({ length }) => length)).toEqual(Array(50).fill(reply.length));
+});
+
 test("a relay that cannot start says why", async () => {
   const starting = startRelay([relay, "no address"], 1, new AbortController().signal);
 

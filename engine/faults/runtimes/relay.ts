@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { createServer } from "node:http2";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
-import { Duplex, pipeline } from "node:stream";
+import { Duplex } from "node:stream";
 import { RigError } from "../../../lib/errors.ts";
 
 /** Starts the relay, and returns its port. Each connection to that reaches `port` on this machine's loopback. */
@@ -19,7 +19,10 @@ export async function startRelay(
   const server = createServer({ maxSessionMemory: 100 }).on("stream", (stream) => {
     stream.respond();
     const socket = connect({ port, host: "127.0.0.1", noDelay: true });
-    pipeline(stream, socket, stream, ignore);
+    // Not `pipeline`: once the socket closes, that drops what the stream has yet to send.
+    stream.pipe(socket).pipe(stream);
+    socket.on("error", ignore).on("close", () => stream.end());
+    stream.on("error", ignore).on("close", () => socket.destroy());
   });
   server.emit("connection", tunnel.on("error", ignore));
   // The relay ends with its standard input, also if this process is killed.

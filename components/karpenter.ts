@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { shellQuote } from "../lib/host/exec.ts";
-import { accountOf, derivedRbac } from "../lib/kubernetes/rbac.ts";
+import { accountOf, managementRbacOf } from "../lib/kubernetes/rbac.ts";
 import { StackFolder } from "../lib/paths.ts";
 import type { Settings } from "../lib/settings/index.ts";
 import { mayBeSecret } from "../lib/settings/provider-env.ts";
@@ -54,8 +54,7 @@ export class Karpenter extends pulumi.ComponentResource {
     const { runtime, management, workload, catalogue, crds, slot, extraArgs } = args;
     const { extraEnv = {}, managementAccess: way } = args;
     const account = accountOf(slot.rbac);
-    const remote =
-      management === workload ? undefined : (slot.managementRbac ?? derivedRbac(slot.rbac));
+    const remote = management === workload ? undefined : managementRbacOf(slot);
     const rbac = [
       ...applyRbac(workload, slot.rbac, { parent: this }),
       ...(remote

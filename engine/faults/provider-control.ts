@@ -1,16 +1,15 @@
 import { Daemons } from "../../lib/host/daemons.ts";
 import { StackFolder } from "../../lib/paths.ts";
-import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
+import {
+  providerComponent,
+  runsProvider,
+  type StackDescription,
+} from "../../lib/stack/description.ts";
 import { stopStandIns } from "../../lib/stack/stand-ins.ts";
 import { ProviderManifests } from "./provider-manifests.ts";
 import { ProviderAsPod } from "./runtimes/kind.ts";
 import { ProviderAsProcess } from "./runtimes/process.ts";
 import type { ProviderRuntime } from "./runtimes/provider-runtime.ts";
-
-/** Whether the rig starts the stack's provider, and so can stop it. */
-export function runsProvider({ components }: Pick<StackDescription, "components">): boolean {
-  return components.includes(providerComponent);
-}
 
 /** Takes the provider over from Pulumi, and gives it back. */
 export class ProviderControl {

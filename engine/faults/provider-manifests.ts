@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { CheckFailed } from "../../lib/errors.ts";
 import { writePrivate } from "../../lib/host/files.ts";
 import { type Manifest, withoutDescriptions } from "../../lib/kubernetes/manifests.ts";
-import { accountOf, derivedRbac, grant, rulesOf } from "../../lib/kubernetes/rbac.ts";
+import { accountOf, grant, managementRbacOf, rulesOf } from "../../lib/kubernetes/rbac.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import type { ProviderSlot } from "../../lib/slots/provider.ts";
 import type { StackDescription } from "../../lib/stack/description.ts";
@@ -79,11 +79,9 @@ export class ProviderManifests {
   private grants(other: ProviderSlot): [Client, Manifest[]][] {
     const { kubeconfigs, settings } = this.stack;
     const own = installedProvider(this.folder);
-    const remote = ({ managementRbac, rbac }: ProviderSlot): Manifest[] =>
-      managementRbac ?? derivedRbac(rbac);
     const clusters: [string | undefined, (slot: ProviderSlot) => Manifest[]][] = [
       [kubeconfigs.workload, ({ rbac }) => rbac],
-      [settings.singleCluster ? undefined : kubeconfigs.management, remote],
+      [settings.singleCluster ? undefined : kubeconfigs.management, managementRbacOf],
     ];
     return clusters.flatMap(([kubeconfig, rbacOf]) => {
       const [, ...role] = grant(

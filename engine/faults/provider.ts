@@ -1,14 +1,14 @@
 import { RigError } from "../../lib/errors.ts";
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import type { ProviderSlot } from "../../lib/slots/provider.ts";
-import { providerComponent } from "../../lib/stack/description.ts";
+import { providerComponent, runsProvider } from "../../lib/stack/description.ts";
 import { firstLeader } from "../../lib/stack/stand-ins.ts";
 import { StartFailed } from "../../lib/stack/start-daemon.ts";
 import { waitFor } from "../../lib/wait.ts";
 import { kinds, type Resource } from "../cluster/objects.ts";
 import type { Controllers } from "../observe/controllers.ts";
 import type { FaultContext, Note } from "./context.ts";
-import { ProviderControl, runsProvider } from "./provider-control.ts";
+import { ProviderControl } from "./provider-control.ts";
 import { ApiProxy } from "./proxy.ts";
 import { type Match, RequestFaults, type Rule } from "./requests.ts";
 import type { ClusterName, Detour, Variation } from "./runtimes/provider-runtime.ts";

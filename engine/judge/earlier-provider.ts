@@ -1,9 +1,16 @@
 // In an upgrade two providers take turns, and only one is under test.
 import { factsOfCause } from "../record/causes.ts";
-import { isBeforeUpgrade } from "../record/record.ts";
-import type { Judgement } from "../record/results.ts";
-import { hadEarlierAt } from "../record/writes.ts";
+import type { TestResult, Violation } from "../record/results.ts";
+import { hadEarlierAt, isBeforeUpgrade } from "../record/writes.ts";
 import type { JudgedTest } from "./findings.ts";
+import { patternOf } from "./message-pattern.ts";
+
+/** Findings with no known cause are of one kind only if they say the same. */
+function kindOf(finding: TestResult | Violation): string {
+  const { cause = "unknown" } = finding;
+  if (cause !== "unknown") return cause;
+  return patternOf(("invariant" in finding ? finding.message : finding.reason) ?? "");
+}
 
 /**
  * Takes off the provider under test what came about before it ran, what the earlier one also does
@@ -14,13 +21,14 @@ export function withoutEarliersFindings(test: JudgedTest, control?: JudgedTest):
   if (!record.writes.some(({ replacedBy }) => replacedBy)) return test;
   const known = [
     ...(control ? [control.result, ...control.violations] : []),
-    ...violations.filter(({ at }) => isBeforeUpgrade(record, at)),
-  ].flatMap(({ fault, cause }) => (fault === "provider" ? cause : []));
-  const isEarliers = ({ fault, cause = "unknown" }: Judgement, at?: string): boolean =>
-    fault === "provider" &&
-    (isBeforeUpgrade(record, at) ||
-      known.includes(cause) ||
-      (hadEarlierAt(record.writes, at) && Boolean(factsOfCause(cause).isRace)));
+    ...violations.filter(({ at }) => isBeforeUpgrade(record.writes, at)),
+  ].flatMap((finding) => (finding.fault === "provider" ? kindOf(finding) : []));
+  const isEarliers = (finding: TestResult | Violation, at?: string): boolean =>
+    finding.fault === "provider" &&
+    (isBeforeUpgrade(record.writes, at) ||
+      known.includes(kindOf(finding)) ||
+      (hadEarlierAt(record.writes, at) &&
+        Boolean(factsOfCause(finding.cause ?? "unknown").isRace)));
 
   const kept = violations.filter((each) => !isEarliers(each, each.at));
   if (!isEarliers(result, record.errors[0]?.at)) return { ...test, violations: kept };

@@ -212,14 +212,6 @@ export function joined(parts: Recording[]): Recording {
   };
 }
 
-/** Whether a test had the earlier provider of an upgrade, and not yet the one under test, at this time. */
-export function isBeforeUpgrade({ writes }: TestRecord, at?: string): boolean {
-  const replacements = writes.filter((write) => write.replacedBy && (!at || write.at <= at));
-  return (
-    replacements.length > 0 && replacements.every(({ replacedBy }) => replacedBy === "earlier")
-  );
-}
-
 /** Whether something ended the run, so that no more tests should start. */
 export function hasEndedEarly({ tests, errors }: Recording): boolean {
   return errors.length > 0 || tests.some(({ fatal }) => fatal);

@@ -71,8 +71,17 @@ export function scaledBy(writes: RecordedWrite[]): { up: number; down: number } 
   return total;
 }
 
+/** The providers of an upgrade that had taken their turn by this time, in order. */
+function turnsUntil(writes: RecordedWrite[], at?: string): RecordedWrite["replacedBy"][] {
+  return writes.flatMap((write) => (!at || write.at <= at ? (write.replacedBy ?? []) : []));
+}
+
 /** Whether the earlier provider of an upgrade ran at this time, or else last. */
 export function hadEarlierAt(writes: RecordedWrite[], at?: string): boolean {
-  const last = writes.findLast((write) => write.replacedBy && (!at || write.at <= at));
-  return last?.replacedBy === "earlier";
+  return turnsUntil(writes, at).at(-1) === "earlier";
+}
+
+/** Whether a test had the earlier provider of an upgrade, and not yet the one under test, at this time. */
+export function isBeforeUpgrade(writes: RecordedWrite[], at?: string): boolean {
+  return hadEarlierAt(writes, at) && !turnsUntil(writes, at).includes("own");
 }

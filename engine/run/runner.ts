@@ -6,13 +6,13 @@ import type { StackConnection } from "../cluster/connection.ts";
 import { watchReleases } from "../observe/versions.ts";
 import {
   evidenceFolder,
-  isBeforeUpgrade,
   type Recording,
   type RunError,
   runErrorOf,
   type TestRecord,
 } from "../record/record.ts";
 import type { Versions } from "../record/versions.ts";
+import { isBeforeUpgrade } from "../record/writes.ts";
 import { connect, recover } from "./connect.ts";
 import { Headroom } from "./headroom.ts";
 import { reasonToSkip } from "./needs.ts";
@@ -140,7 +140,7 @@ export class Runner {
     const quiet = { ...silent, started: (each: Running) => this.run.progress.started(each) };
     const record = await this.runWatched(test, shareHost, { progress: quiet });
     const hasFindings = record.errors.length + record.violations.length > 0;
-    if (!hasFindings || record.fatal || isBeforeUpgrade(record)) return record;
+    if (!hasFindings || record.fatal || isBeforeUpgrade(record.writes)) return record;
     const alone = {
       ...test,
       name: `${test.name}, with the earlier provider alone`,

@@ -1,5 +1,5 @@
 import { decidingLine, LogTail } from "../../lib/host/logs.ts";
-import { providerComponent } from "../../lib/stack/description.ts";
+import { providerComponent, runsProvider } from "../../lib/stack/description.ts";
 import { type Condition, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { FatalError } from "../observe/controllers.ts";
 import type { TestContext } from "./context.ts";
@@ -8,8 +8,7 @@ const signOfLifeSeconds = 25;
 
 /** The provider's log from now on, if the rig started the provider. */
 export function providerLog({ stack, folder }: TestContext): LogTail | undefined {
-  const isOurs = stack.components.includes(providerComponent);
-  return isOurs ? new LogTail(folder.log(providerComponent)) : undefined;
+  return runsProvider(stack) ? new LogTail(folder.log(providerComponent)) : undefined;
 }
 
 /** A provider that cannot get this far would only time out in every test that follows. */

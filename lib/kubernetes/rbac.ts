@@ -80,3 +80,11 @@ export function derivedRbac(own: Manifest[]): Manifest[] {
   const account = { namespace: "default", name: "karpenter-machines" };
   return grant(account, [...rulesOf(ofKind(own, "ClusterRole")), ...ofRoles]);
 }
+
+/** What a provider may do in a management cluster that it does not run in. */
+export function managementRbacOf(provider: {
+  rbac: Manifest[];
+  managementRbac?: Manifest[];
+}): Manifest[] {
+  return provider.managementRbac ?? derivedRbac(provider.rbac);
+}

@@ -55,3 +55,8 @@ export function readDescription(folder: StackFolder): StackDescription {
   const stored = JSON.parse(readFileSync(folder.description, "utf8")) as StackDescription;
   return { ...stored, settings: { ...laterSettings, ...stored.settings } };
 }
+
+/** Whether the rig starts the stack's provider, and so can stop it and read its log. */
+export function runsProvider({ components }: Pick<StackDescription, "components">): boolean {
+  return components.includes(providerComponent);
+}

@@ -20,6 +20,13 @@ const failing = (cause, second, writes, more) =>
 const alone = (cause) => ({
   control: cause ? failing(cause, 70, replaced("earlier", "earlier")) : ran("upgrade: it"),
 });
+const unexplained = (message) => ({
+  control: failed(
+    "upgrade: it",
+    { message, at: at(70) },
+    { writes: replaced("earlier", "earlier") },
+  ),
+});
 const loss = (second) => ({
   invariant: "machine-lost",
   message: "",
@@ -39,6 +46,16 @@ test.each([
     "failed",
     "one whose control fails otherwise",
     failing("live-node-drifted", 70, upgrade, alone("launch-abandoned")),
+  ],
+  [
+    "skipped",
+    "an unexplained one that the control has too",
+    failing(undefined, 70, upgrade, unexplained("It is wrong.")),
+  ],
+  [
+    "failed",
+    "an unexplained one whose control has another",
+    failing(undefined, 70, upgrade, unexplained("Something else is wrong.")),
   ],
   ["failed", "a failure before a rollback", failing("claimed-twice", 20, rollback, alone())],
   ["failed", "a failure after it", failing("live-node-drifted", 70, rollback, alone())],

@@ -1,7 +1,6 @@
 import { hasBuiltInKubemark } from "../../../lib/settings/index.ts";
-import type { StackDescription } from "../../../lib/stack/description.ts";
+import { runsProvider, type StackDescription } from "../../../lib/stack/description.ts";
 import { secondsSince } from "../../../lib/wait.ts";
-import { runsProvider } from "../../faults/provider-control.ts";
 import type { Recording, Stake, TestRecord } from "../../record/record.ts";
 import type { Sighting } from "../../record/soak.ts";
 import { Coverage } from "../../soak/coverage.ts";

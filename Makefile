@@ -26,7 +26,7 @@ mutants: setup
 	@node --import tsx scripts/mutants.ts $(if $(QUICK),--skip-specs-alone) $(ONLY)
 
 bench: setup
-	@node --import tsx bench/prepare.ts
+	@node --import tsx bench/prepare.ts $(if $(ROUNDS),--rounds=$(ROUNDS)) $(ONLY)
 	@.ci/isolated node --import tsx bench/index.ts $(if $(ROUNDS),--rounds=$(ROUNDS)) $(ONLY)
 
 lint: node_modules/.package-lock.json

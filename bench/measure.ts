@@ -11,6 +11,8 @@ export interface Reading {
 
 export interface Measure {
   rounds: number;
+  /** Runs once beforehand, with the network. */
+  prepare?: () => Promise<unknown>;
   round: () => Promise<Reading[]>;
 }
 

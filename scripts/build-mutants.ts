@@ -6,10 +6,17 @@ import { projectRoot } from "../lib/paths.ts";
 import { parseSettings } from "../lib/settings/index.ts";
 import { resolveProvider } from "../lib/slots/provider.ts";
 import { go } from "../lib/toolchain/go.ts";
+import { ensureSuite } from "../lib/toolchain/suite.ts";
 import { goRoot } from "../lib/toolchain/versions.ts";
 
 /** The release whose specs the shipped expectations name. */
 export const mutantSuite = "v1.5.0";
+
+/** Builds that release's suite, and returns its path. */
+export async function ensureMutantSuite(): Promise<string> {
+  const settings = parseSettings({ coreVersion: mutantSuite }, projectRoot);
+  return ensureSuite(settings, (await resolveProvider(settings)).subject);
+}
 
 /** Builds the mutants' binary in a folder. Returns it, and the flags that put it under test. */
 export async function buildMutants(

@@ -1,12 +1,17 @@
 import { join } from "node:path";
 import { median } from "../../engine/judge/baseline.ts";
+import { withScratch } from "../../lib/host/scratch.ts";
 import { rigHome } from "../../lib/paths.ts";
-import { buildMutants } from "../../scripts/build-mutants.ts";
+import { buildMutants, ensureMutantSuite } from "../../scripts/build-mutants.ts";
 import { listed, mutantFlags, runRig, secondsToRed } from "../../scripts/run-mutant.ts";
 import type { Measure } from "../measure.ts";
 
 export const firstRed: Measure = {
   rounds: 1,
+  async prepare() {
+    await withScratch(buildMutants);
+    await ensureMutantSuite();
+  },
   async round() {
     const { binary, flags } = await buildMutants(rigHome());
     const times: number[] = [];

@@ -1,10 +1,11 @@
 import { releaseBeforeContract } from "../../scripts/releases.ts";
-import { runAgainstRelease } from "../against-release.ts";
+import { runAgainstRelease, setUpRelease } from "../against-release.ts";
 import type { Measure } from "../measure.ts";
 import { destroy, rig, upToProvider } from "../stack.ts";
 
 export const gate: Measure = {
   rounds: 3,
+  prepare: () => setUpRelease(releaseBeforeContract),
   async round() {
     const run = await runAgainstRelease(releaseBeforeContract);
     await upToProvider();

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { networkInterfaces } from "node:os";
+import { buildMissing } from "../../cli/build.ts";
 import { interruption as signal } from "../../cli/interruption.ts";
 import { hasCondition, isRunning, kinds, type Pod } from "../../engine/cluster/objects.ts";
 import { RigError } from "../../lib/errors.ts";
@@ -77,6 +78,7 @@ async function stop(name: string): Promise<void> {
 
 export const hollowNode: Measure = {
   rounds: 3,
+  prepare: () => buildMissing([{ build: "stock-kubemark" }]),
   async round() {
     if (Object.keys(networkInterfaces()).some((name) => name !== "lo")) {
       throw new RigError(

@@ -1,3 +1,4 @@
+import { resolveStack } from "../../cli/prepare.ts";
 import { interruption } from "../../cli/interruption.ts";
 import { Client } from "../../engine/cluster/client.ts";
 import { isRunning, kinds, type Pod } from "../../engine/cluster/objects.ts";
@@ -35,6 +36,10 @@ export async function outAndDown(...flags: string[]): Promise<{ out: number; dow
 
 export const hundredNodes: Measure = {
   rounds: 3,
+  async prepare() {
+    // This fetches the CRDs of the release that the provider was built on.
+    if (baselineProvider) await resolveStack("bench", { provider: baselineProvider });
+  },
   async round() {
     const ours = await outAndDown();
     const theirs = baselineProvider

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { rigHome, rigScript } from "../../lib/paths.ts";
 import { firstRelease, unpackRelease } from "../../scripts/releases.ts";
+import { setUpRelease } from "../against-release.ts";
 import type { Measure } from "../measure.ts";
 import { rig } from "../stack.ts";
 
@@ -11,6 +12,7 @@ async function coldMinutes(script: string, caches: string): Promise<number> {
 
 export const setup: Measure = {
   rounds: 1,
+  prepare: () => setUpRelease(firstRelease),
   async round() {
     const home = rigHome();
     const before = await coldMinutes(await unpackRelease(firstRelease, home), join(home, "before"));

@@ -53,7 +53,7 @@ export function featuresIn({ tests, violations }: Findings, lost: string[] = [])
       by("untested", Boolean, (test) => test.reason ?? test.vacuous ?? "Its test did not run.") ?? {
         name,
         status: "untested",
-        reason: "No selected test covers it. `--tests features` does.",
+        reason: "No selected test covers it. `--tests features,contract` does.",
         tests: [],
       }
     );

@@ -1,3 +1,5 @@
+import { CheckFailed } from "../../lib/errors.ts";
+
 interface CauseFacts {
   /** How it came about. */
   sentence: string;
@@ -164,7 +166,20 @@ const table = {
   },
   "spot-not-offered": { sentence: "The provider offers no spot capacity." },
 
+  // Karpenter is misled about which Machines exist.
+  "live-machine-not-found": {
+    sentence: "Core skipped a Node's drain, as it does when Get does not find the Machine.",
+  },
+  "live-machine-unlisted": {
+    sentence: "Core collected a live NodeClaim, as it does when List leaves its Machine out.",
+  },
+  "gone-machine-listed": {
+    sentence:
+      "Core kept the NodeClaim of a gone Machine, as it does when List fails or still has it.",
+  },
+
   // Nothing happens.
+  "nodeclass-not-ready": { sentence: "The provider did not mark a NodeClass Ready." },
   "nothing-offered": { sentence: "A pod waited, and the provider offered no shape for it." },
   "launch-never-began": { sentence: "A NodeClaim waited, and the provider asked for no Machine." },
   "launch-refused": { sentence: "The provider deleted NodeClaims, and launched none." },
@@ -220,6 +235,15 @@ export function factsOfCause(cause: Cause): CauseFacts {
 /** Notes on a failed check the cause that it has itself established. */
 export function causedBy<T extends Error>(cause: Cause, failure: T): T {
   return Object.assign(failure, { establishedCause: cause });
+}
+
+/** For a `catch`: gives a failed check this cause, unless it has one. */
+export function putDownTo(cause: Cause): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof CheckFailed && !establishedCauseOf(error)
+      ? causedBy(cause, error)
+      : error;
+  };
 }
 
 export function establishedCauseOf(error: unknown): Cause | undefined {

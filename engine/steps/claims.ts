@@ -51,7 +51,13 @@ export class Claims {
       const seen = await workload.get(context.nodeClassKind, name);
       return (seen && hasCondition(seen, "Ready")) || "it is not Ready";
     };
-    await expectSignOfLife("the NodeClass to be Ready", isReady, log, context.signal);
+    await expectSignOfLife(
+      "the NodeClass to be Ready",
+      isReady,
+      log,
+      context.signal,
+      "nodeclass-not-ready",
+    );
     return new Claims(context, name);
   }
 

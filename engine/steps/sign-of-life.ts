@@ -2,6 +2,7 @@ import { decidingLine, LogTail } from "../../lib/host/logs.ts";
 import { providerComponent, runsProvider } from "../../lib/stack/description.ts";
 import { type Condition, TimeoutError, waitFor } from "../../lib/wait.ts";
 import { FatalError } from "../observe/controllers.ts";
+import { type Cause, causedBy } from "../record/causes.ts";
 import type { TestContext } from "./context.ts";
 
 const signOfLifeSeconds = 25;
@@ -17,12 +18,16 @@ export async function expectSignOfLife(
   condition: Condition,
   log: LogTail | undefined,
   signal: AbortSignal,
+  cause?: Cause,
 ): Promise<void> {
   await waitFor(what, condition, { seconds: signOfLifeSeconds, signal }).catch((error: unknown) => {
     if (!(error instanceof TimeoutError)) throw error;
     // If the rig did not start the provider, it may well not be running.
     if (!log) throw new FatalError(`${error.message}. Start the provider, or read its log.`);
     const hint = `The provider's log says: ${decidingLine(log.newLines())}`;
-    throw Object.assign(new FatalError(`${error.message}. ${hint}`, "provider"), { cause: error });
+    const fatal = Object.assign(new FatalError(`${error.message}. ${hint}`, "provider"), {
+      cause: error,
+    });
+    throw cause ? causedBy(cause, fatal) : fatal;
   });
 }

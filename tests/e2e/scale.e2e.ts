@@ -42,6 +42,7 @@ import {
   waitFor,
   type World,
 } from "../../engine/testing.ts";
+import { watchForDrift } from "./shared/rest.ts";
 
 const deployment = lonePods("scale", 0);
 const holdSeconds = 5;
@@ -53,7 +54,14 @@ const smallMaximum = 5;
 const bursts = [0.1, 0.8, 1];
 
 test("a MachineDeployment scales up and down by hand", byHand, { subject: "platform" });
-test("pending pods drive Karpenter out, half-way back, and to zero", outAndIn);
+test("pending pods drive Karpenter out, half-way back, and to zero", (context) => {
+  const expectNoDrift = watchForDrift(context);
+  return outAndIn(context).catch((error: unknown) => {
+    // Nodes that are replaced for no reason fail whichever check comes next.
+    if (error instanceof CheckFailed) expectNoDrift();
+    throw error;
+  });
+});
 test("a shape grows to its maximum and no further, and goes without harming another", toMaximum, {
   seconds: 45,
   feature: "maximum-size",

@@ -14,7 +14,6 @@ import {
   count,
   createNodePool,
   describeCounts,
-  hasCondition,
   instanceType,
   isRunning,
   kinds,
@@ -29,7 +28,7 @@ import {
   waitFor,
   zone,
 } from "../../../engine/testing.ts";
-import { writesNothing } from "../shared/rest.ts";
+import { watchForDrift, writesNothing } from "../shared/rest.ts";
 import {
   addShapes,
   anyOf,
@@ -97,6 +96,7 @@ rule(
       oneOf(zone, "near", "far"),
     ];
     await createNodePool(context, "any", { requirements });
+    const expectNoDrift = watchForDrift(context);
     const made = new Set<string>();
     world.nodeClaims.onChange(({ metadata }) => made.add(metadata.name), signal);
     const wishes: { shape: Shape; options: PodOptions }[] = [
@@ -108,7 +108,7 @@ rule(
     for (const { shape, options } of wishes)
       await world.workload.create(lonePods(shape.name, 1, options));
 
-    const nodes = await podsRun(context, wishes.length);
+    const nodes = await podsRun(context, wishes.length).finally(expectNoDrift);
     for (const { shape } of wishes) {
       const pod = world.pods
         .list()
@@ -116,11 +116,9 @@ rule(
       const node = nodes.find(({ metadata }) => metadata.name === pod?.spec.nodeName);
       expectShape(`Pod ${pod?.metadata.name}`, node, shape);
     }
-    await restsWith(context, wishes.length);
+    await restsWith(context, wishes.length).finally(expectNoDrift);
     await writesNothing(context, 5);
-    const drifted = world.nodeClaims.list().find((claim) => hasCondition(claim, "Drifted"));
-    if (drifted)
-      throw new CheckFailed(`NodeClaim ${drifted.metadata.name} has drifted, and nothing changed.`);
+    expectNoDrift();
     if (made.size > wishes.length)
       throw new CheckFailed(`It took ${made.size} NodeClaims to run ${wishes.length} pods.`);
   },

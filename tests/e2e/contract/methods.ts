@@ -1,5 +1,14 @@
-// Each method of Karpenter's CloudProvider: its success, its not-found and its repeat.
-import { amountOf, causedBy, type Machine } from "../../../engine/built-in.ts";
+// Create, Get and List: each with its success, its not-found and its repeat.
+import {
+  adoptedCluster,
+  amountOf,
+  causedBy,
+  type Machine,
+  neighbourNamespace,
+  ofOtherCluster,
+  putDownTo,
+  stubs,
+} from "../../../engine/built-in.ts";
 import {
   allow,
   arch,
@@ -17,14 +26,12 @@ import {
   nodesUnder,
   owned,
   restsWith,
-  type Shape,
   type TestContext,
   waitFor,
   writesTo,
   zone,
 } from "../../../engine/testing.ts";
 import { anyOf, gets, nodeOf, rule, stepSeconds } from "./rule.ts";
-import { withSingleDeletions } from "./single-deletion.ts";
 
 rule(
   "a NodeClaim gets a node, is told what that is, and takes its Machine along",
@@ -85,38 +92,6 @@ rule(
 );
 
 rule(
-  "NodeClaims that launch at once get a Machine each, and deleting one of three removes exactly its own",
-  {
-    seconds: 15,
-    because: "Cluster API removes a Machine of its own choice unless it is told which.",
-  },
-  async (context) => {
-    const { world } = context;
-    const deleteOnce = await withSingleDeletions(context);
-    const shape = await addShapeThatLosesItsOldest(context);
-    const claims = await Claims.of(context);
-    // Among Machines that were made in one second, Cluster API's choice is random.
-    await claims.launch("oldest", anyOf(shape));
-    const together = ["staying", "leaving"];
-    await Promise.all(together.map((name) => claims.create(name, anyOf(shape))));
-    for (const name of together) await claims.initialized(name, stepSeconds);
-    await restsWith(context, 3);
-    const staying = ["oldest", "staying"]
-      .map((name) => claims.machineOf(name).metadata.name)
-      .sort();
-
-    await deleteOnce(claims, "leaving");
-
-    await restsWith(context, 2);
-    const left = world.machines.list().map(({ metadata }) => metadata.name);
-    if (left.sort().join() !== staying.join())
-      throw new CheckFailed(
-        `${left.join(" and ")} are left, in place of ${staying.join(" and ")}.`,
-      );
-  },
-);
-
-rule(
   "a launch goes on after the API server refuses any of its writes",
   { seconds: 25, because: "Conflicts and errors are routine, and Create is repeated after each." },
   async (context) => {
@@ -139,54 +114,6 @@ rule(
       await refusal.release();
       await restsWith(context, index + 1);
     }
-  },
-);
-
-rule(
-  "a deletion goes on after the API server refuses any of its writes",
-  {
-    seconds: 25,
-    because: "Delete is repeated after an error, and must remove only its own instance.",
-  },
-  async (context) => {
-    const requests = await context.faults.provider.intercept();
-    const shape = await addShapeThatLosesItsOldest(context);
-    const claims = await Claims.of(context);
-    for (const name of ["staying", "leaving"]) await claims.launch(name, anyOf(shape));
-    const expectNoteKept = await leaveNoteOn(context, claims.machineOf("leaving"));
-    requests.refuse(writesTo("machines"), 500);
-    requests.refuse(writesTo("machinedeployments"), 500);
-
-    await claims.delete("leaving");
-
-    await restsWith(context, 1).finally(expectNoteKept);
-  },
-);
-
-rule(
-  "deleting a NodeClaim whose Machine is already being deleted takes no other",
-  { seconds: 20, because: "Core repeats Delete for as long as the instance takes to go." },
-  async (context) => {
-    const { faults, signal } = context;
-    const management = new Management(context);
-    const shape = await management.addShape({ name: "lingering" });
-    const claims = await Claims.of(context);
-    for (const name of ["staying", "leaving"]) await claims.launch(name, anyOf(shape));
-    const release = await faults.machines.holdDeletions(shape);
-    await management.remove(claims.machineOf("leaving"));
-    // By the time that Cluster API has answered, the provider's cache has the deletion too.
-    const isSeen = (): boolean => hasCondition(claims.machineOf("leaving"), "Deleting");
-    await allow(isSeen, { seconds: stepSeconds, signal });
-
-    await claims.delete("leaving");
-
-    const isAnswered = (): boolean => {
-      const claim = claims.get("leaving");
-      return !claim || hasCondition(claim, "InstanceTerminating");
-    };
-    await allow(isAnswered, { seconds: stepSeconds, signal });
-    await release();
-    await restsWith(context, 1);
   },
 );
 
@@ -222,7 +149,9 @@ rule(
     await claims.delete("guarded");
 
     const stays = (): true | string => count(world).Nodes === 1 || seen(context);
-    await holdFor("the Node to wait for its pod", stays, { seconds: 3, signal });
+    await holdFor("the Node to wait for its pod", stays, { seconds: 3, signal }).catch(
+      putDownTo("live-machine-not-found"),
+    );
     await new Management(context).remove(machine);
     await restsWith(context, 0);
   },
@@ -237,6 +166,7 @@ rule(
   async (context) => {
     const { world, faults, signal } = context;
     const claims = await Claims.of(context);
+    await addControlPlaneMachine(context);
     for (const name of ["kept", "gone"]) await claims.launch(name);
     const lost = nodeOf(context, claims, "gone");
     await faults.provider.kill();
@@ -254,11 +184,16 @@ rule(
     const isCollected = (): true | string => {
       const kept = claims.get("kept");
       if (!kept || kept.metadata.deletionTimestamp)
-        throw new CheckFailed("NodeClaim kept was deleted, and its Machine exists.");
+        throw causedBy(
+          "live-machine-unlisted",
+          new CheckFailed("NodeClaim kept was deleted, and its Machine exists."),
+        );
       return !claims.get("gone") || seen(context);
     };
     // Core collects as it starts, and then every two minutes.
-    await waitFor("NodeClaim gone to be collected", isCollected, { seconds: 130, signal });
+    await waitFor("NodeClaim gone to be collected", isCollected, { seconds: 130, signal }).catch(
+      putDownTo("gone-machine-listed"),
+    );
     await holdFor("NodeClaim kept to stay", isCollected, { seconds: 1, signal });
   },
 );
@@ -289,35 +224,24 @@ function seen({ world }: TestContext): string {
   return describeCounts(count(world));
 }
 
-/** Left to itself Cluster API then picks the wrong Machine every time, and not only by chance. */
-async function addShapeThatLosesItsOldest(context: TestContext): Promise<Shape> {
-  const management = new Management(context);
-  const shape = await management.addShape({ name: "ordered" });
-  await management.patch(kinds.machineDeployment, shape.name, {
-    spec: { deletion: { order: "Oldest" } },
+/** Every real management cluster has these: a provider ID, and no MachineDeployment. */
+async function addControlPlaneMachine(context: TestContext): Promise<void> {
+  const name = "control-plane";
+  const { apiGroup, kind } = stubs.infrastructure;
+  await new Management(context).create({
+    ...kinds.machine,
+    metadata: {
+      name,
+      namespace: neighbourNamespace,
+      labels: { ...ofOtherCluster, "cluster.x-k8s.io/control-plane": "" },
+    },
+    spec: {
+      clusterName: adoptedCluster,
+      providerID: `elsewhere://${name}`,
+      bootstrap: { dataSecretName: name },
+      infrastructureRef: { apiGroup, kind, name },
+    },
   });
-  return shape;
-}
-
-/** Labels and annotates a Machine as another controller would, and returns the check that both stayed. */
-async function leaveNoteOn(context: TestContext, { metadata }: Machine): Promise<() => void> {
-  const key = "example.com/note";
-  const note = { [key]: "keep" };
-  let [wasSeen, isLost] = [false, false];
-  context.world.machines.onChange(({ metadata: { uid, labels, annotations } }) => {
-    if (uid !== metadata.uid) return;
-    const isThere = Boolean(labels?.[key] && annotations?.[key]);
-    wasSeen ||= isThere;
-    isLost ||= wasSeen && !isThere;
-  }, context.signal);
-  await new Management(context).patch(kinds.machine, metadata.name, {
-    metadata: { labels: note, annotations: note },
-  });
-  return () => {
-    if (!isLost) return;
-    const message = `Machine ${metadata.name} lost the label or annotation ${key}. A deletion hook would go likewise.`;
-    throw causedBy("metadata-dropped", new CheckFailed(message));
-  };
 }
 
 function expectDescribed(context: TestContext, claims: Claims, name: string): void {

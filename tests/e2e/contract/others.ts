@@ -1,5 +1,11 @@
 // Cluster API and other writers act under Karpenter.
-import { causedBy, isOfMachineSet, withNoDrain } from "../../../engine/built-in.ts";
+import {
+  causedBy,
+  deletionMark,
+  isOfMachineSet,
+  type Machine,
+  withNoDrain,
+} from "../../../engine/built-in.ts";
 import {
   allow,
   CheckFailed,
@@ -217,6 +223,37 @@ rule(
     await allow(() => count(world).replicas > 0, { seconds: 5, signal });
     await release();
     await claims.initialized("new", stepSeconds);
+    await restsWith(context, 1);
+  },
+);
+
+rule(
+  "a launch takes no Machine that somebody has marked for deletion",
+  { seconds: 15, because: "The next scale-down would take it, whichever node was meant." },
+  async (context) => {
+    const { world, invariants } = context;
+    const management = new Management(context);
+    const shape = await management.addShape({ name: "condemned" }, {}, { isMember: false });
+    await setReplicas(world, shape.name, 1);
+    await management.nodesOf(shape.name, 1);
+    const [marked] = world.machines.list() as unknown as [Machine];
+    invariants.leftovers.exempt(marked);
+    await management.patch(kinds.machine, marked.metadata.name, {
+      metadata: { annotations: { [deletionMark]: "" } },
+    });
+    await management.setMember(shape, true);
+    const claims = await Claims.of(context);
+
+    await claims.launch("new", anyOf(shape));
+
+    const { name, annotations = {} } = claims.machineOf("new").metadata;
+    if (deletionMark in annotations)
+      throw causedBy(
+        "claimed-marked-machine",
+        new CheckFailed(`NodeClaim new got Machine ${name}, which has the deletion mark.`),
+      );
+    // A provider may have taken the mark off and used that Machine, or have removed it.
+    if (count(world).replicas > 1) await management.remove(marked);
     await restsWith(context, 1);
   },
 );

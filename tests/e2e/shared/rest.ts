@@ -30,6 +30,19 @@ export async function writesNothing(context: TestContext, seconds: number): Prom
   );
 }
 
+/** For a test that changes no node. Returns the check that no NodeClaim has drifted since this call. */
+export function watchForDrift({ world, signal }: TestContext): () => void {
+  let drift: string | undefined;
+  world.nodeClaims.onChange(({ metadata, status }) => {
+    const found = status?.conditions?.find(({ type }) => type === "Drifted");
+    if (found?.status === "True")
+      drift ??= `NodeClaim ${metadata.name} has drifted, and nothing changed: ${found.reason}.`;
+  }, signal);
+  return () => {
+    if (drift) throw causedBy("live-node-drifted", new CheckFailed(drift));
+  };
+}
+
 /** Hands the provider a MachineDeployment that already runs a pod, which must stay for this long. */
 export async function keepsWhatItDidNotLaunch(
   context: TestContext,

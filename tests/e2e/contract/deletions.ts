@@ -48,24 +48,24 @@ rule(
 );
 
 rule(
-  "deletions at once, in two shapes and with one refused, each remove their own Machine",
+  "after a restart, deletions in two shapes at once each remove their own Machine, though one is refused",
   {
     seconds: 25,
     because: "Core deletes nodes together, and each Delete succeeds or fails by itself.",
   },
   async (context) => {
-    const deleteOnce = await withSingleDeletions(context);
-    const requests = await context.faults.provider.intercept();
     const [left, right] = await Promise.all([
       addShapeThatLosesItsOldest(context, "left"),
       addShapeThatLosesItsOldest(context, "right"),
     ]);
     const claims = await Claims.of(context);
-    for (const fate of ["staying", "leaving"])
-      await Promise.all(
-        [left, right].map((shape) => claims.launch(`${fate}-${shape.name}`, anyOf(shape))),
-      );
-    await claims.launch("refused", anyOf(left));
+    const launch = (shapes: Record<string, Shape>): Promise<unknown> =>
+      Promise.all(Object.entries(shapes).map(([name, shape]) => claims.launch(name, anyOf(shape))));
+    await launch({ "staying-left": left, "staying-right": right });
+    await launch({ "leaving-left": left, "leaving-right": right, refused: left });
+    // Core pauses on a NodeClaim that it has just changed. After the restart it takes all three together.
+    const deleteOnce = await withSingleDeletions(context);
+    const requests = await context.faults.provider.intercept();
     const { name } = claims.machineOf("refused").metadata;
     const refusal = requests.refuse(
       (request) => writesTo("machines")(request) && request.name === name,

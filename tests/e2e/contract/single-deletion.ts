@@ -3,7 +3,7 @@ import { allow, type Claims, type TestContext, writesTo } from "../../../engine/
 /**
  * Returns a way to delete NodeClaims so that Cluster API acts before the provider can scale a shape
  * down a second time. `races` tests a repeated Delete, and a provider with that bug would spoil every
- * other test of which Machine goes. Call it first, as it restarts the provider.
+ * other test of which Machine goes. It restarts the provider.
  */
 export async function withSingleDeletions(
   context: TestContext,

@@ -76,7 +76,7 @@ function resultOf(record: TestRecord): Finding<TestResult> {
 }
 
 function failureOf(error: TestError, test: TestRecord): Finding<Partial<TestResult>> {
-  const { kind, at, culprit = culpritOfCheck(test) } = error;
+  const { kind, at, repeatedError, culprit = culpritOfCheck(test) } = error;
   const blameReason = rigBlameReasons[culprit];
   const cause = culprit === "provider" ? causeOfFailure(error, test) : "unknown";
   // The violation has the evidence, and any doubt.
@@ -93,6 +93,7 @@ function failureOf(error: TestError, test: TestRecord): Finding<Partial<TestResu
     reason: test.errors.map(({ message }) => message).join("\n"),
     fault: culprit,
     cause,
+    repeatedError,
     history:
       at && kind !== "violation" && !followsViolation
         ? writesLeadingTo(test.writes, at)

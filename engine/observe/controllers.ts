@@ -7,10 +7,12 @@ import {
   framesOfLastPanic,
   framesOfLastRace,
   isDataRace,
+  isFatalPanic,
   isPanic,
   isPermanentError,
   LogTail,
   readPanic,
+  repeatedErrorIn,
 } from "../../lib/host/logs.ts";
 import { StackFolder } from "../../lib/paths.ts";
 import { providerComponent, type StackDescription } from "../../lib/stack/description.ts";
@@ -81,6 +83,11 @@ export class Controllers {
     return this.providers().some(({ panics }) => panics.size > 0);
   }
 
+  /** The error that the provider has lately logged again and again. */
+  repeatedError(): string | undefined {
+    return repeatedErrorIn(this.providers().flatMap(({ recent }) => recent));
+  }
+
   private providers(): Controller[] {
     return this.controllers.filter(({ name }) => name === providerComponent);
   }
@@ -88,16 +95,20 @@ export class Controllers {
   private lookAt(controller: Controller): FatalError | undefined {
     const { name } = controller;
     const pid = this.daemons.running(name)?.pid;
+    const hasEnded = !controller.mayBeDown && (pid === undefined || pid !== controller.pid);
+    // The exit's own report has the panic that caused it.
+    const isSeparatePanic = (line: string): boolean =>
+      isPanic(line) && !(hasEnded && isFatalPanic(line));
     let refusal: string | undefined;
     for (const lines of controller.tail.batches()) {
       controller.recent = controller.recent.concat(lines).slice(-linesKept);
-      for (const line of lines.filter(isPanic)) this.panicked(controller, line);
+      for (const line of lines.filter(isSeparatePanic)) this.panicked(controller, line);
       if (name === providerComponent && lines.some(isDataRace)) this.raced(controller);
       const refusals = name === providerComponent ? lines.filter(isPermanentError) : [];
       this.refusals += refusals.length;
       refusal ??= refusals[0];
     }
-    if (!controller.mayBeDown && (pid === undefined || pid !== controller.pid)) {
+    if (hasEnded) {
       const message = `${name} ${pid ? "restarted" : "exited"}: ${decidingLine(controller.recent)}`;
       const culprit = isHostTrouble(message) ? "host" : undefined;
       this.crashed(

@@ -121,6 +121,8 @@ export interface TestError extends Circumstances {
   culprit?: Culprit;
   /** What the check itself found. */
   cause?: Cause;
+  /** What the provider kept logging as time ran out. */
+  repeatedError?: string;
   /** The Machines that no NodeClaim had. */
   unclaimed?: string[];
   /** The provider did not get the whole of `--leak-timeout` to collect them. */

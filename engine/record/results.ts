@@ -34,6 +34,8 @@ export interface Judgement {
 export interface TestResult extends Observations, Judgement {
   outcome: Outcome;
   reason?: string;
+  /** What the provider kept logging as time ran out. */
+  repeatedError?: string;
   /** The invariants that were broken while it ran, and whether all of that is known. */
   broke?: { invariants: Invariant[]; areKnown: boolean };
   /** The earlier provider of an upgrade cut it short. */

@@ -123,6 +123,7 @@ export function detailOf(test: TestResult): string {
       .map(({ name, step, detail }) => `${name} stalled at ${step}: ${detail}`),
     stalls.length > shown && `… and ${stalls.length - shown} more stalls in report.json`,
     ...(test.events ?? []).map((event) => `Karpenter says: ${event}`),
+    test.repeatedError && `The provider kept logging: ${test.repeatedError}`,
     (test.cause !== "unknown" || historyInBrief(test.history)) && causeLine(test),
     historyInBrief(test.history),
     stepsInBrief(test),

@@ -216,6 +216,7 @@ export class TestWatch implements Timekeeper {
     const unclaimed = this.leaks.all();
     return {
       awaiting: this.platformSteps.atLeast(platformStepSeconds)[0],
+      repeatedError: this.controllers.repeatedError(),
       ...(unclaimed.length > 0 && { unclaimed }),
       ...(unclaimed.length > 0 && !this.leaks.isOverdue() && { suspected: true }),
     };

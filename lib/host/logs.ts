@@ -50,7 +50,11 @@ export class LogTail {
 
 /** A Go panic, whether it ended the process or a controller recovered from it. */
 export function isPanic(line: string): boolean {
-  return /^panic: |^fatal error: |Observed a panic/.test(line);
+  return isFatalPanic(line) || line.includes("Observed a panic");
+}
+
+export function isFatalPanic(line: string): boolean {
+  return /^(panic|fatal error): /.test(line);
 }
 
 /** The first line of a report of Go's race detector. */
@@ -75,7 +79,7 @@ export function readPanic(line: string): { where: string; value: string; frames:
 
 /** The first frames of the panic that ended a process, from the end of its log. */
 export function framesOfLastPanic(lines: string[]): string[] {
-  const start = lines.findLastIndex((line) => /^(panic|fatal error): /.test(line));
+  const start = lines.findLastIndex(isFatalPanic);
   return start < 0 ? [] : framesIn(lines.slice(start + 1));
 }
 
@@ -124,6 +128,23 @@ export function decidingLine(lines: string[]): string {
     lines.findLast((each) => /^[EF]\d{4} |"level":"(error|fatal)"|^error\b/i.test(each)) ??
     lines.at(-1);
   return line === undefined ? "(it logged nothing)" : shorten(line);
+}
+
+/** What a line of Karpenter's JSON log says went wrong, if it is an error. */
+function errorIn(line: string): string | undefined {
+  try {
+    const { level, message, error = message } = JSON.parse(line) as Record<string, unknown>;
+    return level === "ERROR" && typeof error === "string" ? error : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The last error that came more than once. A healthy controller, too, logs one now and then. */
+export function repeatedErrorIn(lines: string[]): string | undefined {
+  const errors = lines.flatMap((line) => errorIn(line) ?? []);
+  const repeated = errors.findLast((error, index) => errors.indexOf(error) < index);
+  return repeated && shorten(repeated);
 }
 
 export function shorten(line: string): string {

@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { kinds } from "../../engine/cluster/objects.ts";
+import { problems } from "../../engine/report/problems.ts";
 import { silent } from "../../engine/run/progress.ts";
 import { Daemons } from "../../lib/host/daemons.ts";
 import { allow, waitFor } from "../../lib/wait.ts";
@@ -98,4 +99,35 @@ test("a data race in the provider's log is a crash", async () => {
       frames: ["main.launch at src/main.go:12"],
     },
   ]);
+});
+
+test("a panic that ends the provider is one crash", async () => {
+  const panic = "panic: boom\nmain.launch()\n\t/src/main.go:12 +0x1\n";
+  async function body({ folder, signal }) {
+    const daemons = new Daemons(folder);
+    stack.kill("provider");
+    // With no await, no look comes between the exit and its last words.
+    const deadline = Date.now() + 30_000;
+    while (daemons.running("provider")) expect(Date.now(), "its end").toBeLessThan(deadline);
+    appendFileSync(folder.log("provider"), panic);
+    await allow(() => false, { seconds: 30, signal });
+  }
+
+  const { violations } = await stack.runOwn([{ body }]);
+
+  expect(violations).toMatchObject([
+    { cause: "exited", frames: ["main.launch at src/main.go:12"] },
+  ]);
+});
+
+test("a timeout quotes the error that the provider kept logging", async () => {
+  const line = `${JSON.stringify({ level: "ERROR", error: "no such Machine" })}\n`;
+  async function body({ folder }) {
+    appendFileSync(folder.log("provider"), line.repeat(2));
+    await waitFor("a node", () => "none", { seconds: 1 });
+  }
+
+  const report = await stack.runOwn([{ body }]);
+
+  expect(problems(report)[0].detail).toContain("The provider kept logging: no such Machine");
 });

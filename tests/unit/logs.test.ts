@@ -8,6 +8,7 @@ import {
   LogTail,
   framesOfLastPanic,
   readPanic,
+  repeatedErrorIn,
 } from "../../lib/host/logs.ts";
 import { check } from "./support/property.ts";
 import { useScratch } from "./support/scratch.ts";
@@ -150,4 +151,14 @@ test("a panic that ends a process gives its first frames", () => {
 
   expect([frames[0], frames.length]).toEqual(["batcher.step1 at batcher/create.go:1", 6]);
   expect(framesOfLastPanic(["exited (1)"])).toEqual([]);
+});
+
+test("the repeated error is the last that came twice, whatever else is in the log", () => {
+  const logged = (error, level = "ERROR") => JSON.stringify({ level, message: "failed", error });
+  const noise = [logged("once"), logged("fine", "DEBUG"), logged("fine", "DEBUG"), "null", "{"];
+  const [early, late] = [logged("early"), logged("late")];
+
+  expect(repeatedErrorIn([early, early, early, late, late, ...noise])).toBe("late");
+  expect(repeatedErrorIn([logged(), logged()])).toBe("failed");
+  expect(repeatedErrorIn([logged(500), logged(500), ...noise])).toBeUndefined();
 });

@@ -56,14 +56,17 @@ function span(job: Job, all: readonly Job[]): number {
   );
 }
 
-/** The job to start now: of those that may, an urgent one, or the one that would otherwise end the run last. */
+/** The job to start now: of those that may, the quickest urgent one, or the one that would otherwise end the run last. */
 export function nextJob<T extends Job>(
   waiting: readonly T[],
   running: readonly Job[],
 ): T | undefined {
   const free = waiting.filter((job) => mayStart(job, running));
   const urgent = free.filter(({ isUrgent }) => isUrgent);
-  return (urgent.length > 0 ? urgent : free)
+  // With none but urgent ones, the longest would be left to run alone at the end.
+  if (urgent.length > 0 && waiting.some(({ isUrgent }) => !isUrgent))
+    return urgent.toSorted((a, b) => a.seconds - b.seconds)[0];
+  return free
     .map((job) => ({ job, span: span(job, waiting) }))
     .sort((a, b) => b.span - a.span || b.job.seconds - a.job.seconds)[0]?.job;
 }

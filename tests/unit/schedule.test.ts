@@ -67,3 +67,10 @@ test("the most stacks follow the work and the memory", () => {
   expect(mostUsefulStacks(many, roomy)).toBe(16);
   expect(mostUsefulStacks(many, 3 * 2 ** 30)).toBe(2);
 });
+
+test("urgent jobs go quickest first, unless no other job follows them", () => {
+  const [long, short] = [25, 5].map((seconds) => ({ seconds, isUrgent: true }));
+
+  expect(nextJob([long, short, { seconds: 100 }], [])).toBe(short);
+  expect(nextJob([short, long], [])).toBe(long);
+});

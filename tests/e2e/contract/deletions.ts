@@ -29,8 +29,8 @@ rule(
     // Among Machines that were made in one second, Cluster API's choice is random.
     await claims.launch("oldest", anyOf(shape));
     const together = ["staying", "leaving"];
-    await Promise.all(together.map((name) => claims.create(name, anyOf(shape))));
-    for (const name of together) await claims.initialized(name, stepSeconds);
+    // Launches may compete for the first new Machine, and the loser may retry only after 30 s.
+    await Promise.all(together.map((name) => claims.launch(name, anyOf(shape))));
     await restsWith(context, 3);
     const staying = ["oldest", "staying"]
       .map((name) => claims.machineOf(name).metadata.name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
@@ -54,9 +55,13 @@ func (k *machines) look(ctx context.Context, from client.Reader, name string) (v
 			if err != nil {
 				return v, err
 			}
-			if isBusy {
+			switch {
+			case isBusy:
 				v.kept = append(v.kept, m)
-			} else {
+			case metav1.HasAnnotation(m.ObjectMeta, clusterv1.DeleteMachineAnnotation):
+				// Somebody else's mark would send the next scale-down here, so no launch may take it.
+				v.marked = append(v.marked, m)
+			default:
 				v.spare = append(v.spare, m)
 			}
 		}

@@ -19,7 +19,7 @@ test: setup lint
 
 test-all: test
 	node --import tsx scripts/newest-pulumi.ts
-	node --import tsx scripts/mutant-suite.ts
+	node --import tsx scripts/prepare-slow-tests.ts
 	$(LIVE_PREFIX) npx vitest run --project slow --maxWorkers 2
 
 mutants: setup

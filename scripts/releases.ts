@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { badInput, messageOf } from "../lib/errors.ts";
 import { run } from "../lib/host/exec.ts";
+import { withScratch } from "../lib/host/scratch.ts";
 import { projectRoot } from "../lib/paths.ts";
 
 /** It released the first version of every stored format, and is a baseline of the benchmark. */
@@ -25,4 +26,12 @@ export async function unpackRelease(release: string, parent: string): Promise<st
   await run("tar", ["-xf", archive, "-C", checkout]);
   symlinkSync(join(projectRoot, "node_modules"), join(checkout, "node_modules"));
   return join(checkout, "bin/rig.js");
+}
+
+/** Downloads and builds a release's programs, and its own default suite. */
+export function setUpRelease(release: string): Promise<unknown> {
+  const env = { TEST_SUITE: "", KARPENTER_CORE_DIR: "", RIG_STACK: "" };
+  return withScratch(async (cwd) =>
+    run(process.execPath, [await unpackRelease(release, cwd), "setup"], { cwd, env }),
+  );
 }

@@ -1,5 +1,5 @@
-import { firstRelease } from "../../scripts/releases.ts";
-import { runAgainstRelease, setUpRelease } from "../against-release.ts";
+import { firstRelease, setUpRelease } from "../../scripts/releases.ts";
+import { runAgainstRelease } from "../against-release.ts";
 import type { Measure } from "../measure.ts";
 
 export const e2e: Measure = {

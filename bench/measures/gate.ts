@@ -1,5 +1,5 @@
-import { releaseBeforeContract } from "../../scripts/releases.ts";
-import { runAgainstRelease, setUpRelease } from "../against-release.ts";
+import { releaseBeforeContract, setUpRelease } from "../../scripts/releases.ts";
+import { runAgainstRelease } from "../against-release.ts";
 import type { Measure } from "../measure.ts";
 import { destroy, rig, upToProvider } from "../stack.ts";
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { rigHome, rigScript } from "../../lib/paths.ts";
-import { firstRelease, unpackRelease } from "../../scripts/releases.ts";
-import { setUpRelease } from "../against-release.ts";
+import { firstRelease, unpackRelease, setUpRelease } from "../../scripts/releases.ts";
 import type { Measure } from "../measure.ts";
 import { rig } from "../stack.ts";
 

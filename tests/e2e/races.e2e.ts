@@ -52,9 +52,12 @@ race("two NodeClaims whose launches overlap get a Machine each", 25, async (cont
   await claims.create("second");
   await allow(() => second.hits.length > 0 || count(world).replicas > 1, { seconds: 15, signal });
   // Cluster API writes to a Machine as it comes up. The first launch could lose to that on every retry.
-  const areUp = (): boolean =>
-    world.machines.list().every((machine) => hasCondition(machine, "Available"));
-  await allow(areUp, { seconds: 15, signal });
+  let changedAt = Date.now();
+  world.machines.onChange(() => (changedAt = Date.now()), signal);
+  const haveSettled = (): boolean =>
+    world.machines.list().every((machine) => hasCondition(machine, "Available")) &&
+    Date.now() - changedAt > 3000;
+  await allow(haveSettled, { seconds: 15, signal });
   await first.release();
   await allow(() => isLaunched("first"), { seconds: 5, signal });
   await second.release();

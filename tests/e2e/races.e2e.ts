@@ -51,7 +51,7 @@ race("two NodeClaims whose launches overlap get a Machine each", 25, async (cont
   const second = requests.hold(writesTo("machines"), 1);
   await claims.create("second");
   await allow(() => second.hits.length > 0 || count(world).replicas > 1, { seconds: 15, signal });
-  // Cluster API writes to a Machine as it comes up. The first launch could lose to that on every retry.
+  // Cluster API writes to a Machine as it comes up and registers. A launch could lose to that on every retry.
   let changedAt = Date.now();
   world.machines.onChange(() => (changedAt = Date.now()), signal);
   const haveSettled = (): boolean =>
@@ -60,6 +60,7 @@ race("two NodeClaims whose launches overlap get a Machine each", 25, async (cont
   await allow(haveSettled, { seconds: 15, signal });
   await first.release();
   await allow(() => isLaunched("first"), { seconds: 5, signal });
+  await allow(haveSettled, { seconds: 15, signal });
   await second.release();
 
   for (const name of ["first", "second"]) await claims.initialized(name);

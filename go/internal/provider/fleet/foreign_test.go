@@ -51,6 +51,23 @@ func TestAnUnclaimedMachineThatRunsAPodIsCountedAndLeftAlone(t *testing.T) {
 	}, providertest.Deployment("md", map[string]string{clusterv1.AutoscalerMaxSizeAnnotation: "2"}))
 }
 
+func TestALaunchTakesTheDeletionMarkOffASpare(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.scaleByHand(1)
+		w.runClusterAPI("md")
+		spare := w.all()[0]
+		metav1.SetMetaDataAnnotation(&spare.ObjectMeta, clusterv1.DeleteMachineAnnotation, "")
+		require.NoError(t, w.server.Update(w.ctx, spare))
+
+		l := w.start(w.newClaim())
+		require.Empty(t, w.turn(2))
+
+		w.requireLaunched(l)
+		require.Equal(t, spare.Name, l.machine.Name)
+		require.NotContains(t, l.machine.Annotations, clusterv1.DeleteMachineAnnotation)
+	})
+}
+
 func TestTheOwnerOfAForeignMachineMayScaleItDown(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.addMachineRunning(&corev1.Pod{})

@@ -59,6 +59,8 @@ func (f *Fleet) bind(ctx context.Context, machine *clusterv1.Machine, r request)
 		if !isSpare(m) && claimUID(m) != r.uid {
 			return false
 		}
+		// With this mark, the next scale-down would take the Machine, whichever node was meant.
+		delete(m.Annotations, clusterv1.DeleteMachineAnnotation)
 		metav1.SetMetaDataLabel(&m.ObjectMeta, catalogue.MemberLabel, "")
 		metav1.SetMetaDataAnnotation(&m.ObjectMeta, ClaimAnnotation, r.name)
 		metav1.SetMetaDataAnnotation(&m.ObjectMeta, claimUIDAnnotation, string(r.uid))

@@ -5,6 +5,7 @@ import { readReport } from "../engine/record/read-report.ts";
 import type { Report } from "../engine/record/report.ts";
 import { run } from "../lib/host/exec.ts";
 import { defaultStack, rigHome, rigScript, StackFolder } from "../lib/paths.ts";
+import { withoutUserChoices } from "../scripts/environment.ts";
 import { timed } from "./measure.ts";
 
 /** The checkout in `make bench PROVIDER=…`, as a full path: the commands run in another folder. */
@@ -24,7 +25,7 @@ export function rig(
   variables: Record<string, string> = {},
   script: string = rigScript,
 ): Promise<number> {
-  const env = { TEST_SUITE: "", KARPENTER_CORE_DIR: "", RIG_STACK: "", ...variables };
+  const env = { ...withoutUserChoices, ...variables };
   const options = { cwd: rigHome(), env, cancelSignal: interruption };
   return timed(() => run(process.execPath, [script, ...args], options));
 }

@@ -4,6 +4,7 @@ import { badInput, messageOf } from "../lib/errors.ts";
 import { run } from "../lib/host/exec.ts";
 import { withScratch } from "../lib/host/scratch.ts";
 import { projectRoot } from "../lib/paths.ts";
+import { withoutUserChoices } from "./environment.ts";
 
 /** It released the first version of every stored format, and is a baseline of the benchmark. */
 export const firstRelease = "d50ce39";
@@ -29,9 +30,9 @@ export async function unpackRelease(release: string, parent: string): Promise<st
 }
 
 /** Downloads and builds a release's programs, and its own default suite. */
-export function setUpRelease(release: string): Promise<unknown> {
-  const env = { TEST_SUITE: "", KARPENTER_CORE_DIR: "", RIG_STACK: "" };
-  return withScratch(async (cwd) =>
-    run(process.execPath, [await unpackRelease(release, cwd), "setup"], { cwd, env }),
-  );
+export function setUpRelease(release: string, cancelSignal?: AbortSignal): Promise<unknown> {
+  return withScratch(async (cwd) => {
+    const options = { cwd, env: withoutUserChoices, cancelSignal };
+    return run(process.execPath, [await unpackRelease(release, cwd), "setup"], options);
+  });
 }

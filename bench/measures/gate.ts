@@ -1,3 +1,4 @@
+import { interruption } from "../../cli/interruption.ts";
 import { releaseBeforeContract, setUpRelease } from "../../scripts/releases.ts";
 import { runAgainstRelease } from "../against-release.ts";
 import type { Measure } from "../measure.ts";
@@ -5,7 +6,7 @@ import { destroy, rig, upToProvider } from "../stack.ts";
 
 export const gate: Measure = {
   rounds: 3,
-  prepare: () => setUpRelease(releaseBeforeContract),
+  prepare: () => setUpRelease(releaseBeforeContract, interruption),
   async round() {
     const run = await runAgainstRelease(releaseBeforeContract);
     await upToProvider();

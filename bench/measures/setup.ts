@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { interruption } from "../../cli/interruption.ts";
 import { rigHome, rigScript } from "../../lib/paths.ts";
 import { firstRelease, unpackRelease, setUpRelease } from "../../scripts/releases.ts";
 import type { Measure } from "../measure.ts";
@@ -11,7 +12,7 @@ async function coldMinutes(script: string, caches: string): Promise<number> {
 
 export const setup: Measure = {
   rounds: 1,
-  prepare: () => setUpRelease(firstRelease),
+  prepare: () => setUpRelease(firstRelease, interruption),
   async round() {
     const home = rigHome();
     const before = await coldMinutes(await unpackRelease(firstRelease, home), join(home, "before"));

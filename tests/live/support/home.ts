@@ -10,12 +10,13 @@ import { namesIn } from "../../../lib/host/files.ts";
 import { projectRoot, rigScript, StackFolder } from "../../../lib/paths.ts";
 import { configPrefix } from "../../../lib/settings/index.ts";
 import { removeStackFolder } from "../../../lib/stack/teardown.ts";
+import { withoutUserChoices } from "../../../scripts/environment.ts";
 
 /** Gives the file's tests a RIG_HOME of their own, and the means to use it as a user would. */
 export function useHome() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rig-live-")));
   const path = (...parts) => join(root, ...parts);
-  const env = { RIG_HOME: path("home"), RIG_STACK: "", TEST_SUITE: "", KARPENTER_CORE_DIR: "" };
+  const env = { RIG_HOME: path("home"), ...withoutUserChoices };
   const options = { cwd: root, env, stdin: "ignore", all: true, reject: false };
   let outs = 0;
 

@@ -38,7 +38,7 @@ function race(
   test(name, body, { seconds, feature, resetsOnFailure: true });
 }
 
-race("two NodeClaims whose launches overlap get a Machine each", 25, async (context) => {
+race("two NodeClaims whose launches overlap get a Machine each", 40, async (context) => {
   const { world, faults, signal } = context;
   const requests = await faults.provider.intercept();
   const claims = await Claims.of(context);

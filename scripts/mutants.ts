@@ -60,6 +60,7 @@ async function rowOf(
   if (report.verdict === "pass") report = await rig("faults", "--tests=faults");
   if (report.verdict === "pass" && !isVariant)
     report = await rig("upgrade", "--tests=upgrade", "--upgrade-from=self-test");
+  if (report.verdict === "pass") report = await rig("soak", "--tests=soak");
   const { verdict, fault } = report;
   const result = { pass: "passed", fail: "caught", error: `error: the ${fault}'s fault` }[verdict];
   const row =

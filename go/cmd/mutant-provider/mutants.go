@@ -27,7 +27,7 @@ import (
 
 func mutants() []*mutant {
 	return slices.Concat([]*mutant{{name: "none", fault: "Has no fault, and must pass"}},
-		launchMutants(), deletionMutants(), catalogueMutants(), controllerMutants(), recoveryMutants(), upgradeMutants())
+		launchMutants(), deletionMutants(), catalogueMutants(), controllerMutants(), recoveryMutants(), upgradeMutants(), coincidenceMutants())
 }
 
 // every returns a function that is true on each nth call.
@@ -97,7 +97,7 @@ func launchMutants() []*mutant {
 }
 
 // leaking reports the chosen NodeClaims' Machines as gone, and drops every write that would remove them.
-func leaking(name, fault string, isChosen func(*claim) bool) *mutant {
+func leaking(name, fault string, isChosen func(context.Context, *mutant, *claim) bool) *mutant {
 	var chosen sync.Map
 	isLeaked := func(o client.Object) bool {
 		leaks, _ := chosen.Load(o.GetAnnotations()[fleet.ClaimAnnotation])
@@ -106,7 +106,7 @@ func leaking(name, fault string, isChosen func(*claim) bool) *mutant {
 	return &mutant{name: name, fault: fault,
 		delete: func(ctx context.Context, m *mutant, c *claim) error {
 			if _, isKnown := chosen.Load(c.Name); !isKnown {
-				chosen.LoadOrStore(c.Name, isChosen(c))
+				chosen.LoadOrStore(c.Name, isChosen(ctx, m, c))
 			}
 			if leaks, _ := chosen.Load(c.Name); leaks == true {
 				return cloudprovider.NewNodeClaimNotFoundError(errors.New("it is gone"))
@@ -132,8 +132,8 @@ func leaking(name, fault string, isChosen func(*claim) bool) *mutant {
 func deletionMutants() []*mutant {
 	isFifth := every(5)
 	return []*mutant{
-		leaking("never-deletes", "Reports each Machine as gone, and removes none", func(*claim) bool { return true }),
-		leaking("one-in-five-leaks", "Does that for one Machine in five", func(*claim) bool { return isFifth() }),
+		leaking("never-deletes", "Reports each Machine as gone, and removes none", func(context.Context, *mutant, *claim) bool { return true }),
+		leaking("one-in-five-leaks", "Does that for one Machine in five", func(context.Context, *mutant, *claim) bool { return isFifth() }),
 		{name: "deletes-the-wrong-machine", fault: "Also deletes another NodeClaim's Machine",
 			delete: func(ctx context.Context, m *mutant, c *claim) error {
 				var machines clusterv1.MachineList

@@ -18,7 +18,7 @@ import (
 func recoveryMutants() []*mutant {
 	var launched sync.Map
 	forgetful := leaking("forgets-on-restart", "Reports as gone any Machine that an earlier process launched",
-		func(c *claim) bool {
+		func(_ context.Context, _ *mutant, c *claim) bool {
 			_, isKnown := launched.Load(c.Name)
 			return !isKnown
 		})

@@ -78,12 +78,13 @@ export class ConsoleOutput implements Progress {
   }
 
   ended(test: TestResult): void {
-    const { outcome, scenario, seconds, broke } = test;
+    const { outcome, scenario, seconds, broke, cause = "unknown" } = test;
     const reason = test.reason ?? (broke && `It broke ${broke.invariants.join(" and ")}.`);
     this.running.delete(keyOf(test));
     this.done++;
     if (outcome === "not-run") return;
-    const why = reason && outcomeWord(test) !== "passed" ? ` ${oneLine(reason, 200)}` : "";
+    const how = cause === "unknown" ? "" : ` Cause: ${oneLine(cause)}.`;
+    const why = reason && outcomeWord(test) !== "passed" ? `${how} ${oneLine(reason, 200)}` : "";
     const what = `${outcomeWord(test)} ${scenario}: ${oneLine(titleOf(test))}`;
     this.notice(`[${this.done}/${this.total}] ${what} (${seconds} s)${why}`);
   }

@@ -43,6 +43,18 @@ test("a phase, a test and a violation each get one plain line", async () => {
   ]);
 });
 
+test.each([
+  ["never-released", "Cause: never-released. Timed out."],
+  ["unknown", "Timed out."],
+])("a failure's line has its cause, if that is known: %s", async (cause, ending) => {
+  const text = await printed((output) => {
+    output.planned(1);
+    output.ended({ ...spec, outcome: "failed", seconds: 2, reason: "Timed out.", cause });
+  });
+
+  expect(text).toContain(`[1/1] failed core: Drift Labels (2 s) ${ending}\n`);
+});
+
 test.each([false, true])("Pulumi's lines are shown: %s", async (verbose) => {
   const text = await printed((output) => output.pulumiLine("+ Daemon etcd"), { verbose });
 

@@ -98,6 +98,7 @@ test.each([
   ["leaked-after-conflict", "provider take a, provider conflict a, test drop x"],
   ["leaked-after-crash", "provider label a, test kill"],
   ["launch-abandoned", "test drop x"],
+  ["launch-abandoned", "test drop x, provider label a, test kill"],
   ["launch-given-up", "provider drop x"],
   ["scaled-up-twice", "provider scale 1 2"],
   ["scaled-non-member", "provider scale-stranger 0 1"],
@@ -107,6 +108,20 @@ test.each([
 ])("a Machine leaks by %s after a launch and: %s", (cause, story) => {
   const launch = "test claim x, provider scale 0 1, capi make a";
   expect(causeOf("machine-leaked", "Machine/a", `${launch}, ${story}`)).toBe(cause);
+});
+
+test.each([
+  ["launch-abandoned", "test claim x, test drop x, provider scale 0 1, capi make a"],
+  [
+    "replacement-unclaimed",
+    "test claim x, provider scale 0 1, provider scale 1 0, provider scale 0 1, capi make b, provider bind x b, test delete b, capi make a",
+  ],
+  [
+    "launch-abandoned",
+    "test claim x, provider scale 0 1, provider scale 1 0, provider scale 0 1, capi make a, test drop x",
+  ],
+])("a Machine leaks by %s after: %s", (cause, story) => {
+  expect(causeOf("machine-leaked", "Machine/a", story)).toBe(cause);
 });
 
 test.each([

@@ -130,23 +130,53 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
       ? "leaked-after-own-conflict"
       : "leaked-after-conflict";
   }
-  if (last && writes.some(({ killed, at }) => killed && at >= last.at)) return "leaked-after-crash";
+  const ofShape = writes.filter((each) => each.deployment === deployment);
+  if (deployment && isReplacement(ofShape, machine)) return "replacement-unclaimed";
+  const dropped = causeOfDroppedLaunch(writes, ofShape);
+  // An abandoned launch would have leaked it with no crash.
+  const isKilled = last && writes.some(({ killed, at }) => killed && at >= last.at);
+  if (isKilled && dropped !== "launch-abandoned") return "leaked-after-crash";
+  const made = ofShape.filter((each) => isMade(each) && each.actor !== "provider");
   return (
-    flawInScalingUp(writes) ?? causeOfSharing(writes) ?? causeOfUnwantedMachine(writes, deployment)
+    flawInScalingUp(writes) ??
+    causeOfSharing(writes) ??
+    // A launch may have taken the replacement, and left its own Machine over.
+    (deployment && made.length > scaledBy(ofShape).up ? "replacement-unclaimed" : dropped) ??
+    "unknown"
   );
 }
 
-function causeOfUnwantedMachine(writes: RecordedWrite[], deployment: string | undefined): Cause {
-  const own = writes.filter((each) => each.deployment === deployment);
-  const raises = raisesIn(own);
-  const made = own.filter(({ kind, created }) => kind === "Machine" && created);
-  if (deployment && made.filter(({ actor }) => actor !== "provider").length > scaledBy(own).up)
-    return "replacement-unclaimed";
-  const since = raises[0]?.at ?? made.find(({ actor }) => actor === "provider")?.at;
-  const dropped = writes.filter(
-    ({ kind, deleted, providerID, at }) =>
-      kind === "NodeClaim" && deleted && !providerID && since && at >= since,
+function isMade({ kind, created }: RecordedWrite): boolean {
+  return kind === "Machine" && Boolean(created);
+}
+
+/** Whether Cluster API made this Machine when no new replica was waiting for one. */
+function isReplacement(ofShape: RecordedWrite[], machine: string | undefined): boolean {
+  let waiting = 0;
+  for (const write of ofShape) {
+    const { scaled, object, actor } = write;
+    if (isMade(write) && object === machine) return waiting === 0 && actor !== "provider";
+    const change = scaled ? scaled.to - scaled.from : -Number(isMade(write));
+    waiting = Math.max(0, waiting + change);
+  }
+  return false;
+}
+
+/** Who deleted a NodeClaim that had no provider ID, and that was still there when a Machine was asked for. */
+function causeOfDroppedLaunch(
+  writes: RecordedWrite[],
+  ofShape: RecordedWrite[],
+): Cause | undefined {
+  const asked =
+    raisesIn(ofShape)[0] ?? ofShape.find((each) => isMade(each) && each.actor === "provider");
+  if (!asked) return undefined;
+  const isSettled = (claim: string): boolean =>
+    writes.some(
+      ({ object, providerID, gone, at }) =>
+        object === claim && (providerID ?? (gone && at < asked.at)),
+    );
+  const dropped = writes.find(
+    ({ kind, deleted, object }) => kind === "NodeClaim" && deleted && !isSettled(object),
   );
-  if (dropped.length === 0) return "unknown";
-  return dropped[0]?.actor === "provider" ? "launch-given-up" : "launch-abandoned";
+  return dropped && (dropped.actor === "provider" ? "launch-given-up" : "launch-abandoned");
 }

@@ -88,8 +88,11 @@ export function flawInScalingUp(writes: RecordedWrite[]): Cause | undefined {
   const raises = raisesIn(writes);
   if (raises.some(({ scaled }) => !scaled.isMember)) return "scaled-non-member";
   const claims = writes.filter(({ kind, created }) => kind === "NodeClaim" && created);
-  // A provider may put back what another took away.
-  const taken = scaledBy(writes.filter(({ actor }) => actor !== "provider")).down;
+  // A provider may put back what another took away, or what it took away for no Machine.
+  const own = writes.filter(({ actor }) => actor === "provider");
+  const chosen = own.filter(({ kind, mark, deleted }) => kind === "Machine" && (mark ?? deleted));
+  const released = Math.min(scaledBy(own).down, new Set(chosen.map(({ object }) => object)).size);
+  const taken = scaledBy(writes).down - released;
   return scaledBy(raises).up > claims.length + taken ? "scaled-up-twice" : undefined;
 }
 

@@ -67,7 +67,7 @@ function dueOfMachines(world: Seen, machines: Machine[]): string[] {
       .filter((claim) => !claim.metadata.deletionTimestamp && !hasCondition(claim, "Registered"))
       .map(({ status }) => status?.providerID),
   );
-  return machines.flatMap(({ metadata, spec: { providerID } }) => {
+  return machines.flatMap(({ metadata, status, spec: { providerID } }) => {
     const { name, deletionTimestamp, finalizers = [], annotations = {} } = metadata;
     if (deletionTimestamp) {
       const isHeld =
@@ -76,7 +76,9 @@ function dueOfMachines(world: Seen, machines: Machine[]): string[] {
         Object.keys(annotations).some((key) => key.includes(".delete.hook."));
       return isHeld ? [] : `Cluster API to finish deleting Machine ${name}`;
     }
-    if (!providerID && failLaunchAnnotation in annotations) return [];
+    // A failed launch stays failed once the annotation is off.
+    const hasFailed = status?.conditions?.some(({ reason }) => reason === "InsufficientCapacity");
+    if (!providerID && (hasFailed || failLaunchAnnotation in annotations)) return [];
     if (!providerID) return `the infrastructure to give Machine ${name} a provider ID`;
     const kubelet = kubelets.get(name);
     if (!kubelet || registered.has(providerID) || !awaited.has(providerID)) return [];

@@ -4,6 +4,7 @@ import { stepsDueFromPlatform } from "../../engine/observe/platform-steps.ts";
 import { failLaunchAnnotation } from "../../lib/kubernetes/machine-deployment.ts";
 
 const paused = { status: { conditions: [{ type: "Paused", status: "True" }] } };
+const soldOut = { status: { conditions: [{ reason: "InsufficientCapacity" }] } };
 const deployment = (replicas, more) => ({ metadata: { name: "d" }, spec: { replicas }, ...more });
 const machine = (providerID, metadata, more) => ({
   metadata: {
@@ -31,6 +32,7 @@ test.each([
     { machineDeployments: [deployment(0)], machines: [machine("id", { ownerReferences: [] })] },
   ],
   [undefined, { machines: [machine(undefined, { annotations: { [failLaunchAnnotation]: "" } })] }],
+  [undefined, { machines: [machine(undefined, {}, soldOut)] }],
   ["a provider ID", { machines: [machine()] }],
   [undefined, { machines: [machine(undefined, {}, paused)] }],
   ["to register", launched],

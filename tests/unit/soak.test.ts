@@ -6,7 +6,7 @@ import { generateCase } from "../../engine/soak/generate.ts";
 import { Shrinker } from "../../engine/soak/shrink.ts";
 import { describeStep, stepsText } from "../../engine/steps/list/file.ts";
 import { isInOrder } from "../../engine/steps/list/order.ts";
-import { providerSteps, stepFields } from "../../engine/steps/list/schema.ts";
+import { isFault, providerSteps, stepFields } from "../../engine/steps/list/schema.ts";
 import { check } from "./support/property.ts";
 import { failed, judged } from "./support/reports.ts";
 
@@ -20,6 +20,20 @@ describe("the cases", () => {
 
     expect(texts(1)).toEqual(texts(1));
     expect(new Set([...texts(1), ...texts(2)]).size).toBeGreaterThan(190);
+  });
+
+  test("put each fault on a launch and on a deletion, for each resource, within the first 80", () => {
+    const aims = cases(1)
+      .slice(0, 80)
+      .filter((_, index) => index % 2 === 1)
+      .map(({ steps }) => {
+        const place = steps.findIndex(isFault);
+        const [{ kind, resource }, action, wait] = steps.slice(place);
+        expect(wait.kind).toBe("allow");
+        return [kind, resource, action.kind === "deleteNodeClaim"].join();
+      });
+
+    expect(new Set(aims).size).toBe(40);
   });
 
   test("have every kind of step between them, but for those that the stack cannot take", () => {

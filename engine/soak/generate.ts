@@ -14,9 +14,11 @@ export function generateCase(
   const draw = <T>(choices: fc.Arbitrary<T>, path: number): T =>
     fc.sample(choices, { seed, path: `${path}`, numRuns: 1, unbiased: true })[0] as T;
   const aims = draw(aimsOf(leftOut), 0);
-  const aim = number % 2 === 0 && aims[(number / 2) % aims.length];
+  const turn = number / 2 - 1;
+  const aim = Number.isInteger(turn) && aims[turn % aims.length];
+  const isLate = Math.floor(turn / aims.length) % 2 === 1;
   const lists = swarmOf(leftOut)
-    .chain((swarm) => (aim ? aimedList(aim, swarm) : mixedList(swarm)))
+    .chain((swarm) => (aim ? aimedList(aim, swarm, isLate) : mixedList(swarm)))
     .filter(({ steps }) => isInOrder(steps));
   const list = draw(lists, number);
   // Steps are told apart by identity, and fast-check may give one object twice.

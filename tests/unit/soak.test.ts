@@ -22,18 +22,21 @@ describe("the cases", () => {
     expect(new Set([...texts(1), ...texts(2)]).size).toBeGreaterThan(190);
   });
 
-  test("put each fault on a launch and on a deletion, for each resource, within the first 80", () => {
-    const aims = cases(1)
-      .slice(0, 80)
-      .filter((_, index) => index % 2 === 1)
-      .map(({ steps }) => {
-        const place = steps.findIndex(isFault);
-        const [{ kind, resource }, action, wait] = steps.slice(place);
-        expect(wait.kind).toBe("allow");
-        return [kind, resource, action.kind === "deleteNodeClaim"].join();
-      });
+  test.each([
+    ["before", 2, 1],
+    ["within", 82, -2],
+  ])("begin each fault %s a launch and a deletion, from case %d on", (_, first, toAction) => {
+    const aims = Array.from({ length: 40 }, (_, n) => {
+      const { steps } = generateCase(1, first + 2 * n);
+      const place = steps.findIndex(isFault);
+      return [steps[place].kind, steps[place].resource, steps[place + toAction].kind];
+    });
 
-    expect(new Set(aims).size).toBe(40);
+    const faultsOn = (...actions) =>
+      new Set(aims.filter((aim) => actions.includes(aim[2])).map((aim) => aim[0] + aim[1])).size;
+    expect([faultsOn("scalePods", "createNodeClaim"), faultsOn("deleteNodeClaim")]).toEqual([
+      20, 20,
+    ]);
   });
 
   test("have every kind of step between them, but for those that the stack cannot take", () => {

@@ -13,7 +13,7 @@ export interface SoakResult {
   pairs: Record<string, number>;
 }
 
-/** A failing case of the soak, cut down and saved. */
+/** One of the cases that failed in one way, cut down and saved. */
 export interface Shrunk {
   /** The kind of failure that its replays had to show. */
   failure: string;

@@ -51,7 +51,7 @@ export function stepsInBrief({ shrunk, steps }: Partial<TestResult>): string | u
   if (!shrunk) return steps && `Its steps:\n${indented(steps)}`;
   const { file, text, originalSteps, reproduced, replays, isComplete } = shrunk;
   const sentences = [
-    `${file} has ${shrunk.steps} of its ${originalSteps} steps.`,
+    `${file} has ${shrunk.steps} step(s), where this case has ${originalSteps}.`,
     !isComplete && "Not every cut was tried.",
     replays > 0 ? `It reproduced in ${reproduced} of ${replays} replays:` : "It was not replayed:",
   ];

@@ -9,20 +9,39 @@ export type Replay = (list: StepList) => Promise<boolean | undefined>;
 /** What a shorter list leaves out. */
 type Cut = (Step | "maxSize")[];
 
+/** The steps that a failing case took. Those that had no effect are `idle`, and are cut first. */
+export interface FailedCase {
+  list: StepList;
+  idle?: Step[];
+}
+
+const mostCasesTried = 12;
+const replaysWanted = 10;
+/** A list that passes more often than this gives way to a longer one. */
+const mostMisses = 2;
+
 export class Shrinker {
-  /** The shortest list that has been accepted. */
-  best: StepList;
   /** Whether every cut has been tried. */
   isDone = false;
+  private readonly cases: FailedCase[];
+  /** The case that it began with, and then each shorter list. */
+  private accepted: StepList[];
   private readonly results = new Map<string, boolean[]>();
   private isStopped = false;
 
-  /** `idle` are the steps that had no effect when it failed, which are cut first. */
-  constructor(
-    list: StepList,
-    private readonly idle: Step[] = [],
-  ) {
-    this.best = list;
+  /** The cases have all failed with one cause. */
+  constructor(cases: FailedCase[]) {
+    this.cases = [...new Map(cases.map((each) => [stepsText(each.list), each])).values()]
+      .sort((a, b) => a.list.steps.length - b.list.steps.length)
+      .slice(0, mostCasesTried);
+    this.accepted = this.cases.slice(0, 1).map(({ list }) => list);
+  }
+
+  /** The shortest accepted list that fails reliably, or else the shortest. */
+  get best(): StepList {
+    const isReliable = (list: StepList): boolean =>
+      this.resultsOf(list).filter((hasFailed) => !hasFailed).length <= mostMisses;
+    return this.accepted.findLast(isReliable) ?? this.shortest;
   }
 
   /** How each replay of the best list ended. */
@@ -32,19 +51,17 @@ export class Shrinker {
 
   /** `width` says how many lists to try side by side. */
   async shrink(replay: Replay, width: () => number): Promise<void> {
-    const cuts = [this.idle, ...cutsOf(this.best)];
+    const { list: start, idle = [] } = await this.caseThatRecurs(replay, width);
+    this.accepted = [start];
+    const cuts = [idle, ...cutsOf(start)];
     while (cuts.length > 0 && !this.isStopped) {
       const batch = new Map<string, { cut: Cut; list: StepList }>();
       for (let cut; batch.size < width() && (cut = cuts.shift());) {
-        const list = without(this.best, cut);
+        const list = without(this.shortest, cut);
         if (list) batch.set(stepsText(list), { cut, list });
       }
-      const tried = [...batch.values()];
-      const verdicts = await Promise.all(tried.map(({ list }) => this.recurs(list, replay)));
-      const [shortest, ...others] = tried
-        .filter((_, index) => verdicts[index])
-        .sort((a, b) => a.list.steps.length - b.list.steps.length);
-      this.best = shortest?.list ?? this.best;
+      const [shortest, ...others] = await this.thoseThatRecur([...batch.values()], replay);
+      if (shortest) this.accepted.push(shortest.list);
       // Each of these was accepted by itself, which does not show that they go together.
       const more = others.map(({ cut }) => cut);
       cuts.unshift(...(more.length > 1 ? [more.flat()] : []), ...more);
@@ -52,17 +69,44 @@ export class Shrinker {
     this.isDone = !this.isStopped;
   }
 
-  replayBest(replay: Replay): Promise<void> {
-    return this.replayOnce(this.best, replay);
+  /** Replays the best list until it is known how often it fails. */
+  async measure(replay: Replay, width: () => number): Promise<void> {
+    this.isStopped = false;
+    while (this.replays.length < replaysWanted && !this.isStopped) {
+      const length = Math.min(width(), replaysWanted - this.replays.length);
+      await Promise.all(Array.from({ length }, () => this.replayOnce(this.best, replay)));
+    }
   }
 
-  /** The cause must come in the first replay, and again in one of the next two. */
-  private async recurs(list: StepList, replay: Replay): Promise<boolean> {
-    const results = this.resultsOf(list);
-    const isAccepted = (): boolean => results.filter(Boolean).length >= 2;
-    while (!isAccepted() && results[0] !== false && results.length < 3 && !this.isStopped)
-      await this.replayOnce(list, replay);
-    return isAccepted();
+  private get shortest(): StepList {
+    return this.accepted.at(-1) as StepList;
+  }
+
+  /** Many cases meet a race by chance, and a few force it. */
+  private async caseThatRecurs(replay: Replay, width: () => number): Promise<FailedCase> {
+    const untried = this.cases.length > 1 ? [...this.cases] : [];
+    while (untried.length > 0 && !this.isStopped) {
+      const [found] = await this.thoseThatRecur(untried.splice(0, width()), replay);
+      if (found) return found;
+    }
+    return this.cases[0] as FailedCase;
+  }
+
+  /** Those in which the cause comes twice in a row, the shortest first. */
+  private async thoseThatRecur<T extends { list: StepList }>(
+    tried: T[],
+    replay: Replay,
+  ): Promise<T[]> {
+    const recurs = async ({ list }: T): Promise<boolean> => {
+      const results = this.resultsOf(list);
+      while (results.length < 2 && results.every(Boolean) && !this.isStopped)
+        await this.replayOnce(list, replay);
+      return results.length >= 2 && results.every(Boolean);
+    };
+    const verdicts = await Promise.all(tried.map(recurs));
+    return tried
+      .filter((_, index) => verdicts[index])
+      .sort((a, b) => a.list.steps.length - b.list.steps.length);
   }
 
   private async replayOnce(list: StepList, replay: Replay): Promise<void> {

@@ -64,7 +64,7 @@ describe("shrinking", () => {
           const needed = others.filter(
             (step, index) => step === demand || index === pick % others.length,
           );
-          const shrinker = new Shrinker(list);
+          const shrinker = new Shrinker([{ list }]);
           const replay = async ({ steps }) => {
             expect(isInOrder(steps)).toBe(true);
             const missing = needed.map(describeStep);
@@ -83,7 +83,7 @@ describe("shrinking", () => {
   test("does not accept a list that fails only once", async () => {
     const list = listOf("createNodeClaim", "rollOut");
     const seen = new Set();
-    const shrinker = new Shrinker(list);
+    const shrinker = new Shrinker([{ list }]);
 
     await shrinker.shrink(
       async (each) => seen.size < seen.add(stepsText(each)).size,
@@ -94,7 +94,7 @@ describe("shrinking", () => {
   });
 
   test("keeps one of two steps of which either will do", async () => {
-    const shrinker = new Shrinker(listOf("createNodeClaim", "rollOut", "pauseShape"));
+    const shrinker = new Shrinker([{ list: listOf("createNodeClaim", "rollOut", "pauseShape") }]);
 
     await shrinker.shrink(
       async ({ steps }) => steps.length > 1,
@@ -104,10 +104,49 @@ describe("shrinking", () => {
     expect(shrinker.best.steps).toHaveLength(2);
   });
 
-  test("ends with what it has when the time is up", async () => {
-    const shrinker = new Shrinker(
-      listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches"),
+  test("begins with the shortest case that fails again", async () => {
+    const lists = [
+      listOf("createNodeClaim", "pauseShape", "rollOut", "holdLaunches"),
+      listOf("createNodeClaim", "pauseClusterApi", "rollOut"),
+      listOf("createNodeClaim", "rollOut"),
+    ];
+    const shrinker = new Shrinker(lists.map((list) => ({ list })));
+
+    await shrinker.shrink(
+      async (list) => kindsOf(list).some((kind) => kind.startsWith("pause")),
+      () => 1,
     );
+
+    expect(kindsOf(shrinker.best)).toEqual(["createNodeClaim", "pauseClusterApi"]);
+  });
+
+  test.each([
+    [2, ["createNodeClaim"], 8],
+    [3, ["createNodeClaim", "pauseShape"], 10],
+  ])("with %d misses in ten, the result is %s", async (misses, kinds, reproduced) => {
+    const shrinker = new Shrinker([
+      { list: { steps: listOf("createNodeClaim", "pauseShape").steps } },
+    ]);
+    let missed = 0;
+
+    await shrinker.shrink(
+      async () => true,
+      () => 1,
+    );
+    await shrinker.measure(
+      async ({ steps }) => steps.length > 1 || ++missed > misses,
+      () => 3,
+    );
+
+    expect(kindsOf(shrinker.best)).toEqual(kinds);
+    expect(shrinker.replays).toHaveLength(10);
+    expect(shrinker.replays.filter(Boolean)).toHaveLength(reproduced);
+  });
+
+  test("ends with what it has when the time is up", async () => {
+    const shrinker = new Shrinker([
+      { list: listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches") },
+    ]);
     let replays = 0;
 
     await shrinker.shrink(

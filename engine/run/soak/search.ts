@@ -5,8 +5,9 @@ import type { Recording, Stake, TestRecord } from "../../record/record.ts";
 import type { Sighting } from "../../record/soak.ts";
 import { Coverage } from "../../soak/coverage.ts";
 import { generateCase } from "../../soak/generate.ts";
+import type { FailedCase } from "../../soak/shrink.ts";
 import { stepsText } from "../../steps/list/file.ts";
-import type { Effects } from "../../steps/list/effects.ts";
+import { type Effects, idleSteps } from "../../steps/list/effects.ts";
 import { providerSteps, type StepKind, type StepList } from "../../steps/list/schema.ts";
 import type { Runner } from "../runner.ts";
 import type { Test } from "../scenarios.ts";
@@ -20,7 +21,8 @@ export interface Finding extends Sighting {
   index: number;
   test: Test;
   list: StepList;
-  effects: Effects;
+  /** Every case in which it has come so far. */
+  cases: FailedCase[];
 }
 
 /** The steps that this stack cannot take. */
@@ -37,7 +39,7 @@ export class Search {
   readonly findings: Finding[] = [];
   private readonly runner: Runner;
   private readonly coverage = new Coverage();
-  private readonly failures = new Map<string, number>();
+  private readonly failures = new Map<string, FailedCase[]>();
   private readonly kept = new Set<string>();
   private readonly start = Date.now();
   private readonly deadline: number;
@@ -86,7 +88,11 @@ export class Search {
       return;
     }
     const sightings = sightingsIn(record);
-    this.count(record, sightings, effects);
+    this.count(record, sightings.length === 0, effects);
+    // A list that failed early never took its later steps.
+    const steps = effects.size > 0 ? [...effects.keys()] : list.steps;
+    for (const kind of new Set(sightings.map((each) => each.kind)))
+      this.casesWith(kind).push({ list: { ...list, steps }, idle: idleSteps(effects) });
     const unseen = sightings.filter(({ kind }) => !this.kept.has(kind));
     const first = unseen.find(({ isExcused }) => !isExcused) ?? unseen[0];
     if (!first && !record.fatal) return dropEvidence(this.run, record);
@@ -94,18 +100,23 @@ export class Search {
     const kept = { ...record, seed, steps: stepsText(list), vacuous: undefined };
     const index = this.recording.tests.push(kept) - 1;
     if (first) this.kept.add(first.kind);
-    if (first && !first.isExcused) this.findings.push({ ...first, index, test, list, effects });
+    if (first && !first.isExcused)
+      this.findings.push({ ...first, index, test, list, cases: this.casesWith(first.kind) });
     progress.added();
     onResult?.(this.recording, index);
   }
 
-  private count({ samples = [] }: TestRecord, sightings: Sighting[], effects: Effects): void {
+  private count({ samples = [] }: TestRecord, hasPassed: boolean, effects: Effects): void {
     this.counts.cases++;
-    if (sightings.length === 0) this.counts.passed++;
+    if (hasPassed) this.counts.passed++;
     if (samples.some(([, , , machines]) => machines > 0)) this.counts.withMachines++;
     this.coverage.add(effects);
-    for (const kind of new Set(sightings.map((each) => each.kind)))
-      this.failures.set(kind, (this.failures.get(kind) ?? 0) + 1);
+  }
+
+  private casesWith(kind: string): FailedCase[] {
+    const cases = this.failures.get(kind) ?? [];
+    this.failures.set(kind, cases);
+    return cases;
   }
 
   /** Each new kind of failure needs evidence of its own, even once the run is red. */
@@ -120,7 +131,9 @@ export class Search {
   private ownRecord(): TestRecord {
     const { cases, passed, withMachines } = this.counts;
     const { ending = "ran", reason } = this.obstacle ?? {};
-    const failures = Object.fromEntries(this.failures);
+    const failures = Object.fromEntries(
+      [...this.failures].map(([kind, { length }]) => [kind, length]),
+    );
     return {
       ...blankRecord(this.test),
       ...{ ending, reason, seed: this.run.selection.seed, seconds: secondsSince(this.start) },

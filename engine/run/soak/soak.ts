@@ -3,7 +3,6 @@ import { messageOf } from "../../../lib/errors.ts";
 import { secondsSince } from "../../../lib/wait.ts";
 import { evidenceFolder, hasEndedEarly, type Recording } from "../../record/record.ts";
 import { type Replay, Shrinker } from "../../soak/shrink.ts";
-import { idleSteps } from "../../steps/list/effects.ts";
 import { stepsText } from "../../steps/list/file.ts";
 import { fewestStacks } from "../headroom.ts";
 import type { Test } from "../scenarios.ts";
@@ -16,7 +15,6 @@ interface Shrinking extends Finding {
   seconds: number;
 }
 
-const replaysWanted = 10;
 /** The rest of the time is for measuring how often each result reproduces. */
 const shareForCuts = 0.75;
 const leastDefaultMinutes = 5;
@@ -29,16 +27,11 @@ export async function soak(
   const search = new Search(test, run);
   await search.search();
   const { recording } = search;
-  const findings = search.findings.map((finding): Shrinking => {
-    const { list, effects } = finding;
-    // A list that failed early never took its later steps.
-    const steps = effects.size > 0 ? [...effects.keys()] : list.steps;
-    return {
-      ...finding,
-      shrinker: new Shrinker({ ...list, steps }, idleSteps(effects)),
-      seconds: 0,
-    };
-  });
+  const findings = search.findings.map((finding): Shrinking => ({
+    ...finding,
+    shrinker: new Shrinker(finding.cases),
+    seconds: 0,
+  }));
   const ofProvider = findings.filter(({ fault }) => fault === "provider");
   if (ofProvider.length > 0 && !hasEndedEarly(recording) && !run.signal.aborted)
     await shrinkAll(ofProvider, run).catch((error: unknown) =>
@@ -65,7 +58,7 @@ async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
   });
   runner.providerHasWorked = true;
 
-  let [replays, cutting] = [0, findings.length];
+  let replays = 0;
   const replayOf =
     ({ kind, test }: Finding, latestStart: number): Replay =>
     async (list) => {
@@ -75,29 +68,28 @@ async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
       if (record.ending !== "ran") return undefined;
       return run.sightingsIn(record).some((each) => each.kind === kind);
     };
-  const width = (): number => Math.ceil(Math.min(runner.stacks, fewestStacks) / cutting);
-  const work = findings.map(async (finding) => {
-    await finding.shrinker.shrink(replayOf(finding, lastCut), width);
-    finding.seconds = secondsSince(start);
-    cutting--;
-  });
-  const measure = async (): Promise<void> => {
-    await Promise.all(work);
-    // In rounds, so that each finding has had some replays if the time runs out.
-    const rounds = Array.from({ length: replaysWanted }, (_, round) => round + 1).flatMap((round) =>
-      findings.filter(({ shrinker }) => shrinker.replays.length < round),
-    );
-    await Promise.all(
-      rounds.map((finding) => finding.shrinker.replayBest(replayOf(finding, deadline))),
-    );
+  /** The findings share the stacks, so each goes faster as others end. */
+  const forEach = async (
+    task: (finding: Shrinking, width: () => number) => Promise<void>,
+  ): Promise<void> => {
+    let open = findings.length;
+    const width = (): number => Math.ceil(Math.min(runner.stacks, fewestStacks) / open);
+    await Promise.all(findings.map((finding) => task(finding, width).finally(() => open--)));
+  };
+  const work = async (): Promise<void> => {
+    await forEach(async (finding, width) => {
+      await finding.shrinker.shrink(replayOf(finding, lastCut), width);
+      finding.seconds = secondsSince(start);
+    });
+    await forEach((finding, width) => finding.shrinker.measure(replayOf(finding, deadline), width));
   };
   const status = (timeLeft: string): string =>
     `Shrinking: down to ${findings.map(({ shrinker }) => shrinker.best.steps.length).join(", ")} step(s), ${timeLeft}`;
-  await withStatus(run, status, deadline, measure()).finally(() => runner.close());
+  await withStatus(run, status, deadline, work()).finally(() => runner.close());
 }
 
 function save(finding: Shrinking, { tests }: Recording, run: SoakRun): void {
-  const { kind, index, list, shrinker, seconds, test } = finding;
+  const { kind, index, list, shrinker, seconds } = finding;
   const { best, replays, isDone: isComplete } = shrinker;
   const reproduced = replays.filter(Boolean).length;
   const how =
@@ -107,7 +99,7 @@ function save(finding: Shrinking, { tests }: Recording, run: SoakRun): void {
   const text = stepsText(best, `no ${kind}`);
   const file = run.saveFile(
     `${kind.replace(/[^\w-]+/g, "-").slice(0, 100)}.steps.yaml`,
-    `# From ${test.name} of the soak, which failed with ${kind}. ${how}\n${text}`,
+    `# The soak found ${kind} with seed ${run.selection.seed}. ${how}\n${text}`,
   );
   const sizes = { steps: best.steps.length, originalSteps: list.steps.length };
   const shrunk = {

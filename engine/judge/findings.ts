@@ -33,6 +33,17 @@ export interface JudgedTest {
 
 const aftermathSeconds = 120;
 
+/** The writes to other Machines only bury the few that show these. */
+const leaksOfOneMachine: Cause[] = [
+  "never-released",
+  "marked-not-scaled-down",
+  "leaked-after-conflict",
+  "leaked-after-own-conflict",
+  "leaked-after-crash",
+  "launch-abandoned",
+  "launch-given-up",
+];
+
 const rigBlameReasons: Partial<Record<Culprit, string>> = {
   rig: "The stack or the rig failed, which shows nothing about the provider.",
   host: "The host ran short of something, which shows nothing about the provider.",
@@ -76,7 +87,7 @@ function resultOf(record: TestRecord): Finding<TestResult> {
 }
 
 function failureOf(error: TestError, test: TestRecord): Finding<Partial<TestResult>> {
-  const { kind, at, repeatedError, culprit = culpritOfCheck(test) } = error;
+  const { kind, at, repeatedError, unclaimed = [], culprit = culpritOfCheck(test) } = error;
   const blameReason = rigBlameReasons[culprit];
   const cause = culprit === "provider" ? causeOfFailure(error, test) : "unknown";
   // The violation has the evidence, and any doubt.
@@ -88,6 +99,7 @@ function failureOf(error: TestError, test: TestRecord): Finding<Partial<TestResu
       !each.awaiting &&
       causeOfViolation(each, test) === cause,
   );
+  const isLeak = unclaimed.length > 0 && leaksOfOneMachine.includes(cause);
   return {
     outcome: "failed",
     reason: test.errors.map(({ message }) => message).join("\n"),
@@ -96,7 +108,7 @@ function failureOf(error: TestError, test: TestRecord): Finding<Partial<TestResu
     repeatedError,
     history:
       at && kind !== "violation" && !followsViolation
-        ? writesLeadingTo(test.writes, at)
+        ? writesLeadingTo(test.writes, at, isLeak ? withDroppedClaims(unclaimed, test) : undefined)
         : undefined,
     ...(blameReason && { blame: "rig", blameReason }),
     doubt: followsViolation ? undefined : doubtOf(error, kind === "timeout", cause, test),
@@ -123,16 +135,19 @@ function violationOf(violation: ViolationRecord, test: TestRecord): Finding<Viol
 /** The objects whose writes explain a violation. Undefined for all. */
 function involvedIn(
   { invariant, objects }: ViolationRecord,
-  { writes }: TestRecord,
+  test: TestRecord,
 ): string[] | undefined {
   // The cause of a loss is in writes about other machines.
   if (invariant === "machine-lost") return undefined;
-  if (invariant !== "machine-leaked" || !objects) return objects;
-  // No provider ID ties a Machine to a NodeClaim that went in mid-launch.
+  return invariant === "machine-leaked" && objects ? withDroppedClaims(objects, test) : objects;
+}
+
+/** No provider ID ties a Machine to a NodeClaim that went in mid-launch. */
+function withDroppedClaims(machines: string[], { writes }: TestRecord): string[] {
   const dropped = writes.filter(
     ({ kind, deleted, providerID }) => kind === "NodeClaim" && deleted && !providerID,
   );
-  return [...objects, ...dropped.map(({ object }) => object)];
+  return [...machines, ...dropped.map(({ object }) => object)];
 }
 
 function culpritOfCheck({ subject, health }: TestRecord): Culprit {

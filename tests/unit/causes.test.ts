@@ -134,19 +134,24 @@ test.each([
 
 test("a leak's history has the NodeClaim that went in mid-launch, and no other", () => {
   const writes = writesOf(
-    "test claim x, test claim y, provider bind y b, capi make a, test drop x",
+    "test claim x, test claim y, provider scale 0 2, provider bind y b, capi make a, test drop x",
   );
   const violations = [
     { invariant: "machine-leaked", message: "", at: at(100), objects: ["Machine/a"] },
   ];
 
-  const [{ history }] = judged([ran("it", { violations, writes })]).violations;
+  const error = { kind: "timeout", unclaimed: ["Machine/a"] };
 
-  expect(history.map(({ change }) => change)).toEqual([
-    "test claim x",
-    "capi make a",
-    "test drop x",
-  ]);
+  const [violation] = judged([ran("it", { violations, writes })]).violations;
+  const [failure] = judged([failed("it", error, { writes })]).tests;
+
+  for (const { history } of [violation, failure])
+    expect(history.map(({ change }) => change)).toEqual([
+      "test claim x",
+      "provider scale 0 2",
+      "capi make a",
+      "test drop x",
+    ]);
 });
 
 describe("a failure", () => {

@@ -7,6 +7,7 @@ import { generateCase } from "../../engine/soak/generate.ts";
 import { Events } from "../../engine/steps/list/events.ts";
 import { readStepsFile, stepsText } from "../../engine/steps/list/file.ts";
 import { stepsJsonSchema } from "../../engine/steps/list/json-schema.ts";
+import { allowedStall } from "../../engine/steps/list/rest.ts";
 import { states, stepFields } from "../../engine/steps/list/schema.ts";
 import { projectRoot } from "../../lib/paths.ts";
 import { parseSettings } from "../../lib/settings/index.ts";
@@ -137,4 +138,13 @@ test("a wait counts each write once, and none from before the last step", () => 
   ]);
   writes.push(down(4));
   expect(events.take("scaledDown")).toBe(true);
+});
+
+test("a stall outlasts core's longest back-off while a NodeClaim waits, however short the fault was", () => {
+  const launched = { metadata: {}, status: { providerID: "id" } };
+  const going = { ...launched, metadata: { deletionTimestamp: at(0) } };
+
+  expect(allowedStall([launched, { metadata: {} }], 0)).toBe(90);
+  expect(allowedStall([going], 0)).toBe(90);
+  expect([0, 12, 300].map((seconds) => allowedStall([launched], seconds))).toEqual([30, 42, 90]);
 });

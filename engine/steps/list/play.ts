@@ -11,11 +11,6 @@ import { comesToRest, isAtRest } from "./rest.ts";
 import { type FaultKind, isAction, type State, type Step, type StepList } from "./schema.ts";
 import { Fixture } from "./fixture.ts";
 
-/** How long the clusters may stand still short of rest. Core looks at pending pods every ten seconds. */
-const stallSeconds = 30;
-/** Core's wait between two attempts grows with the time that they have failed for, up to this. */
-const longestBackoffSeconds = 60;
-
 /** Takes the steps, ends their faults, and checks that the clusters come to rest. It fills `effects` as it goes. */
 export async function playSteps(
   context: TestContext,
@@ -58,10 +53,7 @@ class Player {
       for (const fault of this.inForce.values()) this.noteHits(fault);
     }
     await this.fixture.liftMaxSize();
-    await comesToRest(
-      this.fixture,
-      stallSeconds + Math.min(this.faultSeconds, longestBackoffSeconds),
-    );
+    await comesToRest(this.fixture, this.faultSeconds);
   }
 
   private async take(step: Step): Promise<boolean> {

@@ -1,7 +1,14 @@
 // What every correct provider comes to once a list's faults have ended.
 import { allow, holdFor, secondsSince, waitFor } from "../../../lib/wait.ts";
 import { hasCaughtUp } from "../../cluster/catching-up.ts";
-import { hasCondition, isRunning, kinds, labelOf, type Resource } from "../../cluster/objects.ts";
+import {
+  hasCondition,
+  isRunning,
+  kinds,
+  labelOf,
+  type NodeClaim,
+  type Resource,
+} from "../../cluster/objects.ts";
 import {
   count,
   countsAre,
@@ -14,6 +21,10 @@ import { podsName, type Fixture } from "./fixture.ts";
 
 /** Core repeats a deletion after five seconds. */
 const stillSeconds = 6;
+/** How long the clusters may stand still short of rest. Core looks at pending pods every ten seconds. */
+const stallSeconds = 30;
+/** The most that core waits between two attempts to launch or to delete a NodeClaim. */
+const longestBackoffSeconds = 60;
 /** How long the clusters may keep changing before they must have come to rest. */
 const movingSeconds = 120;
 /** A longer wait for one change was for a leak to be collected, or for the host. */
@@ -52,9 +63,9 @@ export function isAtRest(fixture: Fixture): true | string {
 
 /**
  * Waits until the clusters are at rest and stay so. Core may disturb a rest, as by consolidating, so it
- * fails only if nothing moves for `stallSeconds`, or if the moves never end.
+ * fails only if nothing moves for too long, or if the moves never end.
  */
-export async function comesToRest(fixture: Fixture, stallSeconds: number): Promise<void> {
+export async function comesToRest(fixture: Fixture, faultSeconds: number): Promise<void> {
   const { world, signal } = fixture.context;
   const isSettled = async (): Promise<true | string> => {
     await doWhatTimersWould(fixture);
@@ -73,10 +84,20 @@ export async function comesToRest(fixture: Fixture, stallSeconds: number): Promi
     } else {
       const getsOn = async (): Promise<true | string> =>
         (mayKeepMoving && hasMoved()) || isSettled();
-      await waitFor("the clusters to come to rest", getsOn, { seconds: stallSeconds, signal });
+      const seconds = allowedStall([...world.nodeClaims.list()], faultSeconds);
+      await waitFor("the clusters to come to rest", getsOn, { seconds, signal });
     }
     moving += Math.min(secondsSince(start), longestMoveSeconds);
   }
+}
+
+/**
+ * In seconds. A back-off grows about as long as the fault has lasted. Core's for a NodeClaim doubles with each
+ * attempt, and any event starts one, so it can reach its limit at once.
+ */
+export function allowedStall(claims: NodeClaim[], faultSeconds: number): number {
+  const mayBeBackingOff = claims.some((claim) => isGoing(claim) || !claim.status?.providerID);
+  return stallSeconds + Math.min(mayBeBackingOff ? Infinity : faultSeconds, longestBackoffSeconds);
 }
 
 function isGoing({ metadata }: Resource): boolean {

@@ -29,6 +29,14 @@ bugs:
     reason: A Machine is labelled as taken before its NodeClaim names it, so a crash in between leaks it.
     shownBy: ["faults: a launch survives a crash after update machines"]
     shownAs: [leaked-after-crash]
+  - name: lost-launch-reply
+    reason: When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too.
+    shownBy: ["lost-launch-reply.steps.yaml: a launch whose last write gets no reply keeps its Machine"]
+    causes: [disowned-after-lost-reply]
+  - name: lost-deletion-reply
+    reason: When a scale-down gets no reply, Delete takes the mark off and starts again, which removes a Machine that is in use.
+    shownBy: ["lost-deletion-reply.steps.yaml: a scale-down that gets no reply removes one Machine"]
+    causes: [unmarked-after-lost-reply]
   - name: burst-past-maximum
     reason: Launches of one batch do not count each other against the maximum.
     shownBy: ["races: a burst of NodeClaims stays within a shape's maximum"]
@@ -101,18 +109,9 @@ bugs:
     message: nodeclaim_test\.go
   - name: no-repair-policy
     reason: The provider has no repair policy.
-    shownBy:
-      - "core: Integration Validation Repair Policy Conditions Node Ready False"
-      - "core: Integration Validation Repair Policy Conditions Node Ready Unknown"
-      - "core: Integration Validation Repair Policy should ignore disruption budgets"
-      - "core: Integration Validation Repair Policy should ignore do-not-disrupt annotation on node"
-      - "core: Integration Validation Repair Policy should ignore terminationGracePeriod on the nodepool"
+    shownBy: ["core: Integration Validation Repair Policy Conditions Node Ready False", "core: Integration Validation Repair Policy Conditions Node Ready Unknown", "core: Integration Validation Repair Policy should ignore disruption budgets", "core: Integration Validation Repair Policy should ignore do-not-disrupt annotation on node", "core: Integration Validation Repair Policy should ignore terminationGracePeriod on the nodepool"]
     message: _test\.go
   - name: lax-nodepool-crd
     reason: The provider's NodePool CRD lacks core's rules for labels and requirements.
-    shownBy:
-      - "core: Integration Validation NodePool should error when a requirement references a restricted label (karpenter.sh/nodepool)"
-      - "core: Integration Validation NodePool should error when a requirement uses an unknown operator"
-      - "core: Integration Validation NodePool should error when a restricted label is used in labels (karpenter.sh/nodepool)"
-      - "core: Integration Validation NodePool should error when a restricted label is used in labels (kubernetes.io/custom-label)"
+    shownBy: ["core: Integration Validation NodePool should error when a requirement references a restricted label (karpenter.sh/nodepool)", "core: Integration Validation NodePool should error when a requirement uses an unknown operator", "core: Integration Validation NodePool should error when a restricted label is used in labels (karpenter.sh/nodepool)", "core: Integration Validation NodePool should error when a restricted label is used in labels (kubernetes.io/custom-label)"]
     message: ^Expected failure, but got no error

@@ -1,12 +1,8 @@
 import type { StackConnection } from "../cluster/connection.ts";
-import type { RecordedWrite } from "../record/writes.ts";
+import type { FaultFacts } from "../record/writes.ts";
 
 /** Puts a fault into the test's history, such as ("provider", "killed"). */
-export type Note = (
-  object: string,
-  change: string,
-  more?: Pick<RecordedWrite, "killed" | "replacedBy">,
-) => void;
+export type Note = (object: string, change: string, more?: FaultFacts) => void;
 
 export interface FaultContext extends Pick<StackConnection, "stack" | "folder" | "world"> {
   signal: AbortSignal;

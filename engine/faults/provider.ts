@@ -165,7 +165,7 @@ export class ProviderFaults {
     const { runtime } = this.control;
     const requests = new RequestFaults(
       this.undo,
-      (what) => this.note(providerComponent, what),
+      (what, facts) => this.note(providerComponent, what, facts),
       abort,
     );
     const detourFor = async (cluster: ClusterName): Promise<Detour> => {

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { badInput, messageOf } from "../../lib/errors.ts";
+import type { FaultFacts } from "../record/writes.ts";
 import type { ApiRequest, Exchange } from "./proxy.ts";
 import type { Release, UndoList } from "./undo.ts";
 
@@ -41,7 +42,7 @@ export class RequestFaults {
 
   constructor(
     private readonly undo: UndoList,
-    private readonly note: (what: string) => void,
+    private readonly note: (what: string, facts?: FaultFacts) => void,
     private readonly abort: (error: unknown) => void,
   ) {}
 
@@ -64,7 +65,7 @@ export class RequestFaults {
   /** The first such request that succeeds is applied, and its connection is then cut. */
   loseReply(match: Match): Rule {
     return this.afterSuccess(match, (exchange) => {
-      this.note(`lost the reply to its ${describe(exchange.request)}`);
+      this.note(`lost the reply to its ${describe(exchange.request)}`, { replyLost: true });
       exchange.drop();
     });
   }

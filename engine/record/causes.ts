@@ -40,6 +40,11 @@ const table = {
       "A second scale-down for one Machine met a conflict, and the provider took the first one's mark off.",
     isRace: true,
   },
+  "unmarked-after-lost-reply": {
+    sentence:
+      "The reply to a scale-down was lost, and the provider took the mark off as if it had failed.",
+    isRace: true,
+  },
   "mark-passed-over": {
     sentence:
       "The provider marked one Machine and lowered replicas, and Cluster API deleted another.",
@@ -66,6 +71,11 @@ const table = {
   "claimed-disowned-machine": {
     sentence:
       "The provider took its label off a Machine that a NodeClaim had, and then gave it to another.",
+  },
+  "disowned-after-lost-reply": {
+    sentence:
+      "The reply to a write was lost, so the provider took its label off a NodeClaim's Machine, and then gave it to another.",
+    isRace: true,
   },
 
   // A Machine leaks.

@@ -40,9 +40,14 @@ export interface RecordedWrite extends Write {
   refused?: number;
   /** The fault killed the provider. */
   killed?: true;
+  /** The fault cut off the reply to a write of the provider's that had been applied. */
+  replyLost?: true;
   /** From here on, the test runs the provider of `--upgrade-from`, or the one under test. */
   replacedBy?: "earlier" | "own";
 }
+
+/** What the judge can read of a fault. */
+export type FaultFacts = Pick<RecordedWrite, "killed" | "replyLost" | "replacedBy">;
 
 /** Such as `Machine/small-x7k2p`, or `Machine/team-b/small-x7k2p` outside the stack's own namespace. */
 export function objectName(kind: string, metadata: { name: string; namespace?: string }): string {

@@ -7,13 +7,13 @@ const home = useHome();
 
 beforeEach(() => home.ensureUp());
 
-test("the reference provider passes every kind of step, and the example", async () => {
+test("the reference provider passes every kind of step, and the examples", async () => {
   const folders = [join(import.meta.dirname, "steps"), join(projectRoot, "examples", "steps")];
 
   const { report } = await home.ends(0, ["test", ...folders]);
 
   expect(report.tests.map(({ outcome, vacuous }) => vacuous ?? outcome)).toEqual(
-    Array(5).fill("passed"),
+    Array(7).fill("passed"),
   );
 });
 

@@ -44,6 +44,19 @@ test.each([
     "scaled-down-for-deleted-machine",
     "test mark a, test scale 2 1, test delete a, provider mark a, provider scale 1 0",
   ],
+  [
+    "unmarked-after-lost-reply",
+    "provider mark a, provider scale 2 1, test lose-reply, provider unmark a, provider mark a, provider scale 1 0",
+  ],
+  ["scaled-down-twice", "provider mark a, provider scale 2 1, test lose-reply, provider scale 1 0"],
+  [
+    "mark-removed-after-conflict",
+    "provider mark a, provider scale 2 1, test lose-reply, provider scale-in-vain, provider unmark a",
+  ],
+  [
+    "mark-removed",
+    `test lose-reply, ${pause}, provider mark a, provider scale 2 1, provider unmark a`,
+  ],
   ["mark-passed-over", "provider mark a, provider scale 2 1"],
   ["marked-live-machine", "provider bind x b, provider mark b, provider scale 2 1"],
   ["claimed-marked-machine", "provider mark b, provider bind x b, provider scale 2 1"],
@@ -84,6 +97,14 @@ test.each([
   [
     "claimed-twice",
     "test claim x, test claim y, provider take a, provider name-in-vain x, provider disown a, provider bind x a, provider bind y a",
+  ],
+  [
+    "disowned-after-lost-reply",
+    "test claim x, provider take a, test lose-reply, provider disown a, provider bind x a, test claim y, provider bind y a",
+  ],
+  [
+    "claimed-twice",
+    "test claim x, test claim y, provider take a, test lose-reply, provider bind x a, provider bind y a",
   ],
 ])("a Machine is shared by %s after: %s", (cause, story) => {
   expect(causeOf("unique-provider-id", "NodeClaim/x", story)).toBe(cause);

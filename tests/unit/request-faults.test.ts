@@ -34,7 +34,7 @@ beforeEach(async () => {
   undo = new UndoList();
   faults = new RequestFaults(
     undo,
-    (note) => notes.push(note),
+    (note, facts) => notes.push(facts ? [note, facts] : note),
     (error) => notes.push(error),
   );
   const server = new URL(`https://127.0.0.1:${api.address().port}`);
@@ -103,7 +103,7 @@ test("only the reply to the first write that succeeds is lost", async () => {
   await expect(patch("lost")).rejects.toThrow("socket hang up");
   expect(await patch("next")).toMatch(/^200/);
   expect(applied).toEqual(["conflicting", "lost", "next"]);
-  expect(notes).toEqual(["lost the reply to its patch machines m"]);
+  expect(notes).toEqual([["lost the reply to its patch machines m", { replyLost: true }]]);
 });
 
 test("a fault on many requests is noted once", async () => {

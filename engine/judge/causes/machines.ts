@@ -1,7 +1,7 @@
 // How a Machine came to be shared, lost or leaked. Each function takes the writes until then.
 import type { Cause } from "../../record/causes.ts";
 import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
-import { flawInScalingDown, flawInScalingUp, raisesIn } from "./replicas.ts";
+import { flawInScalingDown, flawInScalingUp, followsLostReply, raisesIn } from "./replicas.ts";
 
 /** A launch that begins this soon after another has ended may not see that in its cache. */
 const overlapMs = 1000;
@@ -40,13 +40,13 @@ export function causeOfSharing(writes: RecordedWrite[], providerID?: string): Ca
       }),
     );
   if (overlaps.length === 0) return undefined;
-  const isDisowned = writes.some(
-    (each) =>
-      each.member === "removed" &&
-      (!providerID || lifeOf(writes, each.object).providerID === providerID) &&
-      followsSmoothTaking(writes, each),
+  const disownings = writes.filter(
+    ({ member, object }) =>
+      member === "removed" && (!providerID || lifeOf(writes, object).providerID === providerID),
   );
-  if (isDisowned) return "claimed-disowned-machine";
+  if (disownings.some((each) => followsSmoothTaking(writes, each)))
+    return "claimed-disowned-machine";
+  if (disownings.some(({ at }) => followsLostReply(writes, at))) return "disowned-after-lost-reply";
   return overlaps.every(Boolean) ? "claimed-twice" : "claimed-taken-machine";
 }
 

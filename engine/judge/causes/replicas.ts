@@ -4,7 +4,7 @@ import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 
 /** A provider's cache may still show a Machine this long after it has gone. */
 const staleMs = 15_000;
-/** A write that undoes another follows its conflict at once. */
+/** A write that undoes another follows its conflict or its lost reply at once. */
 const undoMs = 5000;
 /** Cluster API's cache may lack a mark for this long. */
 const markLagMs = 2000;
@@ -14,9 +14,16 @@ const flaws = [
   "scaled-down-unmarked",
   "mark-removed",
   "scaled-down-too-far",
+  "unmarked-after-lost-reply",
   "scaled-down-twice",
   "mark-removed-after-conflict",
 ] as const;
+
+/** Whether a reply was lost just before this time, and later than any conflict at `conflictAt`. */
+export function followsLostReply(writes: RecordedWrite[], at: string, conflictAt = 0): boolean {
+  const since = Math.max(conflictAt, Date.parse(at) - undoMs);
+  return writes.some((each) => each.replyLost && each.at <= at && Date.parse(each.at) >= since);
+}
 
 /** How the provider lowered this MachineDeployment's replicas by more than it had Machines marked, if it did. */
 export function flawInScalingDown(
@@ -50,11 +57,15 @@ export function flawInScalingDown(
       if (!isTooLate) unmarked.delete(object);
       if (!paid.has(object)) owed.add(object);
     }
-    if (mark === "removed" && !owed.delete(object))
-      unmarked.set(
-        object,
-        time - conflictAt <= undoMs ? "mark-removed-after-conflict" : "mark-removed",
-      );
+    if (mark === "removed" && !owed.delete(object)) {
+      // To mark it again mends nothing, as the provider then counts it a second time.
+      if (followsLostReply(writes, at, conflictAt)) found.push("unmarked-after-lost-reply");
+      else
+        unmarked.set(
+          object,
+          time - conflictAt <= undoMs ? "mark-removed-after-conflict" : "mark-removed",
+        );
+    }
     const lowered = scaled ? Math.max(0, scaled.from - scaled.to) : 0;
     if (lowered > owed.size) {
       const inSight = [...chosen].filter(([, until]) => until >= time).map(([machine]) => machine);

@@ -3,7 +3,12 @@ import { LogTail } from "../../../lib/host/logs.ts";
 import type { Watched } from "../../cluster/client.ts";
 import type { StackConnection } from "../../cluster/connection.ts";
 import type { Resource } from "../../cluster/objects.ts";
-import { objectName, type RecordedKind, type RecordedWrite } from "../../record/writes.ts";
+import {
+  type FaultFacts,
+  objectName,
+  type RecordedKind,
+  type RecordedWrite,
+} from "../../record/writes.ts";
 import { type Facts, factsOf } from "./facts.ts";
 import { historyOf } from "./history.ts";
 import { type Refusal, type Version, watchVersions, writeIn } from "./sources.ts";
@@ -44,7 +49,7 @@ export class Recorder {
     }
   }
 
-  noteFault(fault: Pick<RecordedWrite, "object" | "change" | "killed" | "replacedBy">): void {
+  noteFault(fault: Pick<RecordedWrite, "object" | "change"> & FaultFacts): void {
     const at = new Date().toISOString();
     this.faults.push({ at, actor: "test", verb: "fault", deciding: true, ...fault });
   }

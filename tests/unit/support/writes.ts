@@ -38,6 +38,7 @@ export function writesOf(story) {
     bind: (name, to) => ({ ...claim(name), providerID: `id-${to}` }),
     drop: (name) => ({ ...claim(name), deleted: true }),
     kill: () => ({ object: "provider", killed: true }),
+    "lose-reply": () => ({ object: "provider", verb: "fault", replyLost: true }),
     wait: () => ({ object: "nothing" }),
   };
   return story.split(/, */).map((step, second) => {

@@ -24,6 +24,7 @@ bugs:
   - name: repeated-launch
     reason: Each retry of a launch adds a replica.
     shownBy: ["races: a slow launch asks for one Machine, however often it is retried"]
+    flakyIn: ["faults: a launch survives a lost reply to update machinedeployments"]
     shownAs: [scaled-up-twice]
   - name: crash-in-launch
     reason: A Machine is labelled as taken before its NodeClaim names it, so a crash in between leaks it.
@@ -31,7 +32,6 @@ bugs:
     shownAs: [leaked-after-crash]
   - name: lost-launch-reply
     reason: When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too.
-    shownBy: ["lost-launch-reply.steps.yaml: a launch whose last write gets no reply keeps its Machine"]
     causes: [disowned-after-lost-reply]
   - name: lost-deletion-reply
     reason: When a scale-down gets no reply, Delete takes the mark off and starts again, which removes a Machine that is in use.

@@ -1,7 +1,8 @@
 // Cuts a failing list of steps down. A replay is slow and need not end alike twice, so each cut is tried once.
 import { stepsText } from "../steps/list/file.ts";
 import { faultsAfter, isInOrder } from "../steps/list/order.ts";
-import { isAction, type Step, type StepList } from "../steps/list/schema.ts";
+import { isAction, type Step, type StepKind, type StepList } from "../steps/list/schema.ts";
+import { forcingsOf } from "./forcings.ts";
 
 /** Whether the same cause came again. Undefined if the list could not be run. */
 export type Replay = (list: StepList) => Promise<boolean | undefined>;
@@ -24,7 +25,7 @@ export class Shrinker {
   /** Whether every cut has been tried. */
   isDone = false;
   private readonly cases: FailedCase[];
-  /** The case that it began with, and then each shorter list. */
+  /** The case that it began with, and then each list that took its place. */
   private accepted: StepList[];
   private readonly results = new Map<string, boolean[]>();
   private isStopped = false;
@@ -37,11 +38,9 @@ export class Shrinker {
     this.accepted = this.cases.slice(0, 1).map(({ list }) => list);
   }
 
-  /** The shortest accepted list that fails reliably, or else the shortest. */
+  /** The latest accepted list that fails reliably, or else the latest. */
   get best(): StepList {
-    const isReliable = (list: StepList): boolean =>
-      this.resultsOf(list).filter((hasFailed) => !hasFailed).length <= mostMisses;
-    return this.accepted.findLast(isReliable) ?? this.shortest;
+    return this.accepted.findLast((list) => this.isReliable(list)) ?? this.latest;
   }
 
   /** How each replay of the best list ended. */
@@ -51,13 +50,55 @@ export class Shrinker {
 
   /** `width` says how many lists to try side by side. */
   async shrink(replay: Replay, width: () => number): Promise<void> {
-    const { list: start, idle = [] } = await this.caseThatRecurs(replay, width);
-    this.accepted = [start];
+    // Many cases meet a race by chance, and a few force it.
+    const found = await this.firstThatRecurs(
+      this.cases.length > 1 ? this.cases : [],
+      replay,
+      width,
+    );
+    this.accepted = [];
+    await this.cutDown(found ?? (this.cases[0] as FailedCase), replay, width);
+  }
+
+  /** If no accepted list fails reliably, looks for a fault that forces the failure. True if it finds one. */
+  async force(
+    replay: Replay,
+    width: () => number,
+    leftOut: readonly StepKind[] = [],
+  ): Promise<boolean> {
+    await this.replayBest(replay, width, () => this.isReliable(this.best));
+    if (this.isReliable(this.best)) return false;
+    const forcings = forcingsOf(this.latest, leftOut).map((list) => ({ list }));
+    const found = await this.firstThatRecurs(forcings, replay, width);
+    if (found) await this.cutDown(found, replay, width);
+    return found !== undefined;
+  }
+
+  /** Replays the best list until it is known how often it fails. */
+  async measure(replay: Replay, width: () => number): Promise<void> {
+    this.isStopped = false;
+    await this.replayBest(replay, width, () => true);
+  }
+
+  private get latest(): StepList {
+    return this.accepted.at(-1) as StepList;
+  }
+
+  private isReliable(list: StepList): boolean {
+    return this.resultsOf(list).filter((hasFailed) => !hasFailed).length <= mostMisses;
+  }
+
+  private async cutDown(
+    { list: start, idle = [] }: FailedCase,
+    replay: Replay,
+    width: () => number,
+  ): Promise<void> {
+    this.accepted.push(start);
     const cuts = [idle, ...cutsOf(start)];
     while (cuts.length > 0 && !this.isStopped) {
       const batch = new Map<string, { cut: Cut; list: StepList }>();
       for (let cut; batch.size < width() && (cut = cuts.shift());) {
-        const list = without(this.shortest, cut);
+        const list = without(this.latest, cut);
         if (list) batch.set(stepsText(list), { cut, list });
       }
       const [shortest, ...others] = await this.thoseThatRecur([...batch.values()], replay);
@@ -69,27 +110,28 @@ export class Shrinker {
     this.isDone = !this.isStopped;
   }
 
-  /** Replays the best list until it is known how often it fails. */
-  async measure(replay: Replay, width: () => number): Promise<void> {
-    this.isStopped = false;
-    while (this.replays.length < replaysWanted && !this.isStopped) {
+  private async replayBest(
+    replay: Replay,
+    width: () => number,
+    goesOn: () => boolean,
+  ): Promise<void> {
+    while (this.replays.length < replaysWanted && !this.isStopped && goesOn()) {
       const length = Math.min(width(), replaysWanted - this.replays.length);
       await Promise.all(Array.from({ length }, () => this.replayOnce(this.best, replay)));
     }
   }
 
-  private get shortest(): StepList {
-    return this.accepted.at(-1) as StepList;
-  }
-
-  /** Many cases meet a race by chance, and a few force it. */
-  private async caseThatRecurs(replay: Replay, width: () => number): Promise<FailedCase> {
-    const untried = this.cases.length > 1 ? [...this.cases] : [];
+  private async firstThatRecurs(
+    cases: FailedCase[],
+    replay: Replay,
+    width: () => number,
+  ): Promise<FailedCase | undefined> {
+    const untried = [...cases];
     while (untried.length > 0 && !this.isStopped) {
       const [found] = await this.thoseThatRecur(untried.splice(0, width()), replay);
       if (found) return found;
     }
-    return this.cases[0] as FailedCase;
+    return undefined;
   }
 
   /** Those in which the cause comes twice in a row, the shortest first. */

@@ -143,6 +143,34 @@ describe("shrinking", () => {
     expect(shrinker.replays.filter(Boolean)).toHaveLength(reproduced);
   });
 
+  describe("of a race that was met by chance", () => {
+    const resultOf = async (fails, leftOut) => {
+      const shrinker = new Shrinker([{ list: listOf("createNodeClaim") }]);
+      const replay = async (list) => fails(kindsOf(list).join(" "));
+      await shrinker.shrink(replay, () => 2);
+      const isForced = await shrinker.force(replay, () => 2, leftOut);
+      await shrinker.measure(replay, () => 2);
+      return [isForced, kindsOf(shrinker.best).join(" "), shrinker.replays.filter(Boolean).length];
+    };
+
+    test.each([
+      "pauseClusterApi createNodeClaim",
+      "holdWrites createNodeClaim createNodeClaim",
+      "createNodeClaim holdWatches",
+    ])("finds that it is forced by: %s", async (needed) => {
+      const pattern = new RegExp(needed.replaceAll(" ", ".*"));
+
+      expect(await resultOf((kinds) => pattern.test(kinds))).toEqual([true, needed, 10]);
+    });
+
+    test("adds no fault to a list that fails reliably, and none that the stack cannot take", async () => {
+      const needsProvider = (kinds) => kinds.includes("holdWrites");
+
+      expect(await resultOf(() => true)).toEqual([false, "createNodeClaim", 10]);
+      expect(await resultOf(needsProvider, providerSteps)).toEqual([false, "createNodeClaim", 0]);
+    });
+  });
+
   test("ends with what it has when the time is up", async () => {
     const shrinker = new Shrinker([
       { list: listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches") },

@@ -1,7 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { hasBuiltInKubemark } from "../../../lib/settings/index.ts";
+import { runsProvider, type StackDescription } from "../../../lib/stack/description.ts";
 import type { TestRecord } from "../../record/record.ts";
 import type { Sighting } from "../../record/soak.ts";
+import { providerSteps, type StepKind } from "../../steps/list/schema.ts";
 import type { RunWithWorkers } from "../compared-provider.ts";
 import { silent } from "../progress.ts";
 import { Runner, type TestRun } from "../runner.ts";
@@ -11,6 +14,14 @@ export interface SoakRun extends RunWithWorkers {
   sightingsIn: (test: TestRecord) => Sighting[];
   /** Saves a file beside the report, under this name or a free one like it, which it returns. */
   saveFile: (name: string, text: string) => string;
+}
+
+/** The steps that this stack cannot take. */
+export function leftOutOn(stack: StackDescription): StepKind[] {
+  return [
+    ...(runsProvider(stack) ? [] : providerSteps),
+    ...(hasBuiltInKubemark(stack.settings) ? [] : (["failLaunches"] as const)),
+  ];
 }
 
 /** A runner for any number of cases. It tells of none, as most are not kept. */

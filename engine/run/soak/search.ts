@@ -1,5 +1,3 @@
-import { hasBuiltInKubemark } from "../../../lib/settings/index.ts";
-import { runsProvider, type StackDescription } from "../../../lib/stack/description.ts";
 import { secondsSince } from "../../../lib/wait.ts";
 import type { Recording, Stake, TestRecord } from "../../record/record.ts";
 import type { Sighting } from "../../record/soak.ts";
@@ -8,12 +6,12 @@ import { generateCase } from "../../soak/generate.ts";
 import type { FailedCase } from "../../soak/shrink.ts";
 import { stepsText } from "../../steps/list/file.ts";
 import { type Effects, idleSteps } from "../../steps/list/effects.ts";
-import { providerSteps, type StepKind, type StepList } from "../../steps/list/schema.ts";
+import type { StepList } from "../../steps/list/schema.ts";
 import type { Runner } from "../runner.ts";
 import type { Test } from "../scenarios.ts";
 import { stepsTest } from "../steps-test.ts";
 import { blankRecord } from "../test-watch.ts";
-import { dropEvidence, runnerFor, type SoakRun, withStatus } from "./run.ts";
+import { dropEvidence, leftOutOn, runnerFor, type SoakRun, withStatus } from "./run.ts";
 
 /** The first case in which a kind of failure came, and that no known bug excuses. */
 export interface Finding extends Sighting {
@@ -23,14 +21,6 @@ export interface Finding extends Sighting {
   list: StepList;
   /** Every case in which it has come so far. */
   cases: FailedCase[];
-}
-
-/** The steps that this stack cannot take. */
-function leftOutOn(stack: StackDescription): StepKind[] {
-  return [
-    ...(runsProvider(stack) ? [] : providerSteps),
-    ...(hasBuiltInKubemark(stack.settings) ? [] : (["failLaunches"] as const)),
-  ];
 }
 
 /** Runs random cases until the time is up. Its recording has the search itself, and then the first case of each kind of failure. */

@@ -7,7 +7,7 @@ import { stepsText } from "../../steps/list/file.ts";
 import { fewestStacks } from "../headroom.ts";
 import type { Test } from "../scenarios.ts";
 import { stepsTest } from "../steps-test.ts";
-import { dropEvidence, runnerFor, type SoakRun, withStatus } from "./run.ts";
+import { dropEvidence, leftOutOn, runnerFor, type SoakRun, withStatus } from "./run.ts";
 import { type Finding, Search } from "./search.ts";
 
 interface Shrinking extends Finding {
@@ -18,6 +18,8 @@ interface Shrinking extends Finding {
 /** The rest of the time is for measuring how often each result reproduces. */
 const shareForCuts = 0.75;
 const leastDefaultMinutes = 5;
+/** A replay that fails spends most of its time in a wait. */
+const mostReplaysAtOnce = 2 * fewestStacks;
 
 /** Returns its recording, and the cases that failed, as tests that can run again. */
 export async function soak(
@@ -68,24 +70,23 @@ async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
       if (record.ending !== "ran") return undefined;
       return run.sightingsIn(record).some((each) => each.kind === kind);
     };
-  /** The findings share the stacks, so each goes faster as others end. */
-  const forEach = async (
-    task: (finding: Shrinking, width: () => number) => Promise<void>,
-  ): Promise<void> => {
-    let open = findings.length;
-    const width = (): number => Math.ceil(Math.min(runner.stacks, fewestStacks) / open);
-    await Promise.all(findings.map((finding) => task(finding, width).finally(() => open--)));
-  };
-  const work = async (): Promise<void> => {
-    await forEach(async (finding, width) => {
-      await finding.shrinker.shrink(replayOf(finding, lastCut), width);
+  // The findings share the stacks, so each goes faster as others end.
+  let open = findings.length;
+  const width = (): number => Math.ceil(Math.min(runner.stacks, mostReplaysAtOnce) / open);
+  const work = async (finding: Shrinking): Promise<void> => {
+    const { shrinker } = finding;
+    await shrinker.shrink(replayOf(finding, lastCut), width);
+    finding.seconds = secondsSince(start);
+    if (await shrinker.force(replayOf(finding, lastCut), width, leftOutOn(stack)))
       finding.seconds = secondsSince(start);
-    });
-    await forEach((finding, width) => finding.shrinker.measure(replayOf(finding, deadline), width));
+    await shrinker.measure(replayOf(finding, deadline), width);
+    open--;
   };
   const status = (timeLeft: string): string =>
     `Shrinking: down to ${findings.map(({ shrinker }) => shrinker.best.steps.length).join(", ")} step(s), ${timeLeft}`;
-  await withStatus(run, status, deadline, work()).finally(() => runner.close());
+  await withStatus(run, status, deadline, Promise.all(findings.map(work))).finally(() =>
+    runner.close(),
+  );
 }
 
 function save(finding: Shrinking, { tests }: Recording, run: SoakRun): void {

@@ -1,0 +1,33 @@
+// A case that meets a race by chance seldom meets it again. One more fault may force that order.
+import { isInOrder } from "../steps/list/order.ts";
+import { isAction, type Step, type StepKind, type StepList } from "../steps/list/schema.ts";
+import { allowing } from "./moves.ts";
+import { demands } from "./swarm.ts";
+
+/** What a busy host does by itself: it slows Cluster API, writes and caches, and so brings conflicts. */
+const delays = [
+  { kind: "pauseClusterApi" },
+  { kind: "holdWrites", resource: "machines" },
+  { kind: "holdWatches" },
+  { kind: "refuseWrites", resource: "machines", code: 409, times: 3 },
+] as Step[];
+
+/** The list with each delay over its last action: from before it, with a launch beside it, and from its middle. */
+export function forcingsOf(list: StepList, leftOut: readonly StepKind[]): StepList[] {
+  const last = list.steps.findLastIndex(isAction);
+  const action = list.steps[last];
+  if (!action || !isAction(action)) return [];
+  const [before, after] = [list.steps.slice(0, last), list.steps.slice(last + 1)];
+  const midway = allowing(demands.includes(action.kind) ? "machineCreated" : "machineDeleted");
+  const launch: Step = { kind: "createNodeClaim", shape: "a" };
+  const placings = [
+    (delay: Step): Step[] => [delay, action, ...after],
+    (delay: Step): Step[] => [delay, action, ...after, allowing("rest", 5), launch],
+    (delay: Step): Step[] => [action, midway, delay, ...after],
+  ];
+  const usable = delays.filter(({ kind }) => !leftOut.includes(kind));
+  return placings
+    .flatMap((place) => usable.map((delay) => [...before, ...place(delay), allowing("rest")]))
+    .filter(isInOrder)
+    .map((steps) => ({ ...list, steps }));
+}

@@ -24,7 +24,7 @@ bugs:
   - name: repeated-launch
     reason: Each retry of a launch adds a replica.
     shownBy: ["races: a slow launch asks for one Machine, however often it is retried"]
-    flakyIn: ["faults: a launch survives a lost reply to update machinedeployments"]
+    flakyIn: ["faults: a launch survives a lost reply to update machinedeployments", "faults: a launch survives a crash after update machinedeployments"]
     shownAs: [scaled-up-twice]
   - name: crash-in-launch
     reason: A Machine is labelled as taken before its NodeClaim names it, so a crash in between leaks it.

@@ -138,7 +138,8 @@ const table = {
 
   // A shape passes its bounds.
   "maximum-passed-in-burst": {
-    sentence: "Launches that began below the maximum did not count each other against it.",
+    sentence:
+      "A launch began below the maximum, and did not count the replicas that were added meanwhile.",
     isRace: true,
     provokedBy: "races: a burst of NodeClaims stays within a shape's maximum",
   },

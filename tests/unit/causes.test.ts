@@ -122,6 +122,7 @@ test.each([
   ["launch-abandoned", "test drop x, provider label a, test kill"],
   ["launch-given-up", "provider drop x"],
   ["scaled-up-twice", "provider scale 1 2"],
+  ["scaled-up-twice", "test scale 1 0, test scale 0 1, provider scale 1 2"],
   ["scaled-non-member", "provider scale-stranger 0 1"],
   ["replacement-unclaimed", "capi make b"],
   ["unknown", "test wait"],
@@ -148,6 +149,8 @@ test.each([
 test.each([
   ["maximum-passed-in-burst", "test claim x, provider scale 0 5"],
   ["maximum-passed-in-burst", "test claim x, provider scale 0 3, provider scale 3 4"],
+  ["maximum-passed-in-burst", "test claim x, test scale 0 3, provider scale 3 4"],
+  ["maximum-ignored", "test scale 0 3, test claim x, provider scale 3 4"],
   ["maximum-ignored", "provider scale 0 3, test claim x, provider scale 3 4"],
 ])("a shape grows too far by %s after: %s", (cause, story) => {
   expect(causeOf("max-size", "MachineDeployment/small", story)).toBe(cause);

@@ -103,7 +103,8 @@ export function flawInScalingUp(writes: RecordedWrite[]): Cause | undefined {
   const own = writes.filter(({ actor }) => actor === "provider");
   const chosen = own.filter(({ kind, mark, deleted }) => kind === "Machine" && (mark ?? deleted));
   const released = Math.min(scaledBy(own).down, new Set(chosen.map(({ object }) => object)).size);
-  const taken = scaledBy(writes).down - released;
+  const givenBack = scaledBy(writes).up - scaledBy(raises).up;
+  const taken = Math.max(0, scaledBy(writes).down - released - givenBack);
   return scaledBy(raises).up > claims.length + taken ? "scaled-up-twice" : undefined;
 }
 
@@ -113,7 +114,10 @@ export function causeOfExcess(writes: RecordedWrite[], deployment: string | unde
   if (!excess) return "unknown";
   const { from, max = Infinity } = excess.scaled;
   if (from < max) return "maximum-passed-in-burst";
-  const filled = raises.findLast(({ at, scaled }) => at <= excess.at && scaled.to === max);
+  const filled = writes.findLast(
+    ({ at, object, scaled }) =>
+      at <= excess.at && object === deployment && scaled?.to === max && scaled.from < max,
+  );
   const claim = writes.findLast(
     ({ at, kind, created }) => at <= excess.at && kind === "NodeClaim" && created,
   );

@@ -1,7 +1,7 @@
 name: a launch whose last write gets no reply keeps its Machine
 steps:
   - createNodeClaim
-  - allow: scaledUp
+  - allow: machineCreated
   - loseReply: nodeclaims
-  - allow: rest
+  - allow: requestHit
   - createNodeClaim

@@ -14,9 +14,9 @@ const delays = [
 
 /** The list with each delay over its last action: from before it, with a launch beside it, and from its middle. */
 export function forcingsOf(list: StepList, leftOut: readonly StepKind[]): StepList[] {
-  const last = list.steps.findLastIndex(isAction);
-  const action = list.steps[last];
-  if (!action || !isAction(action)) return [];
+  const action = list.steps.findLast(isAction);
+  if (!action) return [];
+  const last = list.steps.lastIndexOf(action);
   const [before, after] = [list.steps.slice(0, last), list.steps.slice(last + 1)];
   const midway = allowing(demands.includes(action.kind) ? "machineCreated" : "machineDeleted");
   const launch: Step = { kind: "createNodeClaim", shape: "a" };

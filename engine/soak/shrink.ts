@@ -56,8 +56,9 @@ export class Shrinker {
       replay,
       width,
     );
-    this.accepted = [];
-    await this.cutDown(found ?? (this.cases[0] as FailedCase), replay, width);
+    const start = (found ?? this.cases[0]) as FailedCase;
+    this.accepted = [start.list];
+    await this.cutDown(replay, width, start.idle);
   }
 
   /** If no accepted list fails reliably, looks for a fault that forces the failure. True if it finds one. */
@@ -70,8 +71,10 @@ export class Shrinker {
     if (this.isReliable(this.best)) return false;
     const forcings = forcingsOf(this.latest, leftOut).map((list) => ({ list }));
     const found = await this.firstThatRecurs(forcings, replay, width);
-    if (found) await this.cutDown(found, replay, width);
-    return found !== undefined;
+    if (!found) return false;
+    this.accepted.push(found.list);
+    await this.cutDown(replay, width);
+    return true;
   }
 
   /** Replays the best list until it is known how often it fails. */
@@ -88,13 +91,8 @@ export class Shrinker {
     return this.resultsOf(list).filter((hasFailed) => !hasFailed).length <= mostMisses;
   }
 
-  private async cutDown(
-    { list: start, idle = [] }: FailedCase,
-    replay: Replay,
-    width: () => number,
-  ): Promise<void> {
-    this.accepted.push(start);
-    const cuts = [idle, ...cutsOf(start)];
+  private async cutDown(replay: Replay, width: () => number, idle: Step[] = []): Promise<void> {
+    const cuts = [idle, ...cutsOf(this.latest)];
     while (cuts.length > 0 && !this.isStopped) {
       const batch = new Map<string, { cut: Cut; list: StepList }>();
       for (let cut; batch.size < width() && (cut = cuts.shift());) {

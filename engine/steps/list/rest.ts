@@ -97,7 +97,8 @@ export async function comesToRest(fixture: Fixture, faultSeconds: number): Promi
  */
 export function allowedStall(claims: NodeClaim[], faultSeconds: number): number {
   const mayBeBackingOff = claims.some((claim) => isGoing(claim) || !claim.status?.providerID);
-  return stallSeconds + Math.min(mayBeBackingOff ? Infinity : faultSeconds, longestBackoffSeconds);
+  if (mayBeBackingOff) return stallSeconds + longestBackoffSeconds;
+  return stallSeconds + Math.min(faultSeconds, longestBackoffSeconds);
 }
 
 function isGoing({ metadata }: Resource): boolean {

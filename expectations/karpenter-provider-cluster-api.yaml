@@ -1,6 +1,4 @@
-# The known bugs of karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0.
-# The reasons are model-labelled. The messages of unready-nodeclass, no-garbage-collection and
-# no-repair-policy have not been seen in a run, so `--specs all` may need `rig expect`.
+# The known bugs of karpenter-provider-cluster-api at 2e0fec7, on the suite of Karpenter v1.5.0. The reasons are model-labelled.
 formatVersion: 3
 bugs:
   - name: repeated-delete
@@ -37,6 +35,9 @@ bugs:
     reason: When a scale-down gets no reply, Delete takes the mark off and starts again, which removes a Machine that is in use.
     shownBy: ["lost-deletion-reply.steps.yaml: a scale-down that gets no reply removes one Machine"]
     causes: [unmarked-after-lost-reply]
+  - name: failed-launch-keeps-label
+    reason: A launch that fails after labelling its Machine takes the label off in one try or not at all, so a conflict leaks the Machine.
+    causes: [leaked-in-recovery]
   - name: burst-past-maximum
     reason: Launches of one batch do not count each other against the maximum.
     shownBy: ["races: a burst of NodeClaims stays within a shape's maximum"]

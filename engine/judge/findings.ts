@@ -39,6 +39,7 @@ const leaksOfOneMachine: Cause[] = [
   "marked-not-scaled-down",
   "leaked-after-conflict",
   "leaked-after-own-conflict",
+  "leaked-in-recovery",
   "leaked-after-crash",
   "launch-abandoned",
   "launch-given-up",

@@ -95,6 +95,11 @@ const table = {
       "The provider labelled a Machine as taken, and gave it up when its own next write to it met a conflict.",
     isRace: true,
   },
+  "leaked-in-recovery": {
+    sentence:
+      "The provider labelled a Machine as taken, a fault hit that launch, and it gave the Machine up when its next write to it met a conflict.",
+    isRace: true,
+  },
   "leaked-after-crash": {
     sentence:
       "The provider was killed after it had written to a new Machine, and did not come back to it.",

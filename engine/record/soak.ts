@@ -25,7 +25,7 @@ export interface Shrunk {
   /** How many replays of the file showed that failure, and how many there were. */
   reproduced: number;
   replays: number;
-  /** From the start of the shrinking to its last cut. */
+  /** How long this finding was being cut down, once its turn had come. */
   seconds: number;
   /** Every cut was tried. */
   isComplete: boolean;

@@ -1,4 +1,5 @@
 // How a Machine came to be shared, lost or leaked. Each function takes the writes until then.
+import { providerComponent } from "../../../lib/stack/description.ts";
 import type { Cause } from "../../record/causes.ts";
 import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 import { flawInScalingDown, flawInScalingUp, followsLostReply, raisesIn } from "./replicas.ts";
@@ -18,15 +19,17 @@ function bindingsIn(writes: RecordedWrite[]): Map<string, RecordedWrite[]> {
   return bindings;
 }
 
-/** Whether the provider had labelled this write's Machine as taken, and nothing had gone wrong since. */
-function followsSmoothTaking(writes: RecordedWrite[], write: RecordedWrite): boolean {
+/** What came between the labelling of this write's Machine as taken, and this write. Nothing if it was not taken. */
+function sinceTaking(writes: RecordedWrite[], write: RecordedWrite): RecordedWrite[] | undefined {
   const earlier = writes.slice(0, writes.indexOf(write));
   const taking = earlier.findLastIndex(({ object, member }) => object === write.object && member);
-  return (
-    write.actor === "provider" &&
-    earlier[taking]?.member === "added" &&
-    !earlier.slice(taking).some(({ refused, verb }) => refused ?? verb === "fault")
-  );
+  return earlier[taking]?.member === "added" ? earlier.slice(taking) : undefined;
+}
+
+/** Whether the provider had labelled this write's Machine as taken, and nothing had gone wrong since. */
+function followsSmoothTaking(writes: RecordedWrite[], write: RecordedWrite): boolean {
+  const isSmooth = ({ refused, verb }: RecordedWrite): boolean => !refused && verb !== "fault";
+  return write.actor === "provider" && Boolean(sinceTaking(writes, write)?.every(isSmooth));
 }
 
 /** Of the Machine with this provider ID, or else of any. Nothing if none was shared. */
@@ -123,16 +126,17 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
     return flaw ?? (lastMark?.mark === "added" ? "marked-not-scaled-down" : "never-released");
   }
   const last = own.findLast(({ actor }) => actor === "provider");
+  const ofShape = writes.filter((each) => each.deployment === deployment);
+  const dropped = causeOfDroppedLaunch(writes, ofShape);
   if (last?.refused === 409) {
+    if (!dropped && sinceTaking(writes, last)?.some(disturbsProvider)) return "leaked-in-recovery";
     // Another launch may have taken it, and been abandoned.
     const isAlone = !writes.some(({ kind, deleted }) => kind === "NodeClaim" && deleted);
     return isAlone && followsSmoothTaking(writes, last)
       ? "leaked-after-own-conflict"
       : "leaked-after-conflict";
   }
-  const ofShape = writes.filter((each) => each.deployment === deployment);
   if (deployment && isReplacement(ofShape, machine)) return "replacement-unclaimed";
-  const dropped = causeOfDroppedLaunch(writes, ofShape);
   // An abandoned launch would have leaked it with no crash.
   const isKilled = last && writes.some(({ killed, at }) => killed && at >= last.at);
   if (isKilled && dropped !== "launch-abandoned") return "leaked-after-crash";
@@ -144,6 +148,10 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
     (deployment && made.length > scaledBy(ofShape).up ? "replacement-unclaimed" : dropped) ??
     "unknown"
   );
+}
+
+function disturbsProvider({ verb, object }: RecordedWrite): boolean {
+  return verb === "fault" && object === providerComponent;
 }
 
 function isMade({ kind, created }: RecordedWrite): boolean {

@@ -1,4 +1,5 @@
 // The scenario soak: a search, and then the shrinking of what it found. See docs/soak.md.
+import pLimit from "p-limit";
 import { messageOf } from "../../../lib/errors.ts";
 import { secondsSince } from "../../../lib/wait.ts";
 import { evidenceFolder, hasEndedEarly, type Recording } from "../../record/record.ts";
@@ -20,6 +21,8 @@ const shareForCuts = 0.75;
 const leastDefaultMinutes = 5;
 /** A replay that fails spends most of its time in a wait. */
 const mostReplaysAtOnce = 2 * fewestStacks;
+/** If more were cut side by side, the time could end with none of them done. */
+const mostCutAtOnce = Math.ceil(fewestStacks / 2);
 
 /** Returns its recording, and the cases that failed, as tests that can run again. */
 export async function soak(
@@ -72,19 +75,34 @@ async function shrinkAll(findings: Shrinking[], run: SoakRun): Promise<void> {
     };
   // The findings share the stacks, so each goes faster as others end.
   let open = findings.length;
-  const width = (): number => Math.ceil(Math.min(runner.stacks, mostReplaysAtOnce) / open);
-  const work = async (finding: Shrinking): Promise<void> => {
-    const { shrinker } = finding;
-    await shrinker.shrink(replayOf(finding, lastCut), width);
-    finding.seconds = secondsSince(start);
-    if (await shrinker.force(replayOf(finding, lastCut), width, leftOutOn(stack)))
-      finding.seconds = secondsSince(start);
-    await shrinker.measure(replayOf(finding, deadline), width);
+  const shareOf = (among: number): number =>
+    Math.max(1, Math.floor(Math.min(runner.stacks, mostReplaysAtOnce) / among));
+  const cutting = (): number => shareOf(Math.min(open, mostCutAtOnce));
+  const measuring = (): number => shareOf(open);
+
+  const inTurn = pLimit(mostCutAtOnce);
+  const cuts = findings
+    .toSorted((a, b) => a.shrinker.best.steps.length - b.shrinker.best.steps.length)
+    .map((finding) =>
+      inTurn(async () => {
+        const began = Date.now();
+        await finding.shrinker.shrink(replayOf(finding, lastCut), cutting);
+        finding.seconds = secondsSince(began);
+        return finding;
+      }),
+    );
+  const noneWaits = inTurn(() => undefined);
+  const finish = async (cut: Promise<Shrinking>): Promise<void> => {
+    const [finding] = await Promise.all([cut, noneWaits]);
+    const began = Date.now();
+    if (await finding.shrinker.force(replayOf(finding, lastCut), measuring, leftOutOn(stack)))
+      finding.seconds += secondsSince(began);
+    await finding.shrinker.measure(replayOf(finding, deadline), measuring);
     open--;
   };
   const status = (timeLeft: string): string =>
     `Shrinking: down to ${findings.map(({ shrinker }) => shrinker.best.steps.length).join(", ")} step(s), ${timeLeft}`;
-  await withStatus(run, status, deadline, Promise.all(findings.map(work))).finally(() =>
+  await withStatus(run, status, deadline, Promise.all(cuts.map(finish))).finally(() =>
     runner.close(),
   );
 }

@@ -36,7 +36,7 @@ bugs:
     shownBy: ["lost-deletion-reply.steps.yaml: a scale-down that gets no reply removes one Machine"]
     causes: [unmarked-after-lost-reply]
   - name: failed-launch-keeps-label
-    reason: A launch that fails after labelling its Machine takes the label off in one try or not at all, so a conflict leaks the Machine.
+    reason: A launch that fails after labelling its Machine takes the label off in one try or not at all, so one more refusal leaks the Machine.
     causes: [leaked-in-recovery]
   - name: burst-past-maximum
     reason: Launches of one batch do not count each other against the maximum.

@@ -59,7 +59,7 @@ export class RequestFaults {
 
   refuse(match: Match, code: 401 | 409 | 429 | 500, times = 1): Rule {
     const act: Act = (exchange) => exchange.refuse(code);
-    return this.add(match, times, this.noting(`answered ${code} to its`, act));
+    return this.add(match, times, this.noting(`answered ${code} to its`, act, { answered: code }));
   }
 
   /** The first such request that succeeds is applied, and its connection is then cut. */
@@ -142,10 +142,10 @@ export class RequestFaults {
   }
 
   /** Notes only the first request, as more would crowd the writes out of a history. */
-  private noting(what: string, act: Act): Act {
+  private noting(what: string, act: Act, facts?: FaultFacts): Act {
     let isNoted = false;
     return (exchange, released) => {
-      if (!isNoted) this.note(`${what} ${describe(exchange.request)}`);
+      if (!isNoted) this.note(`${what} ${describe(exchange.request)}`, facts);
       isNoted = true;
       return act(exchange, released);
     };

@@ -97,7 +97,7 @@ const table = {
   },
   "leaked-in-recovery": {
     sentence:
-      "The provider labelled a Machine as taken, a fault hit that launch, and it gave the Machine up when its next write to it met a conflict.",
+      "The provider labelled a Machine as taken, a request of that launch failed, and it gave the Machine up when its next write was refused.",
     isRace: true,
   },
   "leaked-after-crash": {

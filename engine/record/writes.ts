@@ -42,12 +42,14 @@ export interface RecordedWrite extends Write {
   killed?: true;
   /** The fault cut off the reply to a write of the provider's that had been applied. */
   replyLost?: true;
+  /** The status with which the fault refused a request of the provider's. */
+  answered?: number;
   /** From here on, the test runs the provider of `--upgrade-from`, or the one under test. */
   replacedBy?: "earlier" | "own";
 }
 
 /** What the judge can read of a fault. */
-export type FaultFacts = Pick<RecordedWrite, "killed" | "replyLost" | "replacedBy">;
+export type FaultFacts = Pick<RecordedWrite, "killed" | "replyLost" | "answered" | "replacedBy">;
 
 /** Such as `Machine/small-x7k2p`, or `Machine/team-b/small-x7k2p` outside the stack's own namespace. */
 export function objectName(kind: string, metadata: { name: string; namespace?: string }): string {

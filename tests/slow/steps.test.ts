@@ -13,7 +13,7 @@ test("the reference provider passes every kind of step, and the examples", async
   const { report } = await home.ends(0, ["test", ...folders]);
 
   expect(report.tests.map(({ outcome, vacuous }) => vacuous ?? outcome)).toEqual(
-    Array(7).fill("passed"),
+    Array(9).fill("passed"),
   );
 });
 

@@ -109,7 +109,7 @@ test("only the reply to the first write that succeeds is lost", async () => {
 test("a fault on many requests is noted once", async () => {
   faults.refuse(writesTo("machines"), 429, 2);
   for (const body of ["one", "two"]) expect(await patch(body)).toMatch(/^429/);
-  expect(notes).toEqual(["answered 429 to its patch machines m"]);
+  expect(notes).toEqual([["answered 429 to its patch machines m", { answered: 429 }]]);
 });
 
 test("a 429 has no Retry-After, on which client-go would hide it from the provider", async () => {

@@ -1,5 +1,4 @@
 // How a Machine came to be shared, lost or leaked. Each function takes the writes until then.
-import { providerComponent } from "../../../lib/stack/description.ts";
 import type { Cause } from "../../record/causes.ts";
 import { type RecordedWrite, scaledBy } from "../../record/writes.ts";
 import { flawInScalingDown, flawInScalingUp, followsLostReply, raisesIn } from "./replicas.ts";
@@ -128,8 +127,8 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
   const last = own.findLast(({ actor }) => actor === "provider");
   const ofShape = writes.filter((each) => each.deployment === deployment);
   const dropped = causeOfDroppedLaunch(writes, ofShape);
+  if (last && !dropped && failedToRecover(writes, last)) return "leaked-in-recovery";
   if (last?.refused === 409) {
-    if (!dropped && sinceTaking(writes, last)?.some(disturbsProvider)) return "leaked-in-recovery";
     // Another launch may have taken it, and been abandoned.
     const isAlone = !writes.some(({ kind, deleted }) => kind === "NodeClaim" && deleted);
     return isAlone && followsSmoothTaking(writes, last)
@@ -150,8 +149,16 @@ export function causeOfLeak(writes: RecordedWrite[], machine: string | undefined
   );
 }
 
-function disturbsProvider({ verb, object }: RecordedWrite): boolean {
-  return verb === "fault" && object === providerComponent;
+/** Whether a request failed after the Machine was taken, and then the provider's last try was refused. */
+function failedToRecover(writes: RecordedWrite[], last: RecordedWrite): boolean {
+  const isFailure = ({ replyLost, answered }: RecordedWrite): boolean =>
+    Boolean(replyLost ?? answered);
+  if (last.refused === 409) return Boolean(sinceTaking(writes, last)?.some(isFailure));
+  // A write that a fault refuses never reaches the API server, so only the fault is on record.
+  return (
+    last.member === "added" &&
+    writes.some(({ answered, at }) => answered && at > last.at && followsLostReply(writes, at))
+  );
 }
 
 function isMade({ kind, created }: RecordedWrite): boolean {

@@ -39,6 +39,7 @@ export function writesOf(story) {
     drop: (name) => ({ ...claim(name), deleted: true }),
     kill: () => ({ object: "provider", killed: true }),
     "lose-reply": () => ({ object: "provider", verb: "fault", replyLost: true }),
+    refuse: () => ({ object: "provider", verb: "fault", answered: 500 }),
     wait: () => ({ object: "nothing" }),
   };
   return story.split(/, */).map((step, second) => {

@@ -25,7 +25,7 @@ export interface Shrunk {
   /** How many replays of the file showed that failure, and how many there were. */
   reproduced: number;
   replays: number;
-  /** How long this finding was being cut down, once its turn had come. */
+  /** For how long its cuts were being replayed. It leaves out the wait for its turn. */
   seconds: number;
   /** Every cut was tried. */
   isComplete: boolean;

@@ -1,14 +1,8 @@
-// Cuts a failing list of steps down. A replay is slow and need not end alike twice, so each cut is tried once.
+// Chooses which list to replay next for one finding. A replay is slow, so no choice waits for another to end.
 import { stepsText } from "../steps/list/file.ts";
-import { faultsAfter, isInOrder } from "../steps/list/order.ts";
-import { isAction, type Step, type StepKind, type StepList } from "../steps/list/schema.ts";
+import type { Step, StepKind, StepList } from "../steps/list/schema.ts";
+import { type Cut, cutsOf, without } from "./cuts.ts";
 import { forcingsOf } from "./forcings.ts";
-
-/** Whether the same cause came again. Undefined if the list could not be run. */
-export type Replay = (list: StepList) => Promise<boolean | undefined>;
-
-/** What a shorter list leaves out. */
-type Cut = (Step | "maxSize")[];
 
 /** The steps that a failing case took. Those that had no effect are `idle`, and are cut first. */
 export interface FailedCase {
@@ -16,180 +10,163 @@ export interface FailedCase {
   idle?: Step[];
 }
 
+/** One replay that has been handed out. */
+export interface Trial {
+  list: StepList;
+  /** It only counts how often the best list fails. */
+  isMeasure: boolean;
+  /** Takes whether the same cause came again, or nothing if the list could not be run. */
+  end: (hasFailed: boolean | undefined) => void;
+}
+
+/** A list, and how its replays have ended. */
+interface Candidate {
+  list: StepList;
+  /** The cuts that have not yet lost the failure. It shares them with the list that it was cut from. */
+  cuts: Set<Cut>;
+  results: boolean[];
+  running: number;
+}
+
 const mostCasesTried = 12;
+const replaysToAccept = 2;
 const replaysWanted = 10;
 /** A list that passes more often than this gives way to a longer one. */
 const mostMisses = 2;
 
 export class Shrinker {
-  /** Whether every cut has been tried. */
-  isDone = false;
-  private readonly cases: FailedCase[];
-  /** The case that it began with, and then each list that took its place. */
-  private accepted: StepList[];
-  private readonly results = new Map<string, boolean[]>();
+  private readonly cases: Candidate[];
+  private forcings?: Candidate[];
+  private readonly candidates = new Map<string, Candidate>();
+  private readonly cutsRunning = new Set<Cut>();
   private isStopped = false;
 
-  /** The cases have all failed with one cause. */
-  constructor(cases: FailedCase[]) {
-    this.cases = [...new Map(cases.map((each) => [stepsText(each.list), each])).values()]
-      .sort((a, b) => a.list.steps.length - b.list.steps.length)
-      .slice(0, mostCasesTried);
-    this.accepted = this.cases.slice(0, 1).map(({ list }) => list);
+  /** The cases have all failed with one cause. `leftOut` are the steps that the stack cannot take. */
+  constructor(
+    cases: FailedCase[],
+    private readonly leftOut: readonly StepKind[] = [],
+  ) {
+    const shortestFirst = cases.toSorted((a, b) => sizeOf(a) - sizeOf(b));
+    const distinct = new Set(shortestFirst.map((each) => this.startFrom(each)));
+    this.cases = [...distinct].slice(0, mostCasesTried);
   }
 
-  /** The latest accepted list that fails reliably, or else the latest. */
+  /** The shortest accepted list that fails reliably, or else the shortest accepted one, or else the shortest case. */
   get best(): StepList {
-    return this.accepted.findLast((list) => this.isReliable(list)) ?? this.latest;
+    return this.result.list;
   }
 
   /** How each replay of the best list ended. */
   get replays(): boolean[] {
-    return this.resultsOf(this.best);
+    return this.result.results;
   }
 
-  /** `width` says how many lists to try side by side. */
-  async shrink(replay: Replay, width: () => number): Promise<void> {
-    // Many cases meet a race by chance, and a few force it.
-    const found = await this.firstThatRecurs(
-      this.cases.length > 1 ? this.cases : [],
-      replay,
-      width,
+  /** Whether nothing is left to try that could give a better list. */
+  get isDone(): boolean {
+    const { base } = this;
+    if (!base) return this.starts.every(({ results }) => results.length > 0);
+    return isAccepted(base) && this.cutsLeftOf(base).length === 0;
+  }
+
+  /** Nothing if it has ended, or must wait for a trial to end. Without `mayCut` it begins no new list. */
+  next(mayCut: boolean): Trial | undefined {
+    if (this.isStopped) return undefined;
+    const { base, result } = this;
+    if (base && begun(base) < replaysToAccept) return this.trialOf(base, false);
+    if (mayCut && !this.isDone) return base ? this.nextCutOf(base) : this.nextStart();
+    return begun(result) < replaysWanted ? this.trialOf(result, true) : undefined;
+  }
+
+  /** The shortest list that has failed, and is not ruled out. Cutting it need not wait until it is accepted. */
+  private get base(): Candidate | undefined {
+    return this.shortest((each) => each.results.length > 0 && !isRuledOut(each));
+  }
+
+  private get result(): Candidate {
+    return (
+      this.shortest((each) => isAccepted(each) && !isRuledOut(each)) ??
+      this.shortest(isAccepted) ??
+      (this.cases[0] as Candidate)
     );
-    const start = (found ?? this.cases[0]) as FailedCase;
-    this.accepted = [start.list];
-    await this.cutDown(replay, width, start.idle);
   }
 
-  /** If no accepted list fails reliably, looks for a fault that forces the failure. True if it finds one. */
-  async force(
-    replay: Replay,
-    width: () => number,
-    leftOut: readonly StepKind[] = [],
-  ): Promise<boolean> {
-    await this.replayBest(replay, width, () => this.isReliable(this.best));
-    if (this.isReliable(this.best)) return false;
-    const forcings = forcingsOf(this.latest, leftOut).map((list) => ({ list }));
-    const found = await this.firstThatRecurs(forcings, replay, width);
-    if (!found) return false;
-    this.accepted.push(found.list);
-    await this.cutDown(replay, width);
-    return true;
+  /** Many cases meet a race by chance, and a few force it. If none does, one more fault may. */
+  private get starts(): Candidate[] {
+    if (this.cases.some(({ results }) => results.length === 0)) return this.cases;
+    return (this.forcings ??= forcingsOf(this.best, this.leftOut).map((list) =>
+      this.startFrom({ list }),
+    ));
   }
 
-  /** Replays the best list until it is known how often it fails. */
-  async measure(replay: Replay, width: () => number): Promise<void> {
-    this.isStopped = false;
-    await this.replayBest(replay, width, () => true);
+  private nextStart(): Trial | undefined {
+    const start = this.starts.find((each) => begun(each) === 0);
+    return start && this.trialOf(start, false);
   }
 
-  private get latest(): StepList {
-    return this.accepted.at(-1) as StepList;
+  private nextCutOf(base: Candidate): Trial | undefined {
+    const [cut, shorter] =
+      this.cutsLeftOf(base).find(([cut, each]) => !this.cutsRunning.has(cut) && !each.running) ??
+      [];
+    if (!cut || !shorter) return undefined;
+    this.cutsRunning.add(cut);
+    return this.trialOf(shorter, false, (hasFailed) => {
+      this.cutsRunning.delete(cut);
+      // A list that needs these steps needs them once it is shorter, too.
+      if (hasFailed === false) base.cuts.delete(cut);
+    });
   }
 
-  private isReliable(list: StepList): boolean {
-    return this.resultsOf(list).filter((hasFailed) => !hasFailed).length <= mostMisses;
+  private cutsLeftOf({ list, cuts }: Candidate): [Cut, Candidate][] {
+    return [...cuts].flatMap((cut): [Cut, Candidate][] => {
+      const rest = without(list, cut);
+      const shorter = rest && this.candidateOf(rest, cuts);
+      return shorter?.results.length === 0 ? [[cut, shorter]] : [];
+    });
   }
 
-  private async cutDown(replay: Replay, width: () => number, idle: Step[] = []): Promise<void> {
-    const cuts = [idle, ...cutsOf(this.latest)];
-    while (cuts.length > 0 && !this.isStopped) {
-      const batch = new Map<string, { cut: Cut; list: StepList }>();
-      for (let cut; batch.size < width() && (cut = cuts.shift());) {
-        const list = without(this.latest, cut);
-        if (list) batch.set(stepsText(list), { cut, list });
-      }
-      const [shortest, ...others] = await this.thoseThatRecur([...batch.values()], replay);
-      if (shortest) this.accepted.push(shortest.list);
-      // Each of these was accepted by itself, which does not show that they go together.
-      const more = others.map(({ cut }) => cut);
-      cuts.unshift(...(more.length > 1 ? [more.flat()] : []), ...more);
-    }
-    this.isDone = !this.isStopped;
-  }
-
-  private async replayBest(
-    replay: Replay,
-    width: () => number,
-    goesOn: () => boolean,
-  ): Promise<void> {
-    while (this.replays.length < replaysWanted && !this.isStopped && goesOn()) {
-      const length = Math.min(width(), replaysWanted - this.replays.length);
-      await Promise.all(Array.from({ length }, () => this.replayOnce(this.best, replay)));
-    }
-  }
-
-  private async firstThatRecurs(
-    cases: FailedCase[],
-    replay: Replay,
-    width: () => number,
-  ): Promise<FailedCase | undefined> {
-    const untried = [...cases];
-    while (untried.length > 0 && !this.isStopped) {
-      const [found] = await this.thoseThatRecur(untried.splice(0, width()), replay);
-      if (found) return found;
-    }
-    return undefined;
-  }
-
-  /** Those in which the cause comes twice in a row, the shortest first. */
-  private async thoseThatRecur<T extends { list: StepList }>(
-    tried: T[],
-    replay: Replay,
-  ): Promise<T[]> {
-    const recurs = async ({ list }: T): Promise<boolean> => {
-      const results = this.resultsOf(list);
-      while (results.length < 2 && results.every(Boolean) && !this.isStopped)
-        await this.replayOnce(list, replay);
-      return results.length >= 2 && results.every(Boolean);
+  private trialOf(candidate: Candidate, isMeasure: boolean, onEnd?: Trial["end"]): Trial {
+    candidate.running++;
+    const end: Trial["end"] = (hasFailed) => {
+      candidate.running--;
+      if (hasFailed === undefined) this.isStopped = true;
+      else candidate.results.push(hasFailed);
+      onEnd?.(hasFailed);
     };
-    const verdicts = await Promise.all(tried.map(recurs));
-    return tried
-      .filter((_, index) => verdicts[index])
-      .sort((a, b) => a.list.steps.length - b.list.steps.length);
+    return { list: candidate.list, isMeasure, end };
   }
 
-  private async replayOnce(list: StepList, replay: Replay): Promise<void> {
-    const result = await replay(list);
-    if (result === undefined) this.isStopped = true;
-    else this.resultsOf(list).push(result);
+  private startFrom({ list, idle = [] }: FailedCase): Candidate {
+    return this.candidateOf(list, new Set([idle, ...cutsOf(list)]));
   }
 
-  private resultsOf(list: StepList): boolean[] {
+  private candidateOf(list: StepList, cuts: Set<Cut>): Candidate {
     const key = stepsText(list);
-    const results = this.results.get(key) ?? [];
-    this.results.set(key, results);
-    return results;
+    const candidate = this.candidates.get(key) ?? { list, cuts, results: [], running: 0 };
+    this.candidates.set(key, candidate);
+    return candidate;
+  }
+
+  /** Of two that are as short, the one with more replays. */
+  private shortest(fits: (candidate: Candidate) => boolean): Candidate | undefined {
+    const fitting = [...this.candidates.values()].filter(fits);
+    return fitting.sort((a, b) => sizeOf(a) - sizeOf(b) || begun(b) - begun(a))[0];
   }
 }
 
-/** The second half, each kind of step, each action with its wait, and then each step, the last first. */
-function cutsOf({ steps }: StepList): Cut[] {
-  const kinds = new Set(steps.map(({ kind }) => kind).toReversed());
-  const ofKinds = [...kinds].map((kind) => steps.filter((step) => step.kind === kind));
-  const moves = steps.flatMap((step, index) => {
-    const next = steps[index + 1];
-    return next?.kind === "allow" && isAction(step) ? [[step, next]] : [];
-  });
-  return [
-    steps.slice(Math.ceil(steps.length / 2)),
-    ...ofKinds.filter(({ length }) => length > 1),
-    ...moves.toReversed(),
-    ...steps.map((step) => [step]).toReversed(),
-    ["maxSize"],
-  ];
+/** A maximum size counts for less than a step. */
+function sizeOf({ list }: { list: StepList }): number {
+  return list.steps.length + (list.maxSize === undefined ? 0 : 0.5);
 }
 
-/** A fault's end goes with it. Nothing if the cut changes nothing, or leaves no list that could fail. */
-function without({ maxSize, steps: all }: StepList, cut: Cut): StepList | undefined {
-  const steps: Step[] = [];
-  for (const step of all)
-    if (!cut.includes(step) && (step.kind !== "end" || faultsAfter(steps).includes(step.fault)))
-      steps.push(step);
-  const list = { maxSize: cut.includes("maxSize") ? undefined : maxSize, steps };
-  const isShorter = steps.length < all.length || list.maxSize !== maxSize;
-  const asksForMachines = steps.some(
-    (step) => step.kind === "createNodeClaim" || "replicas" in step,
-  );
-  return isShorter && asksForMachines && isInOrder(steps) ? list : undefined;
+function begun({ results, running }: Candidate): number {
+  return results.length + running;
+}
+
+function isAccepted({ results }: Candidate): boolean {
+  return results.slice(0, replaysToAccept).filter(Boolean).length === replaysToAccept;
+}
+
+function isRuledOut({ results }: Candidate): boolean {
+  const misses = results.filter((hasFailed) => !hasFailed).length;
+  return results.slice(0, replaysToAccept).includes(false) || misses > mostMisses;
 }

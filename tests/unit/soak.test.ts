@@ -4,6 +4,7 @@ import { revise } from "../../engine/judge/revision.ts";
 import { Coverage } from "../../engine/soak/coverage.ts";
 import { generateCase } from "../../engine/soak/generate.ts";
 import { Shrinker } from "../../engine/soak/shrink.ts";
+import { shrinkInTurn } from "../../engine/soak/turns.ts";
 import { describeStep, stepsText } from "../../engine/steps/list/file.ts";
 import { isInOrder } from "../../engine/steps/list/order.ts";
 import { isFault, providerSteps, stepFields } from "../../engine/steps/list/schema.ts";
@@ -51,31 +52,43 @@ describe("the cases", () => {
 describe("shrinking", () => {
   const listOf = (...kinds) => ({ maxSize: 1, steps: kinds.map((kind) => ({ kind, shape: "a" })) });
 
-  test("leaves just the steps that the failure needs, and tries no list that cannot run", () =>
+  async function shrunk(lists, fails, { atOnce = 1, mayCut = () => true, leftOut } = {}) {
+    const shrinker = new Shrinker(
+      lists.map((list) => ({ list })),
+      leftOut,
+    );
+    const replay = async (list) => fails(list);
+    await shrinkInTurn([{ shrinker, seconds: 0 }], { replay, atOnce, mayCut });
+    return shrinker;
+  }
+
+  test("leaves just the steps that the failure needs, in whatever order the replays end, and tries no list that cannot run", () =>
     check(
       fc.asyncProperty(
         fc.nat(),
         fc.nat(),
-        fc.integer({ min: 1, max: 5 }),
-        async (seed, pick, width) => {
+        fc.integer({ min: 1, max: 9 }),
+        fc.scheduler(),
+        async (seed, pick, atOnce, scheduler) => {
           const list = generateCase(seed, 1);
           const others = list.steps.filter(({ kind }) => kind !== "end");
           const demand = others.find(({ kind }) => ["scalePods", "createNodeClaim"].includes(kind));
           const needed = others.filter(
             (step, index) => step === demand || index === pick % others.length,
           );
-          const shrinker = new Shrinker([{ list }]);
-          const replay = async ({ steps }) => {
+          const fails = scheduler.scheduleFunction(async ({ steps }) => {
             expect(isInOrder(steps)).toBe(true);
             const missing = needed.map(describeStep);
             for (const step of steps) if (describeStep(step) === missing[0]) missing.shift();
             return missing.length === 0;
-          };
+          });
 
-          await shrinker.shrink(replay, () => width);
+          const { best, isDone, replays } = await scheduler.waitFor(
+            shrunk([list], fails, { atOnce }),
+          );
 
-          expect(shrinker.best.steps.filter(({ kind }) => kind !== "end")).toEqual(needed);
-          expect([shrinker.best.maxSize, shrinker.isDone]).toEqual([undefined, true]);
+          expect(best.steps.filter(({ kind }) => kind !== "end")).toEqual(needed);
+          expect([best.maxSize, isDone, replays]).toEqual([undefined, true, Array(10).fill(true)]);
         },
       ),
     ));
@@ -83,25 +96,18 @@ describe("shrinking", () => {
   test("does not accept a list that fails only once", async () => {
     const list = listOf("createNodeClaim", "rollOut");
     const seen = new Set();
-    const shrinker = new Shrinker([{ list }]);
 
-    await shrinker.shrink(
-      async (each) => seen.size < seen.add(stepsText(each)).size,
-      () => 1,
-    );
+    const { best } = await shrunk([list], (each) => seen.size < seen.add(stepsText(each)).size);
 
-    expect(shrinker.best).toEqual(list);
+    expect(best).toEqual(list);
   });
 
   test("keeps one of two steps of which either will do", async () => {
-    const shrinker = new Shrinker([{ list: listOf("createNodeClaim", "rollOut", "pauseShape") }]);
+    const list = listOf("createNodeClaim", "rollOut", "pauseShape");
 
-    await shrinker.shrink(
-      async ({ steps }) => steps.length > 1,
-      () => 9,
-    );
+    const { best } = await shrunk([list], ({ steps }) => steps.length > 1, { atOnce: 9 });
 
-    expect(shrinker.best.steps).toHaveLength(2);
+    expect(best.steps).toHaveLength(2);
   });
 
   test("begins with the shortest case that fails again", async () => {
@@ -110,47 +116,33 @@ describe("shrinking", () => {
       listOf("createNodeClaim", "pauseClusterApi", "rollOut"),
       listOf("createNodeClaim", "rollOut"),
     ];
-    const shrinker = new Shrinker(lists.map((list) => ({ list })));
 
-    await shrinker.shrink(
-      async (list) => kindsOf(list).some((kind) => kind.startsWith("pause")),
-      () => 1,
-    );
+    const { best } = await shrunk(lists, (list) => /pause/.test(kindsOf(list).join()));
 
-    expect(kindsOf(shrinker.best)).toEqual(["createNodeClaim", "pauseClusterApi"]);
+    expect(kindsOf(best)).toEqual(["createNodeClaim", "pauseClusterApi"]);
   });
 
   test.each([
     [2, ["createNodeClaim"], 8],
     [3, ["createNodeClaim", "pauseShape"], 10],
   ])("with %d misses in ten, the result is %s", async (misses, kinds, reproduced) => {
-    const shrinker = new Shrinker([
-      { list: { steps: listOf("createNodeClaim", "pauseShape").steps } },
-    ]);
-    let missed = 0;
+    const list = { steps: listOf("createNodeClaim", "pauseShape").steps };
+    let tries = 0;
+    const fails = ({ steps }) => steps.length > 1 || ++tries <= 2 || tries > 2 + misses;
 
-    await shrinker.shrink(
-      async () => true,
-      () => 1,
-    );
-    await shrinker.measure(
-      async ({ steps }) => steps.length > 1 || ++missed > misses,
-      () => 3,
-    );
+    const { best, replays } = await shrunk([list], fails, { atOnce: 3 });
 
-    expect(kindsOf(shrinker.best)).toEqual(kinds);
-    expect(shrinker.replays).toHaveLength(10);
-    expect(shrinker.replays.filter(Boolean)).toHaveLength(reproduced);
+    expect([kindsOf(best), replays.length]).toEqual([kinds, 10]);
+    expect(replays.filter(Boolean)).toHaveLength(reproduced);
   });
 
   describe("of a race that was met by chance", () => {
-    const resultOf = async (fails, leftOut) => {
-      const shrinker = new Shrinker([{ list: listOf("createNodeClaim") }]);
-      const replay = async (list) => fails(kindsOf(list).join(" "));
-      await shrinker.shrink(replay, () => 2);
-      const isForced = await shrinker.force(replay, () => 2, leftOut);
-      await shrinker.measure(replay, () => 2);
-      return [isForced, kindsOf(shrinker.best).join(" "), shrinker.replays.filter(Boolean).length];
+    const resultOf = async (fails, leftOut, list = listOf("createNodeClaim")) => {
+      const { best, replays } = await shrunk([list], (each) => fails(kindsOf(each).join(" ")), {
+        atOnce: 2,
+        leftOut,
+      });
+      return [kindsOf(best).join(" "), replays.filter(Boolean).length];
     };
 
     test.each([
@@ -160,32 +152,57 @@ describe("shrinking", () => {
     ])("finds that it is forced by: %s", async (needed) => {
       const pattern = new RegExp(needed.replaceAll(" ", ".*"));
 
-      expect(await resultOf((kinds) => pattern.test(kinds))).toEqual([true, needed, 10]);
+      expect(await resultOf((kinds) => pattern.test(kinds))).toEqual([needed, 10]);
+    });
+
+    test.each([
+      ["needs", /pauseShape.*holdWatches/, "pauseShape holdWatches createNodeClaim"],
+      ["is kept away by", /^(?!.*pauseShape).*holdWatches/, "holdWatches createNodeClaim"],
+    ])("forces one that %s the case's own fault", async (_, pattern, kinds) => {
+      const list = listOf("pauseShape", "createNodeClaim");
+
+      expect(await resultOf((each) => pattern.test(each), [], list)).toEqual([kinds, 10]);
     });
 
     test("adds no fault to a list that fails reliably, and none that the stack cannot take", async () => {
       const needsProvider = (kinds) => kinds.includes("holdWrites");
 
-      expect(await resultOf(() => true)).toEqual([false, "createNodeClaim", 10]);
-      expect(await resultOf(needsProvider, providerSteps)).toEqual([false, "createNodeClaim", 0]);
+      expect(await resultOf(() => true)).toEqual(["createNodeClaim", 10]);
+      expect(await resultOf(needsProvider, providerSteps)).toEqual(["createNodeClaim", 0]);
     });
   });
 
-  test("ends with what it has when the time is up", async () => {
-    const shrinker = new Shrinker([
-      { list: listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches") },
-    ]);
-    let replays = 0;
+  test.each([
+    ["measures what it has when the time for cuts is up", () => true, 10],
+    ["ends with what it has when no more can run", (tries) => tries <= 4 || undefined, 2],
+  ])("%s", async (_, fails, replays) => {
+    const list = listOf("createNodeClaim", "rollOut", "pauseShape", "holdLaunches");
+    let tries = 0;
 
-    await shrinker.shrink(
-      async () => (++replays <= 2 ? true : undefined),
-      () => 1,
-    );
+    const shrinker = await shrunk([list], () => fails(++tries), { mayCut: () => tries < 3 });
 
-    expect([kindsOf(shrinker.best), shrinker.replays, shrinker.isDone]).toEqual([
+    expect([kindsOf(shrinker.best), shrinker.replays.length, shrinker.isDone]).toEqual([
       ["createNodeClaim", "rollOut"],
-      [true, true],
+      replays,
       false,
+    ]);
+  });
+
+  test("cuts the shortest finding first, and measures none while another waits to be cut", async () => {
+    const findings = [
+      listOf("createNodeClaim", "rollOut", "pauseShape"),
+      listOf("createNodeClaim", "rollOut"),
+    ].map((list, index) => ({ index, shrinker: new Shrinker([{ list }]), seconds: 0 }));
+    const order = [];
+    const replay = async (_, { index, shrinker }) =>
+      order.push(`${shrinker.isDone ? "measure" : "cut"} ${index}`) > 0;
+
+    await shrinkInTurn(findings, { replay, atOnce: 1, mayCut: () => true });
+
+    expect(order.filter((each, place) => each !== order[place - 1]).slice(0, 3)).toEqual([
+      "cut 1",
+      "cut 0",
+      "measure 1",
     ]);
   });
 });

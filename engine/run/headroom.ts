@@ -7,6 +7,8 @@ const roomSeconds = 10;
 /** From this on, tests only slow each other, until they miss their deadlines. */
 const overloadedFrom = 0.9;
 const overloadSeconds = 30;
+/** A stack that is started and given up again has only cost time. Yet a long run outlives another program's burst. */
+const secondsWithoutGrowth = 300;
 
 /** Tests mostly wait, and then work in bursts that raise the pressure while the CPUs are half idle. */
 export const fewestStacks = Math.ceil(2.5 * availableParallelism());
@@ -15,7 +17,7 @@ export const fewestStacks = Math.ceil(2.5 * availableParallelism());
 export class Headroom {
   readonly fewestStacks = fewestStacks;
   private gauges: { since: number; pressure: () => number }[] = [];
-  private wasOverloaded = false;
+  private overloadedAt = -Infinity;
 
   constructor(
     private readonly startGauge: () => () => number = startPressureGauge,
@@ -32,16 +34,16 @@ export class Headroom {
     ];
   }
 
-  /** Never after an overload: a stack that is started and given up again has only cost time. */
   hasRoom(): boolean {
-    return !this.wasOverloaded && (this.pressureOver(roomSeconds) ?? 1) < roomBelow;
+    const hasRecovered = this.now() - this.overloadedAt >= secondsWithoutGrowth * 1000;
+    return hasRecovered && (this.pressureOver(roomSeconds) ?? 1) < roomBelow;
   }
 
   /** After each true it measures afresh, as one stack fewer may be enough. */
   isOverloaded(): boolean {
     if ((this.pressureOver(overloadSeconds) ?? 0) < overloadedFrom) return false;
     this.gauges = [];
-    this.wasOverloaded = true;
+    this.overloadedAt = this.now();
     return true;
   }
 

@@ -35,5 +35,7 @@ test("an overload must last, and counts once", () => {
   pass(30, 1);
   expect([headroom.isOverloaded(), headroom.isOverloaded()]).toEqual([true, false]);
   pass(60, 0);
-  expect(headroom.hasRoom(), "no stack is added afterwards").toBe(false);
+  expect(headroom.hasRoom(), "no stack is added soon afterwards").toBe(false);
+  pass(240, 0);
+  expect(headroom.hasRoom(), "a long run gets its stacks back").toBe(true);
 });

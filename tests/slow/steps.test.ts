@@ -12,9 +12,12 @@ test("the reference provider passes every kind of step, and the examples", async
 
   const { report } = await home.ends(0, ["test", ...folders]);
 
-  expect(report.tests.map(({ outcome, vacuous }) => vacuous ?? outcome)).toEqual(
-    Array(9).fill("passed"),
-  );
+  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(9).fill("passed"));
+  // These refuse a second write of a launch, which the reference provider does not make.
+  const unhit = ["failed-launch.steps.yaml", expect.stringMatching(/^Step \d, "refuseWrites:/)];
+  expect(
+    report.tests.flatMap(({ scenario, vacuous }) => (vacuous ? [[scenario, vacuous]] : [])),
+  ).toEqual([unhit, unhit]);
 });
 
 test("a wait that does not come true fails its step, and a step with nothing to act on is no real pass", async () => {

@@ -223,3 +223,8 @@ export const sweptKinds = [
 
 /** Cluster API leaves an object with this annotation alone. */
 export const pausedAnnotation = "cluster.x-k8s.io/paused";
+
+/** Kubemark has found no capacity for it. That is final, even once the fault has ended. */
+export function hasFailedToLaunch({ status }: Machine): boolean {
+  return Boolean(status?.conditions?.some(({ reason }) => reason === "InsufficientCapacity"));
+}

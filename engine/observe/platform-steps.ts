@@ -3,6 +3,7 @@ import { minSizeOf } from "../cluster/minimum-size.ts";
 import {
   deploymentLabel,
   hasCondition,
+  hasFailedToLaunch,
   isOfMachineSet,
   isRunning,
   type Machine,
@@ -67,8 +68,9 @@ function dueOfMachines(world: Seen, machines: Machine[]): string[] {
       .filter((claim) => !claim.metadata.deletionTimestamp && !hasCondition(claim, "Registered"))
       .map(({ status }) => status?.providerID),
   );
-  return machines.flatMap(({ metadata, status, spec: { providerID } }) => {
-    const { name, deletionTimestamp, finalizers = [], annotations = {} } = metadata;
+  return machines.flatMap((machine) => {
+    const { name, deletionTimestamp, finalizers = [], annotations = {} } = machine.metadata;
+    const { providerID } = machine.spec;
     if (deletionTimestamp) {
       const isHeld =
         occupied.has(name) ||
@@ -76,9 +78,8 @@ function dueOfMachines(world: Seen, machines: Machine[]): string[] {
         Object.keys(annotations).some((key) => key.includes(".delete.hook."));
       return isHeld ? [] : `Cluster API to finish deleting Machine ${name}`;
     }
-    // A failed launch stays failed once the annotation is off.
-    const hasFailed = status?.conditions?.some(({ reason }) => reason === "InsufficientCapacity");
-    if (!providerID && (hasFailed || failLaunchAnnotation in annotations)) return [];
+    if (!providerID && (hasFailedToLaunch(machine) || failLaunchAnnotation in annotations))
+      return [];
     if (!providerID) return `the infrastructure to give Machine ${name} a provider ID`;
     const kubelet = kubelets.get(name);
     if (!kubelet || registered.has(providerID) || !awaited.has(providerID)) return [];

@@ -71,6 +71,15 @@ export class Fixture {
     return [...this.shapes.values()].some(({ name }) => labelOf(machine, deploymentLabel) === name);
   }
 
+  /** Whether a step asks Cluster API for Machines of this one's shape, so that it may not be the provider's. */
+  mayHaveOrdered(machine: Resource): boolean {
+    return this.list.steps.some(
+      (step) =>
+        (step.kind === "rollOut" || step.kind === "setReplicas") &&
+        labelOf(machine, deploymentLabel) === this.shape(step.shape).name,
+    );
+  }
+
   private shapesOf(choice: ShapeChoice): ShapeName[] {
     return choice === "any" ? [...this.shapes.keys()] : [choice];
   }

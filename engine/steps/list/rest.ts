@@ -3,6 +3,8 @@ import { allow, holdFor, secondsSince, waitFor } from "../../../lib/wait.ts";
 import { hasCaughtUp } from "../../cluster/catching-up.ts";
 import {
   hasCondition,
+  hasFailedToLaunch,
+  isOfMachineSet,
   isRunning,
   kinds,
   labelOf,
@@ -69,6 +71,7 @@ export async function comesToRest(fixture: Fixture, faultSeconds: number): Promi
   const { world, signal } = fixture.context;
   const isSettled = async (): Promise<true | string> => {
     await doWhatTimersWould(fixture);
+    await doWhatHealthChecksWould(fixture);
     return isAtRest(fixture);
   };
   const still = { seconds: stillSeconds, signal };
@@ -137,4 +140,19 @@ async function doWhatTimersWould({ context, goneProviderIds }: Fixture): Promise
       await workload.delete(kinds.pod, pod);
   }
   await context.faults.machines.releaseStragglers();
+}
+
+/**
+ * A failed Machine stops a rollout for good, and a provider need not touch one that it did not ask for.
+ * Its MachineSet replaces it, so a replica that the provider has leaked still shows.
+ */
+async function doWhatHealthChecksWould(fixture: Fixture): Promise<void> {
+  const { world, invariants } = fixture.context;
+  const failed = world.machines
+    .list()
+    .filter((each) => hasFailedToLaunch(each) && isOfMachineSet(each) && !isGoing(each));
+  for (const { metadata } of failed.filter((each) => fixture.mayHaveOrdered(each))) {
+    invariants.excuseLossOf(metadata.name);
+    await fixture.management.delete(kinds.machine, metadata.name);
+  }
 }

@@ -2,7 +2,8 @@ package main
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"strings"
 
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,10 +18,20 @@ import (
 func coincidenceMutants() []*mutant {
 	return []*mutant{
 		leaking("leaks-while-paused", "Reports a Machine as gone if its MachineDeployment is paused", isPaused),
-		leaking("leaks-beside-a-launch", "Reports a Machine as gone if another of its shape is launching",
-			func(ctx context.Context, m *mutant, c *claim) bool {
-				return slices.ContainsFunc(siblings(ctx, m, c), func(each clusterv1.Machine) bool { return each.Spec.ProviderID == "" })
-			}),
+		{name: "failed-launch-empties-shape", fault: "Also deletes the shape's running Machines, if a launch fails",
+			create: func(ctx context.Context, m *mutant, c *claim) (*claim, error) {
+				launched, err := m.CloudProvider.Create(ctx, c)
+				if errors.Is(err, fleet.ErrMachineFailed) {
+					_, others := claimed(ctx, m, c)
+					for _, each := range others {
+						// The failed Machine may have gone, but the error has its name, which starts with its shape's.
+						if each.Spec.ProviderID != "" && strings.Contains(err.Error(), deploymentOf(each).Name+"-") {
+							_ = m.machines.Delete(ctx, &each)
+						}
+					}
+				}
+				return launched, err
+			}},
 		{name: "unregistered-takes-another", fault: "Also deletes another Machine of the shape, if the deleted one has no Node yet",
 			delete: func(ctx context.Context, m *mutant, c *claim) error {
 				if others := siblings(ctx, m, c); len(others) > 0 && !c.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered) {

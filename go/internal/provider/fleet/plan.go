@@ -102,16 +102,29 @@ func (v view) plan() plan {
 		} else {
 			next.release = filter(held, isSeenDeleted)
 		}
+	case v.hasCaughtUp() && !v.isOnDelete():
+		// A rolling update shrinks an older MachineSet no further until the Machines beyond its count have gone.
+		next.release = lo.FlatMap(v.activeSets(), func(set *clusterv1.MachineSet, _ int) []*clusterv1.Machine { return v.heldBeyondCount(set) })
 	}
 	return next
+}
+
+// heldBeyondCount returns the held Machines that this MachineSet would not replace.
+func (v view) heldBeyondCount(set *clusterv1.MachineSet) []*clusterv1.Machine {
+	staying := filter(v.machinesIn(set), func(m *clusterv1.Machine) bool { return isHeld(m) || !isDeleted(m) })
+	return lo.Slice(filter(staying, isSeenDeleted), 0, len(staying)-sizeOf(set))
+}
+
+// hasCaughtUp tells that Cluster API has read the latest spec of the MachineDeployment and of each MachineSet.
+func (v view) hasCaughtUp() bool {
+	return v.deployment.Status.ObservedGeneration >= v.deployment.Generation &&
+		lo.EveryBy(v.sets, func(set clusterv1.MachineSet) bool { return set.Status.ObservedGeneration >= set.Generation })
 }
 
 // isObserved tells that no MachineSet is still acting on an earlier, higher count. A lower count
 // is fine, and must be: a MachineDeployment raises its set only as deleted Machines go.
 func (v view) isObserved() bool {
-	return lo.EveryBy(v.sets, func(set clusterv1.MachineSet) bool { return set.Status.ObservedGeneration >= set.Generation }) &&
-		v.deployment.Status.ObservedGeneration >= v.deployment.Generation &&
-		(v.sizeOfSets() <= replicas(v.deployment) || v.isSurging())
+	return v.hasCaughtUp() && (v.sizeOfSets() <= replicas(v.deployment) || v.isSurging())
 }
 
 // isSurging tells that a rolling update is under way, which may run more Machines than replicas.

@@ -14,7 +14,10 @@ export function writesLeadingTo(all: RecordedWrite[], time: string, objects?: st
   );
   const candidates = writes.map((write): Write => {
     const { at, actor, verb, object, change } = write;
-    const deciding = write.deciding ?? (isSetback(write) && providersLast.get(object) === write);
+    const deciding =
+      write.deciding ??
+      write.rolledOut ??
+      (isSetback(write) && providersLast.get(object) === write);
     return { at, actor, verb, object, change, ...(deciding && { deciding }) };
   });
   const rank = ({ deciding, actor }: Write): number =>

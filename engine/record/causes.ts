@@ -211,6 +211,10 @@ const table = {
   "finalizer-kept": {
     sentence: "A NodeClaim's Machine is gone, and the NodeClaim keeps its finalizer.",
   },
+  "machine-finalizer-kept": {
+    sentence:
+      "Cluster API has finished deleting a Machine, and the provider keeps its own finalizer on it.",
+  },
 
   // The provider does not fit what is around it.
   "api-version-not-served": {

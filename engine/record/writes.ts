@@ -36,6 +36,8 @@ export interface RecordedWrite extends Write {
   mark?: "added" | "removed";
   /** What became of the member label on a Machine, where it says that a NodeClaim has the Machine. */
   member?: "added" | "removed";
+  /** What became of a finalizer of a Machine. */
+  finalizer?: "added" | "removed";
   /** The status with which the API server refused it. */
   refused?: number;
   /** The fault killed the provider. */

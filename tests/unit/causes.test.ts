@@ -202,6 +202,23 @@ describe("a failure", () => {
     expect(causeOfFailure(story, { kind: "check" }, { stalls })).toBe("unknown");
   });
 
+  test.each([
+    ["machine-finalizer-kept", "provider hold a, provider delete a, capi release a"],
+    ["unknown", "provider hold a, provider delete a"],
+    ["unknown", "provider hold a, provider delete a, provider release a"],
+    ["unknown", "test hold a, provider delete a, capi release a"],
+  ])("with a deleted Machine that stays has the cause %s after: %s", (cause, story) => {
+    const stalls = ["NodeClaim x", "Machine a"].map((name) => ({ name, step: "deletion" }));
+    const whole = `capi hold a, provider bind x a, ${story}`;
+    expect(causeOfFailure(whole, { kind: "timeout" }, { stalls })).toBe(cause);
+  });
+
+  test("shows a rollout among the writes that led to it", () => {
+    const writes = writesOf("test roll-out, capi label a");
+    const [{ history }] = judged([failed("it", { kind: "timeout" }, { writes })]).tests;
+    expect(history.filter(({ deciding }) => deciding)).toMatchObject([{ change: "test roll-out" }]);
+  });
+
   test("is put down to a violation before it, and not to one after it", () => {
     const race = (second) => ({
       violations: [{ invariant: "controller-crash", cause: "data-race", at: at(second) }],

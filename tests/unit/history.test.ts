@@ -15,6 +15,16 @@ const version = (second, actor, verb, object, facts) => ({
 });
 const brief = (writes) => writes.map(({ object, change }) => `${object}: ${change}`);
 
+test("a write says what became of a Machine's finalizer", () => {
+  const history = historyOf(new Map([["Machine/m", { "finalizer theirs": "" }]]), [
+    version(1, "provider", "patch", "Machine/m", { "finalizer theirs": "", "finalizer own": "" }),
+    version(2, "cluster-api", "patch", "Machine/m", { "finalizer own": "" }),
+    version(3, "cluster-api", "patch", "Machine/m", { "finalizer own": "", phase: "Deleting" }),
+  ]);
+
+  expect(history.map(({ finalizer }) => finalizer)).toEqual(["added", "removed", undefined]);
+});
+
 describe("a shared Machine", () => {
   const owner = { "label cluster.x-k8s.io/deployment-name": "small" };
   const bound = { "annotation example.com/machine": "m" };

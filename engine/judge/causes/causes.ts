@@ -112,6 +112,8 @@ function causeOfStall(writes: RecordedWrite[], { stalls = [] }: TestRecord): Cau
     if (!release) return "deletion-never-began";
     if (release.mark === "added") return "marked-not-scaled-down";
   }
+  if (stalls.some(({ name }) => isHeldByProviderAlone(writes, name.replace(" ", "/"))))
+    return "machine-finalizer-kept";
   const claims = writes.filter(({ kind }) => kind === "NodeClaim");
   if (claims.length === 0 && stalls.some(({ step }) => step === "scheduling"))
     return "nothing-offered";
@@ -119,4 +121,12 @@ function causeOfStall(writes: RecordedWrite[], { stalls = [] }: TestRecord): Cau
     claims.some(({ deleted, actor }) => deleted && actor === "provider") &&
     !claims.some(({ providerID }) => providerID);
   return isRefused ? "launch-refused" : "unknown";
+}
+
+function isHeldByProviderAlone(writes: RecordedWrite[], machine: string): boolean {
+  const changes = writes.filter(({ object, finalizer }) => object === machine && finalizer);
+  return (
+    changes.findLast(({ actor }) => actor === "provider")?.finalizer === "added" &&
+    changes.findLast(({ actor }) => actor !== "provider")?.finalizer === "removed"
+  );
 }

@@ -59,6 +59,7 @@ function effectsOf(version: Version, before: Facts = {}, after?: Facts): Partial
   const max = facts[`annotation ${maxSizeAnnotation}`];
   const isDeployment = kind === "MachineDeployment";
   const isMember = memberFact in facts;
+  const finalizer = changed.find((name) => name.startsWith("finalizer "));
   return {
     providerID: facts.providerID,
     // It is in the same namespace.
@@ -78,6 +79,7 @@ function effectsOf(version: Version, before: Facts = {}, after?: Facts): Partial
       changed.includes(markFact) && { mark: markFact in facts ? "added" : "removed" }),
     ...(kind === "Machine" &&
       changed.includes(memberFact) && { member: isMember ? "added" : "removed" }),
+    ...(kind === "Machine" && finalizer && { finalizer: finalizer in facts ? "added" : "removed" }),
     ...(isDeciding(version, changed, before, after) && { deciding: true }),
   };
 }

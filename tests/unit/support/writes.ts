@@ -33,6 +33,8 @@ export function writesOf(story) {
     mark: (name) => ({ ...machine(name), mark: "added" }),
     unmark: (name) => ({ ...machine(name), mark: "removed" }),
     delete: (name) => ({ ...machine(name), deleted: true }),
+    hold: (name) => ({ ...machine(name), finalizer: "added" }),
+    release: (name) => ({ ...machine(name), finalizer: "removed" }),
     finish: (name) => ({ ...machine(name), gone: true }),
     claim: (name) => ({ ...claim(name), created: true }),
     bind: (name, to) => ({ ...claim(name), providerID: `id-${to}` }),

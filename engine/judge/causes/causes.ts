@@ -85,9 +85,9 @@ function causeOfStall(writes: RecordedWrite[], { stalls = [] }: TestRecord): Cau
     kind: string,
     isChosen: (write: RecordedWrite) => unknown,
   ): RecordedWrite | undefined => writes.findLast((each) => each.kind === kind && isChosen(each));
-  for (const { name, step } of stalls) {
-    // A stall is named as in "NodeClaim web-x7k2p".
-    const object = name.replace(" ", "/");
+  // A stall is named as in "NodeClaim web-x7k2p".
+  const stalled = stalls.map(({ name, step }) => ({ object: name.replace(" ", "/"), step }));
+  for (const { object, step } of stalled) {
     const claim = lastOf("NodeClaim", (each) => each.object === object && !each.refused);
     if (!claim) continue;
     const machine = lastOf(
@@ -112,7 +112,7 @@ function causeOfStall(writes: RecordedWrite[], { stalls = [] }: TestRecord): Cau
     if (!release) return "deletion-never-began";
     if (release.mark === "added") return "marked-not-scaled-down";
   }
-  if (stalls.some(({ name }) => isHeldByProviderAlone(writes, name.replace(" ", "/"))))
+  if (stalled.some(({ object }) => isHeldByProviderAlone(writes, object)))
     return "machine-finalizer-kept";
   const claims = writes.filter(({ kind }) => kind === "NodeClaim");
   if (claims.length === 0 && stalls.some(({ step }) => step === "scheduling"))

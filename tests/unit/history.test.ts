@@ -25,6 +25,19 @@ test("a write says what became of a Machine's finalizer", () => {
   expect(history.map(({ finalizer }) => finalizer)).toEqual(["added", "removed", undefined]);
 });
 
+test("a rollout's time that is written back with no fraction is no second rollout", () => {
+  const facts = (after) =>
+    factsOf({ metadata: {}, spec: { template: { spec: {} }, rollout: { after } } });
+  const object = "MachineDeployment/d";
+  const history = historyOf(new Map([[object, facts(undefined)]]), [
+    version(1, "test", "patch", object, facts("2025-01-01T00:00:00.793Z")),
+    version(2, "provider", "update", object, facts("2025-01-01T00:00:00Z")),
+    version(3, "test", "patch", object, facts("2025-01-01T00:00:02.120Z")),
+  ]);
+
+  expect(history.map(({ rolledOut }) => rolledOut)).toEqual([true, undefined, true]);
+});
+
 describe("a shared Machine", () => {
   const owner = { "label cluster.x-k8s.io/deployment-name": "small" };
   const bound = { "annotation example.com/machine": "m" };

@@ -26,13 +26,14 @@ const copies = [
 ];
 
 export function factsOf({ metadata, spec = {}, status = {} }: Recorded): Facts {
+  // A Go client drops the fraction of a second when it writes the object back.
+  const rolloutAfter = spec.rollout?.after?.replace(/\.\d+/, "");
   const facts = [
     ["replicas", spec.replicas],
     // A change of this replaces the Machines.
     [
       "template",
-      spec.template &&
-        sha256(JSON.stringify([spec.template.spec, spec.rollout?.after])).slice(0, 6),
+      spec.template && sha256(JSON.stringify([spec.template.spec, rolloutAfter])).slice(0, 6),
     ],
     ["strategy", spec.rollout?.strategy?.type],
     ["providerID", spec.providerID ?? status.providerID],

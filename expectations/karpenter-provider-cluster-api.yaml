@@ -28,16 +28,12 @@ bugs:
     reason: A Machine is labelled as taken before its NodeClaim names it, so a crash in between leaks it.
     shownBy: ["faults: a launch survives a crash after update machines"]
     shownAs: [leaked-after-crash]
-  - name: lost-launch-reply
-    reason: When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too.
-    causes: [disowned-after-lost-reply]
+  - { name: lost-launch-reply, causes: [disowned-after-lost-reply], reason: "When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too." }
   - name: lost-deletion-reply
     reason: When a scale-down gets no reply, Delete takes the mark off and starts again, which removes a Machine that is in use.
     shownBy: ["lost-deletion-reply.steps.yaml: a scale-down that gets no reply removes one Machine"]
     causes: [unmarked-after-lost-reply]
-  - name: failed-launch-keeps-label
-    reason: A launch that fails after labelling its Machine takes the label off in one try or not at all, so one more refusal leaks the Machine.
-    causes: [leaked-in-recovery]
+  - { name: failed-launch-keeps-label, causes: [leaked-in-recovery], reason: "A launch that fails after labelling its Machine takes the label off in one try or not at all, so one more refusal leaks the Machine." }
   - name: burst-past-maximum
     reason: Launches of one batch do not count each other against the maximum.
     shownBy: ["races: a burst of NodeClaims stays within a shape's maximum"]
@@ -66,6 +62,10 @@ bugs:
     reason: With two MachineSets, lowering replicas shrinks the older, whichever Machine has the mark.
     shownBy: ["contract: in mid-rollout, deleting the newer node leaves the other"]
     shownAs: [mark-passed-over]
+  - name: surge-machine-claimed
+    reason: A launch takes a rollout's extra Machine and adds no replica, so the next deletion also removes a Machine that is in use.
+    shownBy: ["surge-machine.steps.yaml: a deletion leaves the node that was launched during a rollout"]
+    causes: [claimed-surge-machine]
   - name: pause-unread
     reason: The provider chooses a paused MachineDeployment.
     shownBy: ["contract: a paused MachineDeployment is passed over"]

@@ -50,6 +50,11 @@ const table = {
       "The provider marked one Machine and lowered replicas, and Cluster API deleted another.",
     isRace: true,
   },
+  "claimed-surge-machine": {
+    sentence:
+      "The provider took a rollout's extra Machine and added no replica for it, so Cluster API removed a Machine in use.",
+    isRace: true,
+  },
   "marked-live-machine": {
     sentence: "The provider marked a Machine for deletion whose NodeClaim lived.",
   },

@@ -12,7 +12,7 @@ test("the reference provider passes every kind of step, and the examples", async
 
   const { report } = await home.ends(0, ["test", ...folders]);
 
-  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(11).fill("passed"));
+  expect(report.tests.map(({ outcome }) => outcome)).toEqual(Array(12).fill("passed"));
   // These refuse a second write of a launch, which the reference provider does not make.
   const unhit = ["failed-launch.steps.yaml", expect.stringMatching(/^Step \d, "refuseWrites:/)];
   expect(

@@ -80,6 +80,32 @@ test("a mark is passed over even if the next scale-down takes its Machine at onc
   expect(judged([ran("it", { violations, writes })]).violations[0].cause).toBe("mark-passed-over");
 });
 
+describe("a Machine that is lost in a rollout", () => {
+  const first = "provider scale 0 1, capi make a, provider bind x a";
+  const surge = `${first}, test roll-out, capi make b`;
+  const deletion = "provider mark a, provider scale 1 0";
+
+  test.each([
+    ["claimed-surge-machine", `${surge}, provider bind y b, ${deletion}`],
+    ["claimed-surge-machine", `${surge}, provider bind y b, ${deletion}, capi delete a`],
+    [
+      "claimed-surge-machine",
+      "provider scale 0 2, provider bind x a, provider bind y b, test roll-out, provider take c, provider mark a, provider scale 2 1, capi delete a",
+    ],
+    [
+      "mark-passed-over",
+      `${surge}, provider scale 1 2, provider bind y b, provider mark a, provider scale 2 1`,
+    ],
+    [
+      "scaled-down-twice",
+      `${surge}, provider scale 1 2, provider bind y b, provider mark a, provider scale 2 1, provider scale 1 0`,
+    ],
+    ["mark-passed-over", `${first}, capi make b, provider bind y b, ${deletion}`],
+  ])("is lost by %s after: %s", (cause, story) => {
+    expect(causeOf("machine-lost", "Machine/b", `${story}, capi delete b`)).toBe(cause);
+  });
+});
+
 test("a Machine that the provider deletes itself is lost in another way", () => {
   expect(causeOf("machine-lost", "Machine/b", "provider delete b")).toBe("deleted-live-machine");
 });

@@ -87,6 +87,7 @@ export function causeOfLoss(all: RecordedWrite[], machine: string | undefined): 
   const flaw = flawInScalingDown(writes, deployment);
   // Each NodeClaim of a shared Machine has it deleted, so the provider counts it twice.
   if (flaw) return (flaw === "scaled-down-too-far" && causeOfSharing(writes)) || flaw;
+  if (hasClaimedSurge(writes, deployment, machine)) return "claimed-surge-machine";
   const isLowering = ({ object, scaled }: RecordedWrite): boolean =>
     object === deployment && scaled !== undefined && scaled.to < scaled.from;
   // Those that went with it, and not for a later scale-down.
@@ -100,6 +101,29 @@ export function causeOfLoss(all: RecordedWrite[], machine: string | undefined): 
   );
   const isLowered = writes.some((each) => each.actor === "provider" && isLowering(each));
   return isPassedOver && isLowered ? "mark-passed-over" : "unknown";
+}
+
+/** Whether a rollout left the provider with more Machines than replicas, counting the one just lost. */
+function hasClaimedSurge(
+  writes: RecordedWrite[],
+  deployment: string | undefined,
+  lost: string | undefined,
+): boolean {
+  const ofShape = writes.filter((each) => each.deployment === deployment);
+  const replicas = ofShape.findLast(({ scaled }) => scaled)?.scaled?.to;
+  if (replicas === undefined || !ofShape.some(({ rolledOut }) => rolledOut)) return false;
+  const bindings = bindingsIn(writes);
+  const isInUse = (machine: string): boolean => {
+    const { own, providerID, lastMark } = lifeOf(ofShape, machine);
+    const isTaken =
+      bindings.has(providerID ?? "") || own.findLast(({ member }) => member)?.member === "added";
+    const isLeaving = lastMark?.mark === "added" || own.some(({ deleted }) => deleted);
+    return isTaken && (machine === lost || !isLeaving);
+  };
+  const machines = new Set(
+    ofShape.flatMap(({ kind, object }) => (kind === "Machine" ? object : [])),
+  );
+  return [...machines].filter(isInUse).length > replicas;
 }
 
 /** Why Cluster API removed a Machine that the provider had not chosen, claimed or not. Nothing if it removed none. */

@@ -28,12 +28,12 @@ bugs:
     reason: A Machine is labelled as taken before its NodeClaim names it, so a crash in between leaks it.
     shownBy: ["faults: a launch survives a crash after update machines"]
     shownAs: [leaked-after-crash]
-  - { name: lost-launch-reply, causes: [disowned-after-lost-reply], reason: "When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too." }
+  - { name: lost-launch-reply, causes: [disowned-after-lost-reply], reason: "When the write that names its Machine gets no reply, a launch gives the Machine back, and the next launch takes it too.", shownBy: ["lost-launch-reply.steps.yaml: a launch whose last write gets no reply keeps its Machine"] }
   - name: lost-deletion-reply
     reason: When a scale-down gets no reply, Delete takes the mark off and starts again, which removes a Machine that is in use.
     shownBy: ["lost-deletion-reply.steps.yaml: a scale-down that gets no reply removes one Machine"]
     causes: [unmarked-after-lost-reply]
-  - { name: failed-launch-keeps-label, causes: [leaked-in-recovery], reason: "A launch that fails after labelling its Machine takes the label off in one try or not at all, so one more refusal leaks the Machine." }
+  - { name: failed-launch-keeps-label, causes: [leaked-in-recovery], reason: "A launch that fails after labelling its Machine takes the label off in one try or not at all, so one more refusal leaks the Machine.", shownBy: ["failed-launch.steps.yaml: a launch that fails while its cache is stale leaks no Machine"], flakyIn: ["failed-launch.steps.yaml: a launch that gets no reply and then conflicts leaks no Machine"] }
   - name: burst-past-maximum
     reason: Launches of one batch do not count each other against the maximum.
     shownBy: ["races: a burst of NodeClaims stays within a shape's maximum"]

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { tooWide } from "../../engine/judge/expectations.ts";
 import { readExpectations } from "../../engine/record/expectation-file.ts";
+import { projectRoot } from "../../lib/paths.ts";
 import { refusal } from "./support/errors.ts";
 import { failed, judged, ran } from "./support/reports.ts";
 import { useScratch } from "./support/scratch.ts";
@@ -199,11 +200,19 @@ describe("formats 1 and 2", () => {
   });
 });
 
-test("the shipped file is short, and says how each bug fails", () => {
-  const path = fileURLToPath(
-    new URL("../../expectations/karpenter-provider-cluster-api.yaml", import.meta.url),
-  );
+describe("the shipped file", () => {
+  const path = join(projectRoot, "expectations", "karpenter-provider-cluster-api.yaml");
 
-  expect(tooWide(readExpectations(path))).toEqual([]);
-  expect(readFileSync(path, "utf8").split("\n").length).toBeLessThan(120);
+  test("is short, and says how each bug fails", () => {
+    expect(tooWide(readExpectations(path))).toEqual([]);
+    expect(readFileSync(path, "utf8").split("\n").length).toBeLessThan(120);
+  });
+
+  test("gives each bug a test of its own", () => {
+    const untested = readExpectations(path).filter(
+      ({ shownBy = [], flakyIn = [] }) => shownBy.length + flakyIn.length === 0,
+    );
+
+    expect(untested.map(({ name }) => name)).toEqual([]);
+  });
 });
